@@ -1,0 +1,209 @@
+#pragma once
+
+// The core language: what the expander makes and the compiler takes. A second source language
+// would target this. Every variable is its own object, so names carry no meaning here.
+
+#include <cstdint>
+#include <memory_resource>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "vm/source_position.h"
+#include "vm/symbol_space.h"
+
+namespace mtvm::vm {
+struct Primitive;
+}
+
+namespace mtvm::core {
+
+// Owns the nodes of one compilation. Destructors never run.
+class Arena {
+ public:
+  template <class Node, class... Arguments>
+  Node* make(Arguments&&... arguments) {
+    static_assert(std::is_trivially_destructible_v<Node>);
+    return new (memory_.allocate(sizeof(Node), alignof(Node)))
+        Node{std::forward<Arguments>(arguments)...};
+  }
+  template <class Range>
+  auto copy(const Range& range) {
+    using Element = std::remove_cvref_t<decltype(*range.begin())>;
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): elements are often pointers.
+    auto* first = static_cast<Element*>(memory_.allocate(range.size() * sizeof(Element) + 1));
+    std::uninitialized_copy(range.begin(), range.end(), first);
+    return std::span<Element>{first, range.size()};
+  }
+  template <class Element>
+  std::span<Element> list(std::initializer_list<Element> elements) {
+    return copy(elements);
+  }
+
+ private:
+  std::pmr::monotonic_buffer_resource memory_;
+};
+
+struct Variable {
+  vm::Value name;                // A symbol, for messages.
+  bool assigned = false;         // Whoever makes a LocalAssignment sets this.
+  std::uint32_t references = 0;  // From here on, the compiler's own.
+  void* note = nullptr;          // What the running pass knows of it.
+};
+
+// A top-level variable. It outlives compilations, and every import of it is the same object.
+struct Global {
+  enum class Owner : std::uint8_t {
+    system,   // Defined in frontend/library/, or a primitive. Users never assign or redefine it.
+    library,  // Of a user's library, all of whose definitions and assignments are in one Unit.
+    program,  // Of a program, the REPL or another environment that `eval` may change.
+  };
+
+  vm::Value name;  // A symbol.
+  Owner owner = Owner::program;
+  const vm::Primitive* primitive = nullptr;
+  // Users may redefine what they import, and their earlier code sees that. So they refer to an
+  // imported variable through a Global of their own, which stands for `imported` until they define
+  // or assign it.
+  Global* imported = nullptr;
+};
+
+enum class Form : std::uint8_t {
+  constant,
+  local_reference,
+  local_assignment,
+  global_reference,
+  global_assignment,
+  conditional,
+  sequence,
+  lambda,
+  call,
+  let,
+  letrec,
+  // Only the compiler makes these.
+  primitive_call,
+  assumption,
+};
+
+struct Expression {
+  Form form;
+  vm::SourcePosition position;
+};
+
+template <Form form_of_node>
+struct Node : Expression {
+  static constexpr Form node_form = form_of_node;
+  // NOLINTNEXTLINE(google-explicit-constructor): lets a node be written {position, fields...}.
+  Node(vm::SourcePosition source) : Expression{form_of_node, source} {}
+};
+
+// An immediate value, or a cell that holds a heap object.
+struct Constant : Node<Form::constant> {
+  vm::Value value;
+  std::optional<vm::Cell> cell{};
+};
+
+struct LocalReference : Node<Form::local_reference> {
+  Variable* variable;
+};
+
+struct LocalAssignment : Node<Form::local_assignment> {
+  Variable* variable;
+  Expression* value;
+};
+
+struct GlobalReference : Node<Form::global_reference> {
+  Global* global;
+};
+
+// A definition may only be one of a Unit's forms.
+struct GlobalAssignment : Node<Form::global_assignment> {
+  Global* global;
+  Expression* value;
+  bool is_definition;
+};
+
+struct Conditional : Node<Form::conditional> {
+  Expression* test;
+  Expression* consequent;
+  Expression* alternative;
+};
+
+struct Sequence : Node<Form::sequence> {
+  std::span<Expression*> expressions;  // At least one.
+};
+
+struct Clause {
+  std::span<Variable*> parameters;
+  bool has_rest;  // The last parameter takes a list of the remaining arguments.
+  Expression* body;
+};
+
+// `lambda` has one clause; `case-lambda` any number.
+struct Lambda : Node<Form::lambda> {
+  vm::Value name;  // A symbol, or #f.
+  std::span<Clause> clauses;
+};
+
+struct Call : Node<Form::call> {
+  Expression* procedure;
+  std::span<Expression*> arguments;
+};
+
+struct Binding {
+  Variable* variable;
+  Expression* value;
+};
+
+// Binds in order, so each value may use the variables before it: `let` and `let*` alike.
+struct Let : Node<Form::let> {
+  std::span<Binding> bindings;
+  Expression* body;
+};
+
+// `letrec*`, and a body's definitions. An expression among those binds a variable that nothing
+// uses.
+struct Letrec : Node<Form::letrec> {
+  std::span<Binding> bindings;
+  Expression* body;
+};
+
+struct PrimitiveCall : Node<Form::primitive_call> {
+  const vm::Primitive* primitive;
+  std::span<Expression*> arguments;
+};
+
+// Is `fast` until `global` is next defined or assigned, and `general` from then on.
+struct Assumption : Node<Form::assumption> {
+  Global* global;
+  Expression* fast;
+  Expression* general;
+};
+
+// The node, if the expression is one of that kind.
+template <class Kind>
+Kind* as(Expression* expression) {
+  return expression->form == Kind::node_form ? static_cast<Kind*>(expression) : nullptr;
+}
+
+// Top-level forms that are compiled together and run in order. Its value is that of the last.
+struct Unit {
+  std::vector<Expression*> forms;
+  // No later Unit will define or assign these globals: true of a library, and of a program that
+  // has no way to reach its own environment.
+  bool closed = false;
+};
+
+// Gives the compiler the definitions in frontend/library/, each expanded when first needed.
+class SystemDefinitions {
+ public:
+  virtual ~SystemDefinitions() = default;
+  // The system's variable or primitive of that name, `%` names too. There must be one.
+  virtual Global& global(std::string_view name) = 0;
+  // The value of a system variable that is not a primitive, newly expanded into `arena`.
+  virtual Expression* definition(Global& global, Arena& arena) = 0;
+};
+
+}  // namespace mtvm::core

@@ -1,0 +1,1 @@
+// Keeps the target non-empty; delete with the layer's first source file.

@@ -1,0 +1,2 @@
+mtvm_add_layer(vm)
+target_link_libraries(mtvm_vm PUBLIC mtvm_memory PRIVATE gmp unistring xxhash)

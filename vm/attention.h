@@ -1,0 +1,40 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+namespace mtvm::vm {
+
+// Work that must wait for a safe point: a procedure's entry, the top of a loop, or a return to
+// another stack page. Calls and loops compare the frame pointer with `limit` to check for room, so
+// a request lowers the limit, and polling costs nothing more.
+class Attention {
+ public:
+  enum Reason : std::uint8_t { collection = 1, interrupt = 2 };
+
+  // Safe in a signal handler.
+  void request(Reason reason) {
+    pending_.fetch_or(reason);
+    limit_.store(0);
+  }
+  [[nodiscard]] bool pending(Reason reason) const {
+    return (pending_.load(std::memory_order_relaxed) & reason) != 0;
+  }
+  // Clears the request, and says whether there was one.
+  bool take(Reason reason) {
+    return pending(reason) && (pending_.fetch_and(~reason) & reason) != 0;
+  }
+
+  [[nodiscard]] std::uintptr_t limit() const { return limit_.load(std::memory_order_relaxed); }
+  void set_limit(std::uintptr_t limit) {
+    limit_.store(limit, std::memory_order_relaxed);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    if (pending_.load(std::memory_order_relaxed) != 0) limit_.store(0, std::memory_order_relaxed);
+  }
+
+ private:
+  std::atomic<std::uintptr_t> limit_{0};
+  std::atomic<unsigned> pending_{0};
+};
+
+}  // namespace mtvm::vm

@@ -1,0 +1,130 @@
+#pragma once
+
+// The heap as the program sees it.
+//
+// Invariants:
+// - Nothing here collects. The nursery stretches past its size and asks for a collection at the
+//   next safe point, so a primitive may hold values in C++ variables for as long as it runs.
+// - Any access may fault, which invalidates every pointer and span into the heap.
+// - Young objects lie below `old_start`, old ones at or above it. Old objects never move.
+
+#include <cstdint>
+#include <cstring>
+#include <span>
+
+#include "memory/pager.h"
+#include "vm/attention.h"
+#include "vm/object.h"
+
+namespace mtvm::vm {
+
+class Heap {
+ public:
+  [[nodiscard]] Value load(HeapAddress address) { return *cells<memory::Access::read>(address, 1); }
+  // Only for an object that was allocated since the last safe point.
+  void initialize(HeapAddress address, Value value) {
+    *cells<memory::Access::write>(address, 1) = value;
+  }
+  void store(HeapAddress address, Value value) {
+    overwrite(address, *cells<memory::Access::write>(address, 1), value);
+  }
+  // `store`, for a caller that has translated the address. Touches no page.
+  void overwrite(HeapAddress address, Value& cell, Value value) {
+    const Value previous = cell;
+    cell = value;
+    // A cell that held a young object is remembered already.
+    if (address >= old_start_ && is_young(value) && !is_young(previous)) [[unlikely]] {
+      remember(address, 1);
+    }
+  }
+  // For bulk writes through spans: these cells may now point at young objects.
+  void remember(HeapAddress first, std::uint64_t count);
+
+  [[nodiscard]] Value car(Value pair) { return load(car_address(pair)); }
+  [[nodiscard]] Value cdr(Value pair) { return load(cdr_address(pair)); }
+  void set_car(Value pair, Value value) { store(car_address(pair), value); }
+  void set_cdr(Value pair, Value value) { store(cdr_address(pair), value); }
+  [[nodiscard]] Header header(Value object) { return Header{load(object.address())}; }
+  [[nodiscard]] bool is(Value value, Kind kind) {
+    return value.is_object() && header(value).is(kind);
+  }
+  [[nodiscard]] Value field(Value object, std::uint64_t index) {
+    return load(field_address(object, index));
+  }
+  void set_field(Value object, std::uint64_t index, Value value) {
+    store(field_address(object, index), value);
+  }
+
+  Value cons(Value car, Value cdr) {
+    const HeapAddress address = bump(granule_size);
+    Value* pair = cells<memory::Access::write>(address, 2);
+    pair[0] = car;
+    pair[1] = cdr;
+    return Value::pointer(address, Tag::pair);
+  }
+  // Writes the header; the caller initializes the rest. Throws Error past --max-heap.
+  Value allocate(Header header);
+  Value make_object(Kind kind, std::span<const Value> fields);
+  Value make_filled(Kind kind, std::uint64_t length, Value fill);
+  Value make_flonum(double number) {
+    const Value small = Value::try_small_flonum(number);
+    return small.is_small_flonum() ? small : box_flonum(number);
+  }
+
+  // Takes `bytes`, a multiple of the granule, from the nursery. Touches no page.
+  HeapAddress bump(std::uint64_t bytes) {
+    const HeapAddress address = top_;
+    top_ = top_ + bytes;
+    if (top_ > limit_) [[unlikely]] {
+      pass_limit();
+    }
+    return address;
+  }
+
+  // As many of the `count` elements at `address` as lie in its page.
+  template <class Element>
+  std::span<const Element> read_span(HeapAddress address, std::uint64_t count) {
+    return span<memory::Access::read, Element>(address, count);
+  }
+  template <class Element>
+  std::span<Element> write_span(HeapAddress address, std::uint64_t count) {
+    return span<memory::Access::write, Element>(address, count);
+  }
+  void read_bytes(HeapAddress from, std::span<std::byte> to);
+  void write_bytes(HeapAddress to, std::span<const std::byte> from);
+  // The ranges may overlap. Does not `remember`.
+  void copy_bytes(HeapAddress to, HeapAddress from, std::uint64_t bytes);
+
+  [[nodiscard]] bool is_young(Value value) const {
+    return value.is_pointer() && HeapAddress{value.bits()} < old_start_;
+  }
+  // Changes whenever young objects have moved.
+  [[nodiscard]] std::uint64_t nursery_generation() const { return nursery_generation_; }
+  memory::Pager& pager() { return pager_; }
+
+ private:
+  template <memory::Access access>
+  Value* cells(HeapAddress address, std::size_t count) {
+    return reinterpret_cast<Value*>(
+        pager_.translate<access>(static_cast<std::uint64_t>(address), count));
+  }
+  template <memory::Access access, class Element>
+  std::span<Element> span(HeapAddress address, std::uint64_t count) {
+    const std::uint64_t room =
+        pager_.bytes_left_in_page(static_cast<std::uint64_t>(address)) / sizeof(Element);
+    const std::uint64_t size = count < room ? count : room;
+    Value* first = cells<access>(address, (size * sizeof(Element) + cell_size - 1) / cell_size);
+    return {reinterpret_cast<Element*>(first), size};
+  }
+  Value box_flonum(double number);
+  // Requests a collection and moves the limit on. Throws Error past --max-heap.
+  void pass_limit();
+
+  memory::Pager& pager_;
+  HeapAddress top_{};
+  HeapAddress limit_{};
+  HeapAddress old_start_{};
+  std::uint64_t nursery_generation_ = 0;
+};
+
+}  // namespace mtvm::vm

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "vm/attention.h"
+#include "vm/error.h"
+#include "vm/heap.h"
+#include "vm/symbol_space.h"
+
+namespace mtvm::memory {
+class PagedMemory;
+}
+
+namespace mtvm::vm {
+
+class CodeSpace;
+class Collector;
+class Stack;
+struct MachineOptions;
+
+// One MT machine: four paged spaces, a collector and an evaluator. Machines share nothing.
+class Machine {
+ public:
+  explicit Machine(const MachineOptions& options);
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
+  ~Machine();
+
+  Heap& heap() { return heap_; }
+  SymbolSpace& symbols() { return symbols_; }
+  Stack& stack() { return *stack_; }
+  CodeSpace& code() { return *code_; }
+  Collector& collector() { return *collector_; }
+  memory::PagedMemory& memory() { return *memory_; }
+  Attention& attention() { return attention_; }
+  [[nodiscard]] const MachineOptions& options() const { return *options_; }
+
+  // Runs a procedure on an empty stack; a primitive must not call this. May collect, which
+  // invalidates every value that is not in a cell. Throws Uncaught, Exit, Interrupted, StoreError.
+  Value call(Value procedure, std::span<const Value> arguments);
+
+  // Instructions executed while observed.
+  std::uint64_t& instructions() { return instructions_; }
+
+  // For loops whose length the program decides. Throws Interrupted after Ctrl-C.
+  void check_interrupt() {
+    if (attention_.pending(Attention::interrupt)) [[unlikely]] {
+      attention_.take(Attention::interrupt);
+      throw Interrupted{};
+    }
+  }
+
+  // This machine's one State, made from `Machine&` at first use: open files, a random source.
+  template <class State>
+  State& state() {
+    static const std::size_t index = next_state_index();
+    if (index >= states_.size() || !states_[index]) [[unlikely]] {
+      add_state(index, std::make_shared<State>(*this));
+    }
+    return *static_cast<State*>(states_[index].get());
+  }
+
+ private:
+  static std::size_t next_state_index();
+  void add_state(std::size_t index, std::shared_ptr<void> state);
+
+  std::unique_ptr<const MachineOptions> options_;
+  std::unique_ptr<memory::PagedMemory> memory_;
+  Attention attention_;
+  Heap heap_;
+  SymbolSpace symbols_;
+  std::unique_ptr<Stack> stack_;
+  std::unique_ptr<CodeSpace> code_;
+  std::unique_ptr<Collector> collector_;
+  std::uint64_t instructions_ = 0;
+  std::vector<std::shared_ptr<void>> states_;
+};
+
+}  // namespace mtvm::vm

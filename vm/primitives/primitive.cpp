@@ -1,0 +1,26 @@
+#include "vm/primitives/primitive.h"
+
+#include <vector>
+
+#include "vm/machine.h"
+
+namespace mtvm::vm {
+
+#define MTVM_PRIMITIVES(name) PrimitiveTable name##_primitives();
+#include "vm/primitives/tables.h"
+#undef MTVM_PRIMITIVES
+
+std::span<const PrimitiveTable> primitive_tables() {
+  static const std::vector<PrimitiveTable> tables{
+#define MTVM_PRIMITIVES(name) name##_primitives(),
+#include "vm/primitives/tables.h"
+#undef MTVM_PRIMITIVES
+  };
+  return tables;
+}
+
+Value Rest::overflow(std::size_t position) const {
+  return machine_->heap().field(arguments_[max_register_arguments], position);
+}
+
+}  // namespace mtvm::vm

@@ -1,0 +1,162 @@
+#pragma once
+
+// A primitive is a plain function and one line in its file's table:
+//
+//   Value string_copy(Machine& machine, Value string, Optional start, Optional end);
+//   primitive<string_copy>("string-copy", library::base),
+//
+// Its arity comes from its parameters: any number of Value, then of Optional, then one Rest. It
+// reports faults by throwing (vm/error.h). No collection happens while it runs, and it never calls
+// Scheme: procedures that take procedures are written in frontend/library/.
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include "vm/value.h"
+
+namespace mtvm::vm {
+
+class Machine;
+
+// A call passes at most this many arguments in registers. When a primitive gets more, the cell
+// after them is a vector of all the arguments.
+inline constexpr std::uint32_t max_register_arguments = 10;
+
+// An argument that may be left out, and then `is_absent()`.
+struct Optional : Value {};
+
+// The remaining arguments.
+class Rest {
+ public:
+  Rest(Machine& machine, const Value* arguments, std::size_t first, std::size_t end)
+      : machine_(&machine), arguments_(arguments), first_(first), end_(end) {}
+  [[nodiscard]] std::size_t size() const { return end_ - first_; }
+  [[nodiscard]] bool empty() const { return end_ == first_; }
+  // May fault on the heap.
+  Value operator[](std::size_t index) const {
+    const std::size_t position = first_ + index;
+    return position < max_register_arguments ? arguments_[position] : overflow(position);
+  }
+
+  struct Iterator {
+    const Rest* rest;
+    std::size_t index;
+    Value operator*() const { return (*rest)[index]; }
+    void operator++() { ++index; }
+    bool operator==(const Iterator&) const = default;
+  };
+  [[nodiscard]] Iterator begin() const { return {this, 0}; }
+  [[nodiscard]] Iterator end() const { return {this, size()}; }
+
+ private:
+  [[nodiscard]] Value overflow(std::size_t position) const;
+
+  Machine* machine_;
+  const Value* arguments_;
+  std::size_t first_;
+  std::size_t end_;
+};
+
+// What the compiler may assume of a call.
+enum class Effect : std::uint8_t {
+  // Given immediate arguments, the result depends on nothing else, so it may be found when
+  // compiling.
+  foldable,
+  // Never fails and changes nothing, so an unused call may be dropped. Also foldable.
+  predicate,
+  // Nothing.
+  any,
+  // May collect, load code or read the stack. It runs in an activation record of its own, and a
+  // collection invalidates the values that it holds.
+  machine,
+};
+
+struct Primitive {
+  using Function = Value (*)(Machine&, const Value* arguments, std::size_t count);
+
+  std::string_view name;
+  std::string_view library;  // Empty for the `%` names that only frontend/library/ sees.
+  Function function;
+  std::uint8_t required;
+  std::uint8_t optional;
+  bool rest;
+  Effect effect;
+
+  [[nodiscard]] constexpr bool accepts(std::size_t count) const {
+    return count >= required && (rest || count <= std::size_t{required} + optional);
+  }
+};
+
+namespace library {
+inline constexpr std::string_view internal{};
+inline constexpr std::string_view base = "(scheme base)";
+inline constexpr std::string_view character = "(scheme char)";
+inline constexpr std::string_view complex = "(scheme complex)";
+inline constexpr std::string_view cxr = "(scheme cxr)";
+inline constexpr std::string_view file = "(scheme file)";
+inline constexpr std::string_view inexact = "(scheme inexact)";
+inline constexpr std::string_view process_context = "(scheme process-context)";
+inline constexpr std::string_view read = "(scheme read)";
+inline constexpr std::string_view time = "(scheme time)";
+inline constexpr std::string_view write = "(scheme write)";
+inline constexpr std::string_view lists = "(srfi 1)";
+inline constexpr std::string_view random = "(srfi 27)";
+inline constexpr std::string_view hash_tables = "(srfi 69)";
+inline constexpr std::string_view bits = "(srfi 151)";
+inline constexpr std::string_view extras = "(mt extras)";
+inline constexpr std::string_view paging = "(mt paging)";
+}  // namespace library
+
+namespace detail {
+
+template <class Parameter>
+Parameter argument(Machine& machine, const Value* arguments, std::size_t count, std::size_t index) {
+  if constexpr (std::is_same_v<Parameter, Rest>) {
+    return Rest{machine, arguments, index, count < index ? index : count};
+  } else if constexpr (std::is_same_v<Parameter, Optional>) {
+    return Optional{index < count ? arguments[index] : Value::absent()};
+  } else {
+    return arguments[index];
+  }
+}
+
+template <auto function, class... Parameters>
+Value call_primitive(Machine& machine, [[maybe_unused]] const Value* arguments,
+                     [[maybe_unused]] std::size_t count) {
+  return [&]<std::size_t... index>(std::index_sequence<index...>) {
+    return function(machine, argument<Parameters>(machine, arguments, count, index)...);
+  }
+  (std::index_sequence_for<Parameters...>{});
+}
+
+template <auto function, class... Parameters>
+constexpr Primitive describe(Value (* /*signature*/)(Machine&, Parameters...),
+                             std::string_view name, std::string_view library, Effect effect) {
+  static_assert(sizeof...(Parameters) <= max_register_arguments);
+  return {name,
+          library,
+          &call_primitive<function, Parameters...>,
+          (0 + ... + std::is_same_v<Parameters, Value>),
+          (0 + ... + std::is_same_v<Parameters, Optional>),
+          (false || ... || std::is_same_v<Parameters, Rest>),
+          effect};
+}
+
+}  // namespace detail
+
+template <auto function>
+constexpr Primitive primitive(std::string_view name, std::string_view library,
+                              Effect effect = Effect::any) {
+  return detail::describe<function>(function, name, library, effect);
+}
+
+// What each file of primitives defines, and vm/primitives/tables.h lists.
+using PrimitiveTable = std::span<const Primitive>;
+
+// Every table in that list.
+std::span<const PrimitiveTable> primitive_tables();
+
+}  // namespace mtvm::vm

@@ -1,0 +1,1 @@
+// One line for each file of primitives, which defines `PrimitiveTable NAME_primitives()`.
