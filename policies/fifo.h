@@ -1,0 +1,31 @@
+#pragma once
+
+#include "policies/frame_queue.h"
+#include "policies/policy.h"
+
+namespace mtvm::policies {
+
+// The page that came in first leaves first. Hits change nothing.
+class Fifo final : public Policy {
+ public:
+  static constexpr const char* name = "fifo";
+  static constexpr const char* summary = "First in, first out";
+
+  using Policy::Policy;
+
+  [[nodiscard]] Hearing hearing() const override { return Hearing::none; }
+  void hit(FrameId /*frame*/) override {}
+  void admit(PageId /*page*/, FrameId frame) override { queue_.push(frame); }
+  FrameId shed() override { return queue_.pop(); }
+
+  [[nodiscard]] std::vector<FrameId> resident() const override {
+    std::vector<FrameId> frames;
+    queue_.append_to(frames);
+    return frames;
+  }
+
+ private:
+  FrameQueue queue_;
+};
+
+}  // namespace mtvm::policies
