@@ -1,0 +1,126 @@
+#pragma once
+
+// Ports are heap objects that carry bytes; textual ones carry UTF-8. String and bytevector ports
+// keep theirs in the heap. File ports name an entry of the machine's FileTable.
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+#include "vm/io/sink.h"
+#include "vm/io/source.h"
+#include "vm/value.h"
+
+namespace mtvm::vm {
+
+class Heap;
+class Machine;
+class OutputFile;
+
+enum PortFlag : std::uint8_t {
+  port_input = 1,
+  port_output = 2,
+  port_textual = 4,
+  port_binary = 8,
+  port_open = 16,
+  port_folds_case = 32,  // `read` has met #!fold-case.
+};
+
+enum class StandardPort : std::uint8_t { input, output, error };
+
+// Zero for anything but a port.
+unsigned port_flags(Heap& heap, Value value);
+void set_port_flag(Heap& heap, Value port, PortFlag flag, bool on);
+
+Value current_port(Machine& machine, StandardPort which);
+void set_current_port(Machine& machine, StandardPort which, Value port);
+// The process's own stream, whatever the current port is.
+Value console_port(Machine& machine, StandardPort which);
+
+// `content` is port_textual or port_binary. The input port takes the bytevector over.
+Value open_memory_input(Heap& heap, Value bytevector, PortFlag content);
+Value open_memory_output(Heap& heap, PortFlag content);
+// May collect, when the process is out of descriptors. Throws a file Error.
+Value open_file_port(Machine& machine, const std::string& path, PortFlag direction,
+                     PortFlag content);
+// Throws a file Error if the last bytes cannot be written.
+void close_port(Machine& machine, Value port);
+
+struct ByteRange {
+  HeapAddress start;
+  std::uint64_t size;
+};
+// What a string or bytevector port has been given so far.
+ByteRange memory_output(Heap& heap, Value port, PortFlag content);
+
+// Reads a port from inside one primitive: no collection may happen while it lives.
+//
+//   PortReader reader(machine, port, port_textual);
+//   reader.source().take_character();
+class PortReader {
+ public:
+  // An absent port means the current one. Throws unless it is an open input port of that content.
+  PortReader(Machine& machine, Value port, PortFlag content);
+  PortReader(const PortReader&) = delete;
+  PortReader& operator=(const PortReader&) = delete;
+  // Stores a memory port's position, which may fault.
+  ~PortReader() noexcept(false);
+
+  Source& source() { return *source_; }
+  [[nodiscard]] Value port() const { return port_; }
+  // Whether the next byte, or the end, can be taken without waiting.
+  bool is_ready();
+
+ private:
+  class MemorySource final : public Source {
+   public:
+    void open(Heap& heap, Value bytevector, std::uint64_t position);
+    [[nodiscard]] std::uint64_t position() const { return fetched_ - buffered().size(); }
+    [[nodiscard]] std::string name() const override { return "a string port"; }
+
+   private:
+    bool refill() override;
+
+    Heap* heap_ = nullptr;
+    HeapAddress start_{};
+    std::uint64_t size_ = 0;
+    std::uint64_t fetched_ = 0;
+    std::size_t step_ = 4;  // Doubles, so that one `read-char` copies little.
+    std::array<char, 264> buffer_;
+  };
+
+  Heap& heap_;
+  Value port_;
+  MemorySource memory_;
+  Source* source_ = &memory_;
+};
+
+// Writes to a port from inside one primitive. Nothing is sure to reach the port before `finish`.
+class PortWriter {
+ public:
+  // An absent port means the current one. Throws unless it is an open output port of that content.
+  PortWriter(Machine& machine, Value port, PortFlag content);
+
+  Sink& sink() { return *sink_; }
+  void finish();
+  // `finish`, and hand a file's bytes to the system.
+  void flush();
+
+ private:
+  class MemorySink final : public Sink {
+   public:
+    void open(Heap& heap, Value port);
+    void drain() override;
+
+   private:
+    Heap* heap_ = nullptr;
+    Value port_;
+    std::array<char, 512> buffer_;
+  };
+
+  MemorySink memory_;
+  OutputFile* file_ = nullptr;
+  Sink* sink_ = &memory_;
+};
+
+}  // namespace mtvm::vm

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+namespace mtvm::vm {
+
+// Bytes, or UTF-8 characters, put into a buffer that a subclass drains. Any call may fault on the
+// heap or throw Error, so what is put must not lie in a heap frame.
+class Sink {
+ public:
+  Sink(const Sink&) = delete;
+  Sink& operator=(const Sink&) = delete;
+  virtual ~Sink() = default;
+
+  void put(char byte) {
+    if (next_ == buffer_.data() + buffer_.size()) [[unlikely]] {
+      drain();
+    }
+    *next_++ = byte;
+  }
+  void put(std::string_view bytes) {
+    if (bytes.size() > room()) [[unlikely]] {
+      put_in_parts(bytes);
+    } else {
+      next_ = std::copy(bytes.begin(), bytes.end(), next_);
+    }
+  }
+  void put_character(char32_t code) { code < 0x80 ? put(static_cast<char>(code)) : encode(code); }
+
+ protected:
+  Sink() = default;
+  // Consumes `pending` and calls `clear`, or throws.
+  virtual void drain() = 0;
+  void set_buffer(std::span<char> buffer) {
+    buffer_ = buffer;
+    clear();
+  }
+  [[nodiscard]] std::string_view pending() const { return {buffer_.data(), next_}; }
+  void clear() { next_ = buffer_.data(); }
+
+ private:
+  [[nodiscard]] std::size_t room() const { return buffer_.size() - pending().size(); }
+  void put_in_parts(std::string_view bytes);
+  void encode(char32_t code);
+
+  std::span<char> buffer_;
+  char* next_ = nullptr;
+};
+
+}  // namespace mtvm::vm
