@@ -12,17 +12,30 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 option(MTVM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(MTVM_WERROR "Treat compiler warnings as errors" OFF)
+option(MTVM_UNITY "Compile each folder as one translation unit: faster from scratch" OFF)
 
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${MTVM_WERROR}>:-Werror>)
 
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
+# With MTVM_UNITY, compiles the target's sources a folder at a time.
+function(mtvm_group_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${MTVM_UNITY} UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    get_filename_component(folder ${source} DIRECTORY)
+    file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # Makes the current folder the library mtvm_NAME. Every .cpp file below it belongs to it.
 function(mtvm_add_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(mtvm_${name} STATIC ${sources})
+  mtvm_group_by_folder(mtvm_${name} ${sources})
   target_include_directories(mtvm_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 endfunction()
 

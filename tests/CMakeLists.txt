@@ -1,10 +1,34 @@
-add_library(test_main OBJECT main.cpp)
+# Tests of the configuration "full" run only under `scripts/test --full`.
+
+# Catch2's main and the helpers that every test program may use.
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support OBJECT main.cpp ${sources})
+mtvm_group_by_folder(test_support ${sources})
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_options(test_support PUBLIC -O0)  # Catch2's macros are slow to optimise.
+set_source_files_properties(support/process.cpp PROPERTIES COMPILE_DEFINITIONS
+  "MTVM_PROGRAM=\"${PROJECT_BINARY_DIR}/mtvm\";MTVM_SOURCE=\"${PROJECT_SOURCE_DIR}\"")
 
 # One test program for each layer, from the folder of the same name.
 foreach(layer policies memory vm frontend)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   add_executable(${layer}_tests ${sources})
-  target_link_libraries(${layer}_tests PRIVATE test_main mtvm_${layer})
-  target_compile_options(${layer}_tests PRIVATE -O0)  # Catch2's macros are slow to optimise.
+  mtvm_group_by_folder(${layer}_tests ${sources})
+  target_link_libraries(${layer}_tests PRIVATE test_support mtvm_${layer})
   add_test(NAME ${layer} COMMAND ${layer}_tests)
+  add_test(NAME ${layer}/full COMMAND ${layer}_tests "[full]" CONFIGURATIONS full)
 endforeach()
+
+# Adds tests that run each Scheme file in the folder under two sets of run_variants' options.
+function(mtvm_add_scheme_tests folder usual_set full_set)
+  file(GLOB files CONFIGURE_DEPENDS ${folder}/*.scm)
+  foreach(file IN LISTS files)
+    get_filename_component(name ${file} NAME_WLE)
+    set(run ${CMAKE_CURRENT_SOURCE_DIR}/scheme/support/run_variants $<TARGET_FILE:mtvm> ${file})
+    add_test(NAME ${folder}/${name} COMMAND ${run} ${usual_set})
+    add_test(NAME ${folder}/${name}/full COMMAND ${run} ${full_set} CONFIGURATIONS full)
+  endforeach()
+endfunction()
+
+mtvm_add_scheme_tests(scheme sample all)
+mtvm_add_scheme_tests(scheme/large none scarce)
