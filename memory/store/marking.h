@@ -1,0 +1,71 @@
+#pragma once
+
+// Marking where the pages live, as the evaluator sees it. A major collection goes:
+//
+//   1. `hold(epoch)` on each store that takes part, before any write or drop of a later epoch.
+//   2. Send the snapshot's dirty pages with that epoch, and wait until the stores have them.
+//   3. `mark` on the heap's store. It runs on a thread of its own, and needs no attention.
+//   4. `Mark::wait`, destroy the Mark, and `release` each store.
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "memory/node/marker.h"
+
+namespace mtvm::memory {
+
+class MarkingStore;
+
+// Cells at [begin, end), in bytes, of another space's snapshot. Pages that it lacks are skipped.
+struct RootRange {
+  MarkingStore* store;
+  std::uint64_t begin;
+  std::uint64_t end;
+};
+
+struct MarkRequest {
+  std::vector<std::uint64_t> parameters;  // for MarkingRules::make_marker; at most 64
+  std::uint64_t bitmap_words = 0;
+  std::vector<MarkTask> roots;  // those that the evaluator found itself
+  std::vector<RootRange> root_ranges;
+};
+
+// What one page, with this XXH3 hash, adds to a digest.
+constexpr std::uint64_t digest_term(std::uint64_t page, std::uint64_t hash) {
+  return hash * (2 * page + 1);
+}
+
+struct PagesRead {
+  std::vector<std::uint64_t> pages;  // bit `page % 64` of word `page / 64`
+  std::uint64_t digest = 0;          // the sum of their digest_terms
+};
+
+struct MarkResult {
+  std::vector<std::uint64_t> bitmap;  // `bitmap_words` long
+  PagesRead heap;
+  std::vector<PagesRead> root_ranges;  // one for each of the request's
+};
+
+// Destroying a mark cancels it.
+class Mark {
+ public:
+  virtual ~Mark() = default;
+  // Whether `wait` would return at once.
+  [[nodiscard]] virtual bool finished() const = 0;
+  // A mark outlives a node if the snapshot has replicas. Nothing, if it could not be done (the
+  // snapshot is lost, or a node refused): the caller then marks by itself. Call once.
+  virtual std::optional<MarkResult> wait() = 0;
+};
+
+class MarkingStore {
+ public:
+  virtual ~MarkingStore() = default;
+  // Keeps each page as the writes and drops of epochs up to `epoch` leave it. One at a time.
+  virtual void hold(std::uint64_t epoch) = 0;
+  virtual void release() = 0;
+  virtual std::unique_ptr<Mark> mark(MarkRequest request) = 0;
+};
+
+}  // namespace mtvm::memory
