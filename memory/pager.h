@@ -29,8 +29,13 @@ struct Counters {
 // Nothing is pinned: a pointer into a frame is good up to the end of its page, and only until this
 // pager is next used. Other pagers never invalidate it. A page that was never written, or was
 // forgotten, has unspecified contents.
+//
+// This is the part that runs a program; PagedSpace (memory/paged_space.h) is the rest.
 class Pager {
  public:
+  Pager(const Pager&) = delete;
+  Pager& operator=(const Pager&) = delete;
+
   // Indexed by page. An entry is the frame's address minus the page's address, so that adding an
   // address to it gives a pointer; it is zero when the access must go through `miss`. The tables
   // never move.
@@ -68,16 +73,24 @@ class Pager {
   }
 
   // Tells the policy, faults if need be, and returns the page's table entry. Throws StoreError.
-  std::uintptr_t miss(std::uint64_t page, Access access);
+  std::uintptr_t miss(std::uint64_t page, Access access) { return miss_(*this, page, access); }
 
   // Declares dead the contents of the whole pages in [begin, end). Each stays resident for the
   // policy, but is neither written out nor fetched, and its next write goes through `miss`.
-  void forget(std::uint64_t begin, std::uint64_t end);
+  virtual void forget(std::uint64_t begin, std::uint64_t end) = 0;
+  // Like `forget`, for pages that will not be used again soon: also frees their room in the store.
+  virtual void drop(std::uint64_t begin, std::uint64_t end) = 0;
 
   [[nodiscard]] bool observed() const { return observed_; }
   Counters& counters() { return counters_; }
 
- private:
+ protected:
+  using MissHandler = std::uintptr_t (*)(Pager&, std::uint64_t page, Access);
+
+  Pager() = default;
+  ~Pager() = default;
+
+  MissHandler miss_ = nullptr;  // Chosen to suit the policy.
   std::uintptr_t* read_table_ = nullptr;
   std::uintptr_t* write_table_ = nullptr;
   unsigned page_shift_ = 0;

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace mtvm::memory {
+
+enum class Space : std::uint8_t { heap, stack, symbol, code };
+
+inline constexpr std::size_t space_count = 4;
+inline constexpr std::array<Space, space_count> all_spaces{Space::heap, Space::stack, Space::symbol,
+                                                           Space::code};
+
+constexpr std::size_t index_of(Space space) { return static_cast<std::size_t>(space); }
+constexpr std::string_view name_of(Space space) {
+  constexpr std::array<std::string_view, space_count> names{"heap", "stack", "symbol", "code"};
+  return names[index_of(space)];
+}
+
+inline constexpr std::size_t min_page_size = 256;
+inline constexpr std::size_t max_page_size = std::size_t{1} << 20;
+inline constexpr std::uint64_t min_frames = 2;
+
+struct SpaceOptions {
+  std::string policy = "fifo";
+  std::uint64_t frames = 0;  // Zero leaves it to the budget.
+  std::size_t page_size = 4096;
+  std::string store = "file";
+};
+
+// What every remote store of a run shares.
+struct RemoteOptions {
+  unsigned replicas = 1;
+  double timeout_seconds = 10;
+  std::string secret_file{};
+};
+
+struct MemoryOptions {
+  // The policies are the MT design's.
+  std::array<SpaceOptions, space_count> spaces{
+      {{.policy = "fifo"}, {.policy = "stack-lru"}, {.policy = "fifo"}, {.policy = "dll-lru"}}};
+  std::uint64_t budget = std::uint64_t{1} << 30;  // --memory
+  // Explicit frames may exceed the default budget, but not one that the user gave.
+  bool budget_is_explicit = false;
+  RemoteOptions remote{};
+  // Whether `accesses` and `references` are kept.
+  bool observed = false;
+
+  SpaceOptions& operator[](Space space) { return spaces[index_of(space)]; }
+  const SpaceOptions& operator[](Space space) const { return spaces[index_of(space)]; }
+};
+
+// Settings that make no sense. The command line reports it as wrong usage.
+class OptionError : public std::invalid_argument {
+ public:
+  using std::invalid_argument::invalid_argument;
+};
+
+}  // namespace mtvm::memory

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+
+#include "memory/listener.h"
+#include "memory/options.h"
+#include "memory/pager.h"
+
+namespace mtvm::memory {
+
+class PagedSpace;
+struct SharedState;
+
+// A machine's four spaces, and the budget of local memory that they share.
+class PagedMemory {
+ public:
+  // Every address of a space is below its capacity, in bytes. Capacity that is not used costs only
+  // address space. Throws OptionError and StoreError.
+  PagedMemory(const MemoryOptions& options, std::array<std::uint64_t, space_count> capacities);
+  PagedMemory(const PagedMemory&) = delete;
+  PagedMemory& operator=(const PagedMemory&) = delete;
+  ~PagedMemory();
+
+  Pager& pager(Space space) { return *pagers_[index_of(space)]; }
+  PagedSpace& space(Space space) { return *spaces_[index_of(space)]; }
+
+  // Call after loading, before the program's first instruction. Empties the frames, starts each
+  // policy afresh and zeroes the counters. Invalidates every pointer into a frame.
+  void start_counting();
+  // Only zeroes the counters.
+  void reset_counters();
+  // Switches the keeping of `accesses` and `references`. Not while the evaluator runs.
+  void set_observed(bool observed);
+
+  // Call before `start_counting`. The listener must outlive every later use of a pager.
+  void add_listener(PageListener& listener);
+
+  // The part of the budget that is set aside for the collector to read pages through.
+  [[nodiscard]] std::uint64_t collector_buffer_bytes() const;
+
+  // While one of these exists, listeners are told that the collector makes the references.
+  class CollectorScope {
+   public:
+    explicit CollectorScope(PagedMemory& memory);
+    CollectorScope(const CollectorScope&) = delete;
+    CollectorScope& operator=(const CollectorScope&) = delete;
+    ~CollectorScope();
+
+   private:
+    Actor& actor_;
+    Actor previous_;
+  };
+
+ private:
+  std::unique_ptr<SharedState> shared_;
+  std::array<std::unique_ptr<PagedSpace>, space_count> spaces_;
+  std::array<Pager*, space_count> pagers_{};
+};
+
+}  // namespace mtvm::memory
