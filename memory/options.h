@@ -3,9 +3,14 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+
+namespace mtvm::policies {
+struct PolicyKind;
+}
 
 namespace mtvm::memory {
 
@@ -27,6 +32,8 @@ inline constexpr std::uint64_t min_frames = 2;
 
 struct SpaceOptions {
   std::string policy = "fifo";
+  // A policy that is not built in. It takes the place of `policy`.
+  std::shared_ptr<const policies::PolicyKind> custom_policy{};
   std::uint64_t frames = 0;  // Zero leaves it to the budget.
   std::size_t page_size = 4096;
   std::string store = "file";

@@ -2,12 +2,14 @@
 
 #include <cstdint>
 
+#include "policies/policy.h"
+
 namespace mtvm::memory {
 
 // A page's number within its space: its address divided by the page size.
-enum class PageId : std::uint64_t {};
+using policies::PageId;
 
-constexpr std::uint64_t number_of(PageId page) { return static_cast<std::uint64_t>(page); }
+constexpr std::uint64_t number_of(PageId page) { return number(page); }
 
 struct PageRange {
   PageId first{};

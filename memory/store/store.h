@@ -13,6 +13,8 @@
 
 namespace mtvm::memory {
 
+class MarkingStore;
+
 // Counts a space's snapshots, from 0. Snapshot N is, for each page, its last write with an epoch of
 // at most N. One page's epochs never decrease, but different pages' may interleave.
 using Epoch = std::uint32_t;
@@ -71,6 +73,9 @@ class Store {
   // Makes what progress it can without blocking, and says whether this request is complete.
   virtual bool done(Ticket ticket) = 0;
   virtual void wait(Ticket ticket) = 0;
+
+  // Null unless this store can keep a snapshot and mark it (memory/store/marking.h).
+  virtual MarkingStore* marking() { return nullptr; }
 };
 
 // Throws OptionError for an address that names no kind of store, and StoreError.
