@@ -10,6 +10,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <span>
 
 #include "memory/pager.h"
@@ -18,8 +19,15 @@
 
 namespace mtvm::vm {
 
+struct CollectorOptions;
+
 class Heap {
  public:
+  Heap(memory::Pager& pager, Attention& attention, const CollectorOptions& options);
+  Heap(const Heap&) = delete;
+  Heap& operator=(const Heap&) = delete;
+  ~Heap();
+
   [[nodiscard]] Value load(HeapAddress address) { return *cells<memory::Access::read>(address, 1); }
   // Only for an object that was allocated since the last safe point.
   void initialize(HeapAddress address, Value value) {
@@ -76,7 +84,7 @@ class Heap {
     const HeapAddress address = top_;
     top_ = top_ + bytes;
     if (top_ > limit_) [[unlikely]] {
-      pass_limit();
+      pass_limit(address);
     }
     return address;
   }
@@ -101,6 +109,15 @@ class Heap {
   // Changes whenever young objects have moved.
   [[nodiscard]] std::uint64_t nursery_generation() const { return nursery_generation_; }
   memory::Pager& pager() { return pager_; }
+  // Brings the pager's `allocations` up to date. Call it before reading or resetting the counters.
+  void count_allocations();
+
+  // The collector's side; see vm/gc/heap_state.h.
+  struct State;
+  State& state() { return *state_; }
+  [[nodiscard]] HeapAddress top() const { return top_; }
+  // Declares every young object dead.
+  void empty_nursery();
 
  private:
   template <memory::Access access>
@@ -117,14 +134,17 @@ class Heap {
     return {reinterpret_cast<Element*>(first), size};
   }
   Value box_flonum(double number);
-  // Requests a collection and moves the limit on. Throws Error past --max-heap.
-  void pass_limit();
+  // Requests a collection and moves the limit on. Past --max-heap, takes back the allocation at
+  // `address` and throws Error.
+  void pass_limit(HeapAddress address);
+  HeapAddress place(Header header);
 
   memory::Pager& pager_;
   HeapAddress top_{};
   HeapAddress limit_{};
   HeapAddress old_start_{};
   std::uint64_t nursery_generation_ = 0;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace mtvm::vm

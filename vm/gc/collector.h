@@ -1,0 +1,59 @@
+#pragma once
+
+// Decides when to collect what. Every decision goes by the allocation clock, never by time, frames
+// or store, so the heap's reference string is the same wherever its pages live.
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include "vm/value.h"
+
+namespace mtvm::vm {
+
+class Machine;
+
+struct CollectorStatistics {
+  std::uint64_t minor = 0;
+  std::uint64_t major = 0;
+  double max_pause_seconds = 0;
+  double total_pause_seconds = 0;
+  // Pages that major collections read from a store into this process.
+  std::uint64_t pages_fetched = 0;
+  std::uint64_t promoted_bytes = 0;
+  // What the last major collection found alive.
+  std::uint64_t live_bytes = 0;
+  // The most that the old generation has spanned, holes included.
+  std::uint64_t peak_old_bytes = 0;
+};
+
+class Collector {
+ public:
+  enum class Extent : std::uint8_t {
+    due,   // A minor collection, and whatever major work the allocation clock calls for.
+    full,  // Frees everything that is unreachable now.
+  };
+
+  explicit Collector(Machine& machine);
+  Collector(const Collector&) = delete;
+  Collector& operator=(const Collector&) = delete;
+  ~Collector();
+
+  // Only at a safe point; does nothing with --gc off. Moves young objects and touches the heap,
+  // stack and symbol spaces. Throws Error, with the heap in order, if live data passes --max-heap.
+  void collect(Extent extent);
+
+  // Calls `release` once `object` is found unreachable. It must not use the machine.
+  void watch(Value object, std::function<void()> release);
+
+  // Assign {} to reset them.
+  CollectorStatistics& statistics() { return statistics_; }
+
+ private:
+  class Generations;
+
+  CollectorStatistics statistics_;
+  std::unique_ptr<Generations> generations_;
+};
+
+}  // namespace mtvm::vm
