@@ -1,0 +1,82 @@
+#pragma once
+
+// Source text to the core language. The rest of this folder is private to it.
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frontend/core/core.h"
+#include "frontend/reader/sources.h"
+
+namespace mtvm::vm {
+class Machine;
+}
+
+namespace mtvm::frontend {
+
+class Environment;
+class TopLevel;
+
+// Deeper expressions are refused. Each clause of a `cond` or `case`, and each operand of an `and`
+// or `or`, is a level; a level is at most three nested core expressions.
+inline constexpr std::size_t max_nesting = 10'000;
+
+// What `eval` and `load` need of the compiler. They call it from an Effect::machine primitive.
+class UnitCompiler {
+ public:
+  virtual ~UnitCompiler() = default;
+  // A thunk that runs the units in order and returns the value of the last.
+  virtual vm::Value compile(std::span<core::Unit> units, core::Arena& arena) = 0;
+};
+
+// How far a source text has been expanded.
+struct Script {
+  const Source* source;
+  Environment* environment;
+  bool whole;  // Nothing so far can reach the environment at run time.
+  std::size_t offset = 0;
+  bool fold_case = false;
+};
+
+// A machine has at most one, which its `eval` and `load` use.
+class Expander final : public core::SystemDefinitions {
+ public:
+  // Libraries and included files are also looked for in the folders of `search_path`.
+  Expander(vm::Machine& machine, Sources& sources, UnitCompiler& compiler,
+           std::vector<std::string> search_path);
+  Expander(const Expander&) = delete;
+  Expander& operator=(const Expander&) = delete;
+  ~Expander() override;
+
+  // A program comes as one closed Unit. But from its first use of `load` or
+  // `interaction-environment` it comes a form at a time, and its environment is the REPL's.
+  Script open_program(const Source& source);
+  // Comes a form at a time, as open Units of the interaction environment.
+  Script open_interactive(const Source& source);
+
+  // The next piece of a script: the libraries that it is the first to import, then its own Unit,
+  // which may have no forms. Run them before asking for more. Empty at the end of the text.
+  // Throws SourceError, vm::Error (at the heap's limit) and vm::Interrupted.
+  std::vector<core::Unit> expand_next(Script& script, core::Arena& arena);
+
+  // Whether a REPL should ask for another line.
+  bool ends_inside_datum(std::string_view text);
+  // What is bound in the interaction environment, sorted.
+  std::vector<std::string> names_starting_with(std::string_view prefix);
+  // For an unbound variable: "did you mean length?", "it is exported by (scheme write)" or "".
+  std::string advice_for_unbound(std::string_view name);
+  // Everything that frontend/library/ defines, macros apart.
+  std::vector<std::string> system_variable_names();
+
+  core::Global& global(std::string_view name) override;
+  core::Expression* definition(core::Global& global, core::Arena& arena) override;
+
+ private:
+  std::unique_ptr<TopLevel> top_level_;
+};
+
+}  // namespace mtvm::frontend

@@ -1,0 +1,2 @@
+// One line for each file of primitives in frontend/, which defines
+// `vm::PrimitiveTable NAME_primitives()` in mtvm::frontend.
