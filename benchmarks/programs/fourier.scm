@@ -1,0 +1,70 @@
+;;; Floats in vectors: the fast Fourier transform there and back, and a product of matrices.
+(import (scheme base) (scheme inexact) (scheme write))
+
+(define pi (* 4. (atan 1.)))
+
+(define (swap! v i j)
+  (let ((x (vector-ref v i)))
+    (vector-set! v i (vector-ref v j))
+    (vector-set! v j x)))
+
+(define (reverse-bit-order! re im)
+  (let ((n (vector-length re)))
+    (let loop ((i 0) (j 0))
+      (when (< i (- n 1))
+        (when (< i j) (swap! re i j) (swap! im i j))
+        (let carry ((bit (quotient n 2)) (j j))
+          (if (>= j bit)
+              (carry (quotient bit 2) (- j bit))
+              (loop (+ i 1) (+ j bit))))))))
+
+(define (transform! re im direction)
+  (reverse-bit-order! re im)
+  (let ((n (vector-length re)))
+    (do ((half 1 (* half 2))) ((>= half n))
+      (do ((k 0 (+ k 1))) ((= k half))
+        (let* ((angle (/ (* direction pi k) half)) (wr (cos angle)) (wi (sin angle)))
+          (do ((i k (+ i half half))) ((>= i n))
+            (let* ((j (+ i half))
+                   (tr (- (* wr (vector-ref re j)) (* wi (vector-ref im j))))
+                   (ti (+ (* wr (vector-ref im j)) (* wi (vector-ref re j)))))
+              (vector-set! re j (- (vector-ref re i) tr))
+              (vector-set! im j (- (vector-ref im i) ti))
+              (vector-set! re i (+ (vector-ref re i) tr))
+              (vector-set! im i (+ (vector-ref im i) ti)))))))))
+
+(define (tabulate n f)
+  (do ((v (make-vector n)) (i 0 (+ i 1))) ((= i n) v)
+    (vector-set! v i (f i))))
+
+(define (round-trip n)
+  (let ((re (tabulate n (lambda (i) (inexact (modulo (* i i) 17)))))
+        (im (make-vector n 0.))
+        (sum 0))
+    (transform! re im -1.)
+    (transform! re im 1.)
+    (vector-for-each (lambda (x) (set! sum (+ sum (exact (round (/ x n)))))) re)
+    sum))
+
+(define (matrix-product a b)
+  (let ((n (vector-length a)))
+    (vector-map (lambda (row)
+                  (tabulate n (lambda (j)
+                                (do ((k 0 (+ k 1))
+                                     (sum 0. (+ sum (* (vector-ref row k)
+                                                       (vector-ref (vector-ref b k) j)))))
+                                    ((= k n) sum)))))
+                a)))
+
+(define (main size)
+  (write (map round-trip (list size (* size 16) (* size 256))))
+  (newline)
+  (let ((m (tabulate 150 (lambda (i) (tabulate 150 (lambda (j) (/ 1. (+ i j size))))))))
+    (write (exact (round (* 1e9 (vector-ref (vector-ref (matrix-product m m) 7) 11)))))
+    (newline)))
+
+(main (string->number "256"))
+
+;; Output:
+;; (2040 32775 524280)
+;; 1368223
