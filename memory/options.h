@@ -44,6 +44,9 @@ struct RemoteOptions {
   unsigned replicas = 1;
   double timeout_seconds = 10;
   std::string secret_file{};
+  std::uint64_t layout_version = 0;  // MarkingRules::layout_version, which nodes must share.
+  // Hears of failures that the run survives. May be null.
+  void (*warn)(std::string_view message) = nullptr;
 };
 
 struct MemoryOptions {
