@@ -1,7 +1,7 @@
 #pragma once
 
 #include "policies/frame_queue.h"
-#include "policies/policy.h"
+#include "policies/frame_table.h"
 
 namespace mtvm::policies {
 
@@ -18,11 +18,7 @@ class Fifo final : public Policy {
   void admit(PageId /*page*/, FrameId frame) override { queue_.push(frame); }
   FrameId shed() override { return queue_.pop(); }
 
-  [[nodiscard]] std::vector<FrameId> resident() const override {
-    std::vector<FrameId> frames;
-    queue_.append_to(frames);
-    return frames;
-  }
+  [[nodiscard]] std::vector<FrameId> resident() const override { return frames_of(queue_); }
 
  private:
   FrameQueue queue_;

@@ -2,9 +2,18 @@
 
 #include <typeinfo>
 
+#include "policies/arc.h"
+#include "policies/clock.h"
 #include "policies/dll_lru.h"
 #include "policies/fifo.h"
+#include "policies/lfu.h"
+#include "policies/lirs.h"
+#include "policies/mru.h"
+#include "policies/random.h"
+#include "policies/s3_fifo.h"
+#include "policies/sieve.h"
 #include "policies/stack_lru.h"
+#include "policies/two_queue.h"
 
 namespace mtvm::policies {
 
@@ -12,7 +21,8 @@ template <class... Policies>
 struct PolicyList {};
 
 // To add a policy, write a final class with a `name` and a `summary`, and list it here.
-using BuiltInPolicies = PolicyList<Fifo, StackLru, DllLru>;
+using BuiltInPolicies =
+    PolicyList<Fifo, StackLru, DllLru, Clock, Random, Mru, Lfu, TwoQueue, Arc, Lirs, Sieve, S3Fifo>;
 
 template <class Function>
 auto with_concrete_type(Policy& policy, const Function& function, PolicyList<> /*list*/) {
