@@ -15,13 +15,13 @@
   (vector-set! body 4 (+ (body-vy body) (* dy scale)))
   (vector-set! body 5 (+ (body-vz body) (* dz scale))))
 
-(define (make-system planets spacing)
+(define (make-system planets spacing sun-mass)
   (let loop ((n planets) (bodies '()))
     (if (= n 0)
-        (cons (make-body 0. 0. 0. 0. 0. 0. 40.) bodies)
+        (cons (make-body 0. 0. 0. 0. 0. 0. sun-mass) bodies)
         (let ((radius (* spacing n)))
           (loop (- n 1)
-                (cons (make-body radius 0. (/ n 10.) 0. (sqrt (/ 40. radius)) 0. (/ .01 n))
+                (cons (make-body radius 0. (/ n 10.) 0. (expt (/ sun-mass radius) .5) 0. (/ .01 n))
                       bodies))))))
 
 (define (advance! bodies dt)
@@ -43,7 +43,7 @@
             bodies))
 
 (define (main steps)
-  (let ((bodies (make-system 5 (string->number "2.5"))))
+  (let ((bodies (make-system 5 (string->number "2.5") (string->number "40."))))
     (do ((i 0 (+ i 1))) ((= i steps))
       (advance! bodies .001))
     (write (map (lambda (body) (exact (round (* 1000. (body-x body))))) bodies))
@@ -52,3 +52,4 @@
 (main (string->number "40000"))
 
 ;; Output:
+;; (2 1233 -4007 7299 -1583 10632)

@@ -43,11 +43,11 @@
        (if (string=? (list-ref fields 4) (mirror (list-ref fields 4))) 1 0))))
 
 (define (main size)
-  (write (list (occurrences "<>" (grow-to (quotient size 4)))
+  (write (list (occurrences "><" (grow-to (quotient size 4)))
                (do ((i 0 (+ i 1)) (sum 0 (+ sum (edit-record i)))) ((= i size) sum))))
   (newline))
 
 (main (string->number "80000"))
 
 ;; Output:
-;; (0 3200426072)
+;; (1 3200426072)
