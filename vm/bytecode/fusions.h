@@ -1,0 +1,3 @@
+// Runs of instructions that the evaluator does with one dispatch.
+
+MTVM_FUSION(Move, Move)

@@ -1,0 +1,73 @@
+#pragma once
+
+// What follows from the lists in opcodes.h and fusions.h.
+//
+// A fused opcode stands for a run of instructions. It replaces only the opcode of the first, so the
+// others are still there to be jumped to, and all keep their own operands.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "vm/bytecode/instruction.h"
+
+// The enumerator for a run of two to five opcodes.
+#define MTVM_FUSED_NAME(...) MTVM_FUSED_NAME_OF(__VA_ARGS__, , , , )
+#define MTVM_FUSED_NAME_OF(first, second, third, fourth, fifth, ...) \
+  first##_##second##third##fourth##fifth
+
+namespace mtvm::vm {
+
+enum class Opcode : std::uint16_t {
+#define MTVM_OPCODE(name, format, primitive) name,
+#include "vm/bytecode/opcodes.h"
+#undef MTVM_OPCODE
+#define MTVM_FUSION(...) MTVM_FUSED_NAME(__VA_ARGS__),
+#include "vm/bytecode/fusions.h"
+#undef MTVM_FUSION
+};
+
+inline constexpr std::size_t max_fused_run = 5;
+
+struct OpcodeTraits {
+  constexpr OpcodeTraits(std::string_view opcode_name, std::string_view format,
+                         std::string_view primitive_name)
+      : name(opcode_name), fields(format.substr(0, 4)), primitive(primitive_name) {
+    for (const char letter : format.substr(4)) letters |= std::uint64_t{1} << (letter - 'A');
+    words += static_cast<unsigned>(has('k')) + static_cast<unsigned>(has('l'));
+  }
+
+  [[nodiscard]] constexpr bool has(char letter) const {
+    return (letters >> (letter - 'A') & 1) != 0;
+  }
+  [[nodiscard]] constexpr bool branches() const { return has('j') || has('J'); }
+  [[nodiscard]] constexpr bool writes() const { return fields[0] == 'w'; }
+
+  std::string_view name;
+  std::string_view fields;
+  std::string_view primitive;
+  std::uint64_t letters = 0;
+  unsigned words = 1;
+};
+
+// Indexed by the opcodes that are not fused.
+inline constexpr std::array opcode_traits{
+#define MTVM_OPCODE(name, format, primitive) OpcodeTraits{#name, format, primitive},
+#include "vm/bytecode/opcodes.h"
+#undef MTVM_OPCODE
+};
+
+constexpr const OpcodeTraits& traits(Opcode plain) {
+  return opcode_traits[static_cast<std::size_t>(plain)];
+}
+
+// The opcodes that `opcode` stands for.
+std::span<const Opcode> run_of(Opcode opcode);
+inline Opcode unfused(Opcode opcode) { return run_of(opcode).front(); }
+
+// The opcode for the longest run that `upcoming`, which is not empty, starts with.
+Opcode fuse(std::span<const Opcode> upcoming);
+
+}  // namespace mtvm::vm

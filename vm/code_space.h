@@ -1,0 +1,94 @@
+#pragma once
+
+// The code space, and what is known of its contents for messages. Code is never freed.
+
+#include <cstdint>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "memory/pager.h"
+#include "vm/bytecode/instruction.h"
+#include "vm/source_position.h"
+#include "vm/value.h"
+
+namespace mtvm::vm {
+
+struct Primitive;
+
+// Where an instruction came from.
+struct Origin {
+  SourcePosition position = SourcePosition::unknown;
+  // The source's procedure, which may since have been inlined into another: a symbol, or #f.
+  Value procedure = Value::boolean(false);
+  // The primitive that the source called here, if any.
+  const Primitive* primitive = nullptr;
+
+  friend bool operator==(const Origin&, const Origin&) = default;
+};
+
+class CodeSpace {
+ public:
+  static constexpr std::uint64_t capacity = std::uint64_t{1} << 31;
+  static constexpr CodeAddress underflow_stub{0};
+
+  struct Procedure {
+    CodeAddress start;
+    CodeAddress end;
+    Value name;  // A symbol, or #f.
+  };
+
+  explicit CodeSpace(memory::Pager& pager);
+
+  // The evaluator keeps its place here whenever anything else may ask for it: before a primitive or
+  // a slow path, and at every instruction when observed.
+  void suspend(const Instruction* place, std::uintptr_t bias) {
+    current_ = reinterpret_cast<std::uintptr_t>(place) - bias;
+  }
+  [[nodiscard]] CodeAddress current() const { return static_cast<CodeAddress>(current_); }
+
+  // These four touch no page.
+  [[nodiscard]] Origin origin(CodeAddress address) const;
+  [[nodiscard]] const Procedure* procedure_at(CodeAddress address) const;
+  [[nodiscard]] Value procedure_name(CodeAddress address) const;
+  [[nodiscard]] std::span<const Procedure> procedures() const { return procedures_; }
+
+  // Instructions name primitives by number.
+  std::uint16_t primitive_number(const Primitive& primitive);
+  [[nodiscard]] const Primitive& primitive(std::uint16_t number) const {
+    return *primitives_[number];
+  }
+
+  // May fault. The instructions up to the end of the page follow it.
+  const Instruction* read(CodeAddress address, std::size_t words = 1) {
+    return reinterpret_cast<const Instruction*>(
+        pager_.translate<memory::Access::read>(static_cast<std::uint64_t>(address), words));
+  }
+  // The words lie in one page.
+  void write(CodeAddress address, std::span<const Instruction> words);
+
+  // For the loader, which adds code in rising order of address.
+  [[nodiscard]] CodeAddress end() const { return end_; }
+  void add_origin(CodeAddress from, const Origin& origin);
+  void add_procedure(const Procedure& procedure);
+
+  memory::Pager& pager() { return pager_; }
+
+ private:
+  struct OriginRun {
+    CodeAddress from;
+    SourcePosition position;
+    Value procedure;
+    const Primitive* primitive;
+  };
+
+  memory::Pager& pager_;
+  std::uint64_t current_ = 0;
+  CodeAddress end_{};
+  std::vector<const Primitive*> primitives_;
+  std::unordered_map<const Primitive*, std::uint16_t> primitive_numbers_;
+  std::vector<OriginRun> origins_;
+  std::vector<Procedure> procedures_;
+};
+
+}  // namespace mtvm::vm
