@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -13,6 +14,9 @@ struct PolicyKind;
 }
 
 namespace mtvm::memory {
+
+class Store;
+struct StoreOptions;
 
 enum class Space : std::uint8_t { heap, stack, symbol, code };
 
@@ -37,6 +41,8 @@ struct SpaceOptions {
   std::uint64_t frames = 0;  // Zero leaves it to the budget.
   std::size_t page_size = 4096;
   std::string store = "file";
+  // Makes a store that is not built in. It takes the place of `store`.
+  std::function<std::unique_ptr<Store>(const StoreOptions&)> custom_store{};
 };
 
 // What every remote store of a run shares.

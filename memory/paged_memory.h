@@ -34,6 +34,10 @@ class PagedMemory {
   // Switches the keeping of `accesses` and `references`. Not while the evaluator runs.
   void set_observed(bool observed);
 
+  // Gives a space explicit frames, or with zero leaves it to the budget. Invalidates every pointer
+  // into a frame. Throws OptionError and StoreError.
+  void set_frames(Space space, std::uint64_t frames);
+
   // Call before `start_counting`. The listener must outlive every later use of a pager.
   void add_listener(PageListener& listener);
 

@@ -1,0 +1,221 @@
+#include "memory/store/file_store.h"
+
+#include <algorithm>
+#include <condition_variable>
+#include <csignal>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+#include "memory/mapping.h"
+#include "memory/store/swap_file.h"
+
+namespace mtvm::memory {
+namespace {
+
+// A thread does the requests in order, while the evaluator runs on. The file is handed out in
+// extents as they are first written, so it is as long as the data and not as the sparse space.
+class FileStore final : public Store {
+ public:
+  explicit FileStore(const StoreOptions& options)
+      : name_(options.name()),
+        page_size_(options.page_size),
+        extent_ends_(options.page_count * page_size_ / extent_size + 1) {}
+
+  ~FileStore() override {
+    if (worker_.joinable()) {
+      {
+        const std::lock_guard lock(mutex_);
+        stopping_ = true;
+      }
+      submitted_.notify_one();
+      worker_.join();
+    }
+  }
+
+  Ticket read(std::span<const PageRead> pages) override {
+    Job job{Operation::read, {}};
+    job.pieces.reserve(pages.size());
+    for (const PageRead& request : pages) {
+      job.pieces.push_back({place(request.page), request.to, page_size_});
+    }
+    return pages.size() == 1 && read_at_once(job) ? take_ticket() : submit(std::move(job));
+  }
+
+  Ticket write(std::span<const PageWrite> pages, Epoch /*epoch*/) override {
+    Job job{Operation::write, {}};
+    job.pieces.reserve(pages.size());
+    for (const PageWrite& request : pages) {
+      job.pieces.push_back({place(request.page), const_cast<std::byte*>(request.from), page_size_});
+    }
+    return submit(std::move(job));
+  }
+
+  void drop(PageRange pages, Epoch /*epoch*/) override {
+    Job job{Operation::free, {}};
+    const std::uint64_t end = (number(pages.first) + pages.count) * page_size_;
+    for (std::uint64_t address = number(pages.first) * page_size_; address < end;) {
+      const std::uint64_t size = std::min(end - address, extent_size - address % extent_size);
+      if (extent_ends_[address / extent_size] != 0) {
+        job.pieces.push_back({place(PageId{address / page_size_}), nullptr, size});
+      }
+      address += size;
+    }
+    submit(std::move(job));
+  }
+
+  bool done(Ticket ticket) override {
+    const std::lock_guard lock(mutex_);
+    throw_if_failed();
+    return !is_queued(ticket);
+  }
+
+  void wait(Ticket ticket) override {
+    std::unique_lock lock(mutex_);
+    finished_.wait(lock, [&] { return !is_queued(ticket); });
+    throw_if_failed();
+  }
+
+ private:
+  enum class Operation : std::uint8_t { read, write, free };
+  struct Job {
+    Operation operation;
+    std::vector<SwapFile::Piece> pieces;
+    Ticket ticket = 0;
+    // Bounds the offsets. The worker reorders `pieces`, so no other thread may look at them.
+    std::uint64_t begin = ~std::uint64_t{0};
+    std::uint64_t end = 0;
+  };
+  static constexpr std::uint64_t extent_size = max_page_size;
+
+  std::uint64_t place(PageId page) {
+    const std::uint64_t address = number(page) * page_size_;
+    std::uint64_t& extent_end = extent_ends_[address / extent_size];
+    if (extent_end == 0) {
+      extent_end = file_size_ += extent_size;
+    }
+    return extent_end - extent_size + address % extent_size;
+  }
+
+  Ticket take_ticket() { return ++last_ticket_; }
+
+  [[nodiscard]] bool is_queued(Ticket ticket) const {
+    return std::ranges::binary_search(queue_, ticket, {}, &Job::ticket);
+  }
+
+  void throw_if_failed() const {
+    if (failure_) {
+      throw StoreError(name_, *failure_);
+    }
+  }
+
+  // A demand fault: waking the worker would take many times as long as the read.
+  bool read_at_once(Job& job) {
+    const std::uint64_t offset = job.pieces.front().offset;
+    const auto changes_it = [&](const Job& queued) {
+      return queued.operation != Operation::read && queued.begin <= offset && offset < queued.end;
+    };
+    if (const std::lock_guard lock(mutex_);
+        !file_ || failure_ || std::ranges::any_of(queue_, changes_it)) {
+      return false;
+    }
+    try {
+      file_->read(job.pieces);
+      return true;
+    } catch (const std::system_error&) {
+      // The worker meets the same failure, and reports it when no buffer is in use.
+      return false;
+    }
+  }
+
+  Ticket submit(Job job) {
+    for (const SwapFile::Piece& piece : job.pieces) {
+      job.begin = std::min(job.begin, piece.offset);
+      job.end = std::max(job.end, piece.offset + piece.size);
+    }
+    job.ticket = take_ticket();
+    {
+      const std::lock_guard lock(mutex_);
+      if (!file_ && !failure_) {
+        start();
+      }
+      throw_if_failed();
+      queue_.push_back(std::move(job));
+    }
+    submitted_.notify_one();
+    return last_ticket_;
+  }
+
+  void start() {
+    try {
+      file_ = std::make_unique<SwapFile>();
+      worker_ = std::thread([this] { work(); });
+    } catch (const std::system_error& error) {
+      failure_ = error.what();
+    }
+  }
+
+  void work() {
+    // Ctrl-C must reach the evaluator's thread, and a limit on file size must be an error.
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, nullptr);
+
+    std::unique_lock lock(mutex_);
+    while (!failure_) {
+      submitted_.wait(lock, [&] { return stopping_ || !queue_.empty(); });
+      if (stopping_) {
+        return;
+      }
+      Job& job = queue_.front();
+      lock.unlock();
+      std::optional<std::string> failure = perform(job);
+      lock.lock();
+      queue_.pop_front();
+      if (failure) {
+        failure_ = std::move(failure);
+        queue_.clear();
+      }
+      finished_.notify_one();
+    }
+  }
+
+  std::optional<std::string> perform(Job& job) {
+    try {
+      switch (job.operation) {
+        case Operation::read: file_->read(job.pieces); break;
+        case Operation::write: file_->write(job.pieces); break;
+        case Operation::free: file_->free(job.pieces); break;
+      }
+      return std::nullopt;
+    } catch (const std::system_error& error) {
+      return error.what();
+    }
+  }
+
+  std::string name_;
+  std::size_t page_size_;
+  LazyArray<std::uint64_t> extent_ends_;  // In the file; zero for an extent that has no place yet.
+  std::uint64_t file_size_ = 0;
+  Ticket last_ticket_ = 0;
+  std::unique_ptr<SwapFile> file_;
+
+  std::mutex mutex_;
+  std::condition_variable submitted_;
+  std::condition_variable finished_;
+  std::deque<Job> queue_;  // The first is in progress.
+  std::optional<std::string> failure_;
+  bool stopping_ = false;
+  std::thread worker_;
+};
+
+}  // namespace
+
+std::unique_ptr<Store> open_file_store(const StoreOptions& options) {
+  return std::make_unique<FileStore>(options);
+}
+
+}  // namespace mtvm::memory
