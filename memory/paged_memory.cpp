@@ -63,7 +63,6 @@ void PagedMemory::set_observed(bool observed) {
 void PagedMemory::set_frames(Space which, std::uint64_t frames) {
   shared_->budget.set_frames(which, frames);
   for (const auto& each : spaces_) {
-    each->unmap_all();
     each->fit_budget(std::nullopt);
   }
 }

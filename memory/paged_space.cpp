@@ -192,8 +192,8 @@ void PagedSpace::unmap_all() {
   }
 }
 
-// Everything must be unmapped, because frames move.
 void PagedSpace::fit_budget(std::optional<PageId> in_use) {
+  unmap_all();  // Frames move.
   pool_.reserve(shared_.budget.frame_ceiling(space_));
   policy_->resize(shared_.budget.frames(space_));
   shed(in_use);
@@ -262,7 +262,6 @@ std::vector<ResidentPage> PagedSpace::resident_pages() const {
 }
 
 void PagedSpace::set_policy(const policies::PolicyKind& kind) {
-  unmap_all();
   fit_budget(std::nullopt);
   auto policy = make_policy(kind);
   for (const FrameId frame : policy_->resident()) {
