@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "policies/policy.h"
+
+namespace mtvm::memory::trace {
+
+// Which pages of a replay are resident, by their dense numbers. This is the pager without the data.
+class PageTable {
+ public:
+  using FrameId = policies::FrameId;
+  static constexpr FrameId nowhere{~std::uint32_t{0}};
+
+  void extend(std::size_t number_limit) { frame_of_.resize(number_limit, nowhere); }
+
+  [[nodiscard]] FrameId frame_of(std::uint32_t page) const { return frame_of_[page]; }
+
+  // Brings in a page that is not resident. Frames are used in order from zero.
+  template <class Policy>
+  [[gnu::always_inline]] FrameId load(Policy& policy, std::uint32_t page, policies::PageId id) {
+    FrameId frame = nowhere;
+    if (full_) [[likely]] {
+      frame = policy.evict(id);
+      frame_of_[page_in_[number(frame)]] = nowhere;
+    } else {
+      frame = add_frame(policy.capacity());
+    }
+    page_in_[number(frame)] = page;
+    frame_of_[page] = frame;
+    policy.admit(id, frame);
+    return frame;
+  }
+
+ private:
+  [[gnu::noinline]] FrameId add_frame(std::size_t capacity) {
+    page_in_.emplace_back();
+    full_ = page_in_.size() == capacity;
+    return static_cast<FrameId>(page_in_.size() - 1);
+  }
+
+  std::vector<FrameId> frame_of_;
+  std::vector<std::uint32_t> page_in_;
+  bool full_ = false;
+};
+
+}  // namespace mtvm::memory::trace

@@ -1,0 +1,157 @@
+#pragma once
+
+#include <charconv>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "memory/trace/input.h"
+#include "memory/trace/trace.h"
+
+namespace mtvm::memory::trace {
+
+constexpr bool is_blank(char letter) { return letter == ' ' || letter == '\t' || letter == '\r'; }
+constexpr bool is_separator(char letter) {
+  return is_blank(letter) || letter == ',' || letter == ';' || letter == '"';
+}
+
+constexpr std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) {
+    text.remove_prefix(1);
+  }
+  while (!text.empty() && is_blank(text.back())) {
+    text.remove_suffix(1);
+  }
+  return text;
+}
+
+// Removes and returns the text's next run of anything but separators; empty if there is none.
+constexpr std::string_view take_word(std::string_view& text) {
+  std::size_t begin = 0;
+  while (begin < text.size() && is_separator(text[begin])) {
+    ++begin;
+  }
+  std::size_t end = begin;
+  while (end < text.size() && !is_separator(text[end])) {
+    ++end;
+  }
+  const std::string_view word(text.data() + begin, end - begin);
+  text.remove_prefix(end);
+  return word;
+}
+
+// Decimal, or hexadecimal after 0x or when told so.
+inline std::optional<std::uint64_t> parse_unsigned(std::string_view word, bool hexadecimal) {
+  if (word.size() > 2 && word[0] == '0' && (word[1] == 'x' || word[1] == 'X')) {
+    word.remove_prefix(2);
+    hexadecimal = true;
+  }
+  std::uint64_t value = 0;
+  const char* const end = word.data() + word.size();
+  const std::from_chars_result result = hexadecimal ? std::from_chars(word.data(), end, value, 16)
+                                                    : std::from_chars(word.data(), end, value);
+  return result.ec == std::errc{} && result.ptr == end ? std::optional(value) : std::nullopt;
+}
+
+std::string lower_case(std::string_view text);
+
+// Whether a line before the data is a title or a header: it starts with a word that cannot be a
+// number, even a mistyped or hexadecimal one.
+bool is_heading(std::string_view line);
+
+// The lines of a text trace, trimmed, without blank lines and # comments.
+class Lines {
+ public:
+  explicit Lines(std::unique_ptr<Input> input);
+
+  // Empty at the end. A line that is too long for the input's window is an error, unless
+  // `in_pieces`: then it is cut at separators.
+  std::string_view next(bool in_pieces = false) {
+    while (true) {
+      std::string_view line = input_->peek(1);
+      if (line.empty()) {
+        return line;
+      }
+      number_ += ended_line_ ? 1 : 0;
+      const std::size_t end = line.find(newline_);
+      if (end == std::string_view::npos) [[unlikely]] {
+        line = next_across_windows(in_pieces);
+      } else {
+        line = line.substr(0, end);
+        input_->skip(end + 1);
+        ended_line_ = true;
+      }
+      line = trimmed(line);
+      if (!line.empty() && line.front() != '#') {
+        return line;
+      }
+    }
+  }
+
+  [[nodiscard]] std::uint64_t number() const { return number_; }
+  // Whether the last line had its newline.
+  [[nodiscard]] bool ended_line() const { return ended_line_; }
+  [[nodiscard]] const Input& input() const { return *input_; }
+
+  // Names the current line, and quotes the text at fault.
+  [[noreturn]] void fail(std::string_view text, std::string_view cause) const;
+
+ private:
+  std::string_view next_across_windows(bool in_pieces);
+
+  std::unique_ptr<Input> input_;
+  char newline_ = '\n';
+  std::uint64_t number_ = 0;
+  bool ended_line_ = true;
+};
+
+// Enough of a file's start to tell its format.
+Lines first_lines(std::string_view start);
+
+// What the text formats share.
+class TextReader : public Reader {
+ public:
+  [[nodiscard]] Stream stream() const final { return stream_; }
+  [[nodiscard]] double progress() const final { return lines_.input().progress(); }
+  std::size_t read(std::span<PageId> pages, std::span<Event> events) final;
+
+ protected:
+  explicit TextReader(std::unique_ptr<Input> input) : lines_(std::move(input)) {}
+
+  // Calls `add` for lines until `full`, or the end. There is room for two more references.
+  virtual void parse() = 0;
+  [[nodiscard]] bool full() const { return count_ + 2 > pages_.size(); }
+
+  // From now on numbers are byte addresses, and, as in a live space, touching the page of the
+  // previous reference again is no new reference.
+  void use_addresses(std::uint64_t page_size);
+  [[nodiscard]] unsigned page_shift() const { return page_shift_; }
+
+  void add(std::uint64_t value, bool write = false) {
+    const PageId page{value >> page_shift_};
+    if (stream_.page_size != 0 && count_ > 0 && pages_[count_ - 1] == page) {
+      if (write) {
+        events_[count_ - 1].action = Action::write;
+      }
+      return;
+    }
+    pages_[count_] = page;
+    events_[count_++] = {write ? Action::write : Action::read};
+  }
+
+  Lines lines_;
+  Stream stream_;
+
+ private:
+  unsigned page_shift_ = 0;
+  std::span<PageId> pages_;
+  std::span<Event> events_;
+  std::size_t count_ = 0;
+  bool any_ = false;
+  // A batch's last reference waits for the next batch, which may merge into it.
+  std::optional<std::pair<PageId, Event>> held_;
+};
+
+}  // namespace mtvm::memory::trace
