@@ -194,7 +194,7 @@ def generate_program(path, lines):
            (case (car rest)
              ((tag-{i}) (loop (cdr rest) (* sum 2)))
              (else (loop (cdr rest) (+ sum (string-length "{label}"))))))
-          (else (loop (cdr rest) (apply + sum (map (lambda (n) (* n (car rest))) '(1 2)))))))
+          (else (loop (cdr rest) (apply + sum (map (lambda (n) (* n (car rest))) '(1 2))))))))
 (set! total (step-{i} total data))
 """)
         total = (total + 3 + len(label) + 6 + i) % 1000003
