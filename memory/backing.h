@@ -61,6 +61,7 @@ class Backing {
 
   void for_each_backed_page(const std::function<void(PageId)>& visit) const;
   Store& store() { return *store_; }
+  [[nodiscard]] const std::string& store_name() const { return store_name_; }
 
  private:
   struct Slot : boost::intrusive::list_base_hook<

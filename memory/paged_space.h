@@ -76,6 +76,8 @@ class PagedSpace final : public Pager, private policies::Watcher {
   }
   void end_snapshot();
   Store& store() { return backing_.store(); }
+  [[nodiscard]] const std::string& store_name() const { return backing_.store_name(); }
+  [[nodiscard]] std::uint64_t page_count() const { return page_count_; }
 
  private:
   friend class PagedMemory;

@@ -109,6 +109,8 @@ class Heap {
   // Changes whenever young objects have moved.
   [[nodiscard]] std::uint64_t nursery_generation() const { return nursery_generation_; }
   memory::Pager& pager() { return pager_; }
+  // As Machine::check_interrupt, for code that has only the heap.
+  void check_interrupt();
   // Brings the pager's `allocations` up to date. Call it before reading or resetting the counters.
   void count_allocations();
 

@@ -12,10 +12,13 @@
 namespace mtvm::vm {
 
 class Machine;
+class MajorCycle;
+class WatchList;
 
 struct CollectorStatistics {
   std::uint64_t minor = 0;
   std::uint64_t major = 0;
+  std::uint64_t major_on_nodes = 0;  // Those of `major` that nodes marked.
   double max_pause_seconds = 0;
   double total_pause_seconds = 0;
   // Pages that major collections read from a store into this process.
@@ -50,10 +53,14 @@ class Collector {
   CollectorStatistics& statistics() { return statistics_; }
 
  private:
-  class Generations;
+  void collect_young();
+  void enforce_limit();
 
+  Machine& machine_;
   CollectorStatistics statistics_;
-  std::unique_ptr<Generations> generations_;
+  std::unique_ptr<WatchList> watched_;
+  std::unique_ptr<MajorCycle> major_;
+  std::uint64_t full_collection_above_;  // The size of the old generation that calls for one.
 };
 
 }  // namespace mtvm::vm

@@ -1,0 +1,32 @@
+#pragma once
+
+// What the heap shares with the collector. It is kept out of vm/heap.h, which everything includes.
+
+#include <cstdint>
+
+#include "vm/gc/old_space.h"
+#include "vm/gc/options.h"
+#include "vm/gc/remembered_set.h"
+#include "vm/heap.h"
+
+namespace mtvm::vm {
+
+// Fills dead space under stress. It is neither a value nor the header of any kind.
+inline constexpr Value poison = Value::from_bits(0xdead'dead'dead'deff);
+
+struct Heap::State {
+  State(memory::Pager& pager, Attention& requests, const CollectorOptions& settings);
+
+  Attention& attention;
+  CollectorOptions options;  // The nursery is at most a quarter of the heap.
+  OldSpace old;
+  RememberedSet remembered;
+
+  std::uint64_t nursery_begin = 0;  // Zero, except under stress.
+  // What may be allocated before the next collection, in the nursery and as large objects.
+  std::uint64_t allowance;
+  std::uint64_t large_bytes = 0;
+  std::uint64_t counted_top = 0;  // `allocations` includes what lies below this.
+};
+
+}  // namespace mtvm::vm

@@ -1,0 +1,122 @@
+#include "vm/gc/major_cycle.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "memory/paged_memory.h"
+#include "vm/gc/local_mark.h"
+#include "vm/machine.h"
+
+namespace mtvm::vm {
+namespace {
+
+// One step sweeps this many bytes for each byte allocated, or for each byte of the nursery.
+constexpr std::uint64_t sweep_speed = 16;
+constexpr std::uint64_t whole_sweep = std::uint64_t{1} << 62;
+
+}  // namespace
+
+MajorCycle::MajorCycle(Machine& machine, WatchList& watched, CollectorStatistics& statistics)
+    : machine_(machine),
+      watched_(watched),
+      statistics_(statistics),
+      options_(machine.heap().state().options),
+      old_(machine.heap().state().old),
+      heap_pages_(machine.memory().space(memory::Space::heap)) {
+  schedule_snapshot();
+}
+
+// Marking this much takes about as long as a minor collection in which everything survives.
+std::uint64_t MajorCycle::small_heap_bytes() const {
+  return options_.stress ? 0 : 4 * options_.nursery_size;
+}
+
+void MajorCycle::advance() {
+  if (phase_ == Phase::idle && clock() >= due_at_) {
+    const std::uint64_t size = old_.used_bytes() + root_bytes_;
+    if (size <= small_heap_bytes()) {
+      run_whole();
+      return;
+    }
+    take_snapshot(true);
+    due_at_ = clock() + std::max(work_bytes_ / 10 * 9, size / 3);
+  } else if (phase_ == Phase::sweeping) {
+    sweep(sweep_speed * std::max(options_.nursery_size, clock() - due_at_));
+  } else if (phase_ == Phase::marking && clock() >= due_at_) {
+    adopt();
+    sweep(sweep_speed * options_.nursery_size);
+  } else if (remote_mark_) {
+    remote_mark_->advance(options_.nursery_size);
+  }
+}
+
+void MajorCycle::run_whole() {
+  // The program waits in any case, so nodes are worth it only if they have pages to save fetching.
+  take_snapshot(heap_pages_.resident_count() >= heap_pages_.frames());
+  adopt();
+  sweep(whole_sweep);
+}
+
+void MajorCycle::take_snapshot(bool may_be_remote) {
+  if (remote_mark_) std::exchange(remote_mark_, nullptr)->cancel();
+  marks_ = std::vector<std::uint64_t>{};
+  phase_ = Phase::marking;
+  old_.begin_cycle();
+
+  const MarkedSpan span{old_.begin(), old_.end()};
+  const Roots roots = find_root_pages(machine_);
+  root_bytes_ = roots[0].bytes() + roots[1].bytes();
+  if (may_be_remote) {
+    remote_mark_ = RemoteMark::begin(heap_pages_, span, roots, statistics_.pages_fetched);
+    if (remote_mark_) return;
+  }
+  LocalMark mark(heap_pages_, span, machine_.memory().collector_buffer_bytes());
+  for (const RootPages& pages : roots) {
+    statistics_.pages_fetched += pages.scan([&](auto found) { mark.add(found); });
+  }
+  marks_ = mark.finish();
+  statistics_.pages_fetched += mark.pages_fetched();
+}
+
+void MajorCycle::adopt() {
+  if (remote_mark_) {
+    if (auto marks = std::exchange(remote_mark_, nullptr)->finish()) {
+      marks_ = std::move(*marks);
+      ++statistics_.major_on_nodes;
+    } else {
+      take_snapshot(false);
+    }
+  }
+  old_.adopt(std::exchange(marks_, {}));
+  phase_ = Phase::sweeping;
+  ++statistics_.major;
+  watched_.release_dead_old();
+}
+
+void MajorCycle::sweep(std::uint64_t bytes) {
+  OldSpace::FreedHandler poison_granule;
+  if (options_.stress) {
+    poison_granule = [&heap = machine_.heap()](HeapAddress granule) {
+      std::ranges::fill(heap.write_span<Value>(granule, granule_size / cell_size), poison);
+    };
+  }
+  due_at_ = clock();
+  if (!old_.sweep(bytes, poison_granule)) return;
+  statistics_.live_bytes = old_.marked_bytes();
+  schedule_snapshot();
+}
+
+void MajorCycle::schedule_snapshot() {
+  constexpr std::uint64_t least_under_stress = std::uint64_t{8} << 10;
+  constexpr std::uint64_t spanned_bytes_per_work = 64;
+  const std::uint64_t least = options_.stress ? least_under_stress : options_.nursery_size / 4;
+  work_bytes_ = std::max(
+      {old_.marked_bytes() + root_bytes_, least, old_.spanned_bytes() / spanned_bytes_per_work});
+  // A small heap needs no room for what is allocated while it is marked, so it can wait longer.
+  const std::uint64_t size =
+      std::max(work_bytes_ / 10 * 18, std::min(work_bytes_ / 2 * 5, small_heap_bytes() / 4 * 3));
+  phase_ = Phase::idle;
+  due_at_ = clock() + size - std::min(size, old_.used_bytes() + root_bytes_);
+}
+
+}  // namespace mtvm::vm

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "memory/node/marker.h"
+
+namespace mtvm::vm {
+
+// What a node is given so that it can mark this machine's heap. A mark's parameters are the two
+// ends of a MarkedSpan.
+const memory::MarkingRules& marking_rules();
+
+}  // namespace mtvm::vm
