@@ -1,0 +1,162 @@
+#include "frontend/lab/scheme_policy.h"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <unordered_map>
+#include <utility>
+
+#include "frontend/diagnostics.h"
+#include "frontend/session.h"
+#include "memory/trace/text.h"
+#include "policies/frame_list.h"
+#include "policies/frame_table.h"
+#include "vm/io/console.h"
+#include "vm/io/printer.h"
+#include "vm/numbers/number.h"
+
+namespace mtvm::frontend::lab {
+
+namespace {
+
+using policies::FrameId;
+using policies::PageId;
+
+class SchemePolicy final : public policies::Policy {
+ public:
+  SchemePolicy(std::string path, std::size_t capacity)
+      : Policy(capacity), path_(std::move(path)), session_({}) {
+    // What a policy prints must not mix with the program's output or a table.
+    vm::set_console_output(session_.machine(), [](std::string_view text) {
+      std::fwrite(text.data(), 1, text.size(), stderr);
+    });
+    guarded([&] {
+      session_.evaluate(session_.sources().add_file(path_));
+      admit_ = find_procedure("admit");
+      evict_ = find_procedure("evict");
+      hit_ = find_procedure("hit");
+      resize_ = find_procedure("resize");
+    });
+    if (!admit_ || !evict_) {
+      fail("a policy must define the procedures (admit page) and (evict incoming)");
+    }
+  }
+
+  [[nodiscard]] policies::Hearing hearing() const override {
+    return hit_ ? policies::Hearing::all : policies::Hearing::none;
+  }
+
+  void hit(FrameId frame) override {
+    if (hit_) {
+      call(hit_, pages_[frame]);
+    }
+  }
+
+  void admit(PageId page, FrameId frame) override {
+    frames_[page] = frame;
+    pages_.set(frame, page);
+    order_.push_back(frame);
+    call(admit_, page);
+  }
+
+  FrameId evict(PageId incoming) override { return release(call(evict_, incoming)); }
+  FrameId shed() override { return release(call(evict_, std::nullopt)); }
+
+  // In order of admission: the script's own order is its secret.
+  [[nodiscard]] std::vector<FrameId> resident() const override { return frames_of(order_); }
+
+ private:
+  using Procedure = std::optional<vm::Cell>;
+
+  [[noreturn]] void fail(std::string_view cause) const {
+    throw PolicyError(
+        fmt::format("policy {}: {}", path_, cause.substr(0, cause.find_last_not_of('\n') + 1)));
+  }
+
+  // Nothing of this machine may reach the one that is being paged, which would take it for its own.
+  template <class Work>
+  void guarded(const Work& work) {
+    try {
+      work();
+      vm::flush_all_ports(session_.machine());
+    } catch (const SourceError& error) {
+      fail(report(session_, error));
+    } catch (const vm::Uncaught& uncaught) {
+      fail(report(session_, uncaught));
+    } catch (const vm::Error& error) {
+      fail(error.what());
+    } catch (const vm::Exit&) {
+      fail("a policy must not call exit");
+    }
+  }
+
+  Procedure find_procedure(std::string_view name) {
+    const vm::Value value = session_.evaluate(
+        fmt::format("(guard (unbound (#t #f)) (and (procedure? {0}) {0}))", name));
+    return value.is_true() ? Procedure(session_.machine().symbols().add_cell(value)) : std::nullopt;
+  }
+
+  vm::Value integer_of(std::uint64_t number) {
+    if (number <= vm::Value::max_fixnum) {
+      return vm::Value::fixnum(static_cast<std::int64_t>(number));
+    }
+    return vm::parse_number(session_.machine().heap(), std::to_string(number))
+        .value_or(vm::Value::boolean(false));
+  }
+
+  vm::Value call(Procedure procedure, std::optional<PageId> page) {
+    vm::Value result;
+    const auto apply = [&](Procedure callee, vm::Value argument) {
+      if (callee) {
+        result = session_.call(session_.machine().symbols().load(*callee), {&argument, 1});
+      }
+    };
+    guarded([&] {
+      if (std::exchange(announced_capacity_, capacity()) != capacity()) {
+        apply(resize_, integer_of(capacity()));
+      }
+      apply(procedure, page ? integer_of(number(*page)) : vm::Value::boolean(false));
+    });
+    return result;
+  }
+
+  FrameId release(vm::Value choice) {
+    const auto written = [&] { return vm::print_to_string(session_.machine(), choice); };
+    const std::optional<std::uint64_t> page = choice.is_fixnum() && choice.as_fixnum() >= 0
+                                                  ? choice.as_fixnum()
+                                                  : memory::trace::parse_unsigned(written(), false);
+    const auto found = page ? frames_.find(PageId{*page}) : frames_.end();
+    if (found == frames_.end()) {
+      fail(fmt::format("evict returned {}, which is not a resident page", written()));
+    }
+    const FrameId frame = found->second;
+    frames_.erase(found);
+    order_.erase(frame);
+    return frame;
+  }
+
+  std::string path_;
+  Session session_;
+  Procedure admit_;
+  Procedure evict_;
+  Procedure hit_;
+  Procedure resize_;
+  std::size_t announced_capacity_ = 0;
+  std::unordered_map<PageId, FrameId> frames_;
+  policies::FrameTable<PageId> pages_;
+  policies::FrameList order_;
+};
+
+}  // namespace
+
+std::shared_ptr<const policies::PolicyKind> load_policy_file(const std::string& path) {
+  std::string name = path.substr(path.rfind('/') + 1);
+  if (name.ends_with(".scm")) {
+    name.resize(name.rfind('.'));
+  }
+  return std::make_shared<policies::PolicyKind>(policies::PolicyKind{
+      name, "Defined in " + path,
+      [path](std::size_t capacity) { return std::make_unique<SchemePolicy>(path, capacity); }});
+}
+
+}  // namespace mtvm::frontend::lab
