@@ -1,5 +1,7 @@
 #pragma once
 
+// `equal?`, and a hash that agrees with it. For `eqv?`, see vm/numbers/number.h.
+
 #include <cstdint>
 
 #include "vm/value.h"
@@ -9,15 +11,24 @@ namespace mtvm::vm {
 class Heap;
 class Machine;
 
-// For two objects at different addresses: whether they are the same boxed number.
-bool is_same_number(Heap& heap, Value left, Value right);
-
-inline bool is_eqv(Heap& heap, Value left, Value right) {
-  return left == right ||
-         (left.is_object() && right.is_object() && is_same_number(heap, left, right));
-}
+// For two values that point into the heap and are not `eq?`.
+bool equal_contents(Machine& machine, Value left, Value right);
 
 // Terminates on cycles. May allocate work lists, but never collects.
-bool is_equal(Machine& machine, Value left, Value right);
+inline bool is_equal(Machine& machine, Value left, Value right) {
+  return left == right ||
+         (left.is_pointer() && right.is_pointer() && equal_contents(machine, left, right));
+}
+
+// How a hash treats the objects that `equal?` compares by identity, such as records.
+enum class Identity : std::uint8_t { by_address, ignored };
+
+struct Hash {
+  std::uint64_t bits;
+  bool moves;  // It depends on a young object's address, so the next collection changes it.
+};
+
+// Looks at a bounded number of pairs and elements, but at the whole of each string among them.
+Hash equal_hash(Heap& heap, Value value, Identity identity);
 
 }  // namespace mtvm::vm

@@ -7,9 +7,11 @@
 
 namespace mtvm::vm {
 
+class Heap;
 class Machine;
 
 Value make_error_object(Machine& machine, const Error& error);
+Value make_error_object(Heap& heap, ErrorKind kind, Value message, Value irritants);
 
 // The message and then the written irritants, cut short: `car: expected a pair, got 5`.
 std::string describe_error(Machine& machine, const Error& error);

@@ -3,21 +3,21 @@
 // Ports are heap objects that carry bytes; textual ones carry UTF-8. String and bytevector ports
 // keep theirs in the heap. File ports name an entry of the machine's FileTable.
 
-#include <array>
 #include <cstdint>
 #include <string>
 
-#include "vm/io/sink.h"
-#include "vm/io/source.h"
+#include "vm/io/heap_buffer.h"
 #include "vm/value.h"
 
 namespace mtvm::vm {
 
 class Heap;
+class InputFile;
 class Machine;
 class OutputFile;
 
 enum PortFlag : std::uint8_t {
+  port_any_content = 0,
   port_input = 1,
   port_output = 2,
   port_textual = 4,
@@ -37,8 +37,8 @@ void set_current_port(Machine& machine, StandardPort which, Value port);
 // The process's own stream, whatever the current port is.
 Value console_port(Machine& machine, StandardPort which);
 
-// `content` is port_textual or port_binary. The input port takes the bytevector over.
-Value open_memory_input(Heap& heap, Value bytevector, PortFlag content);
+// `content` is port_textual or port_binary. The input port takes the sink's bytes over.
+Value open_memory_input(Heap& heap, HeapSink& bytes, PortFlag content);
 Value open_memory_output(Heap& heap, PortFlag content);
 // May collect, when the process is out of descriptors. Throws a file Error.
 Value open_file_port(Machine& machine, const std::string& path, PortFlag direction,
@@ -46,12 +46,8 @@ Value open_file_port(Machine& machine, const std::string& path, PortFlag directi
 // Throws a file Error if the last bytes cannot be written.
 void close_port(Machine& machine, Value port);
 
-struct ByteRange {
-  HeapAddress start;
-  std::uint64_t size;
-};
-// What a string or bytevector port has been given so far.
-ByteRange memory_output(Heap& heap, Value port, PortFlag content);
+// A copy of what a string or bytevector port has been given so far.
+Value memory_output(Heap& heap, Value port, PortFlag content);
 
 // Reads a port from inside one primitive: no collection may happen while it lives.
 //
@@ -72,26 +68,10 @@ class PortReader {
   bool is_ready();
 
  private:
-  class MemorySource final : public Source {
-   public:
-    void open(Heap& heap, Value bytevector, std::uint64_t position);
-    [[nodiscard]] std::uint64_t position() const { return fetched_ - buffered().size(); }
-    [[nodiscard]] std::string name() const override { return "a string port"; }
-
-   private:
-    bool refill() override;
-
-    Heap* heap_ = nullptr;
-    HeapAddress start_{};
-    std::uint64_t size_ = 0;
-    std::uint64_t fetched_ = 0;
-    std::size_t step_ = 4;  // Doubles, so that one `read-char` copies little.
-    std::array<char, 264> buffer_;
-  };
-
   Heap& heap_;
   Value port_;
-  MemorySource memory_;
+  HeapSource memory_;
+  InputFile* file_ = nullptr;
   Source* source_ = &memory_;
 };
 
@@ -107,18 +87,9 @@ class PortWriter {
   void flush();
 
  private:
-  class MemorySink final : public Sink {
-   public:
-    void open(Heap& heap, Value port);
-    void drain() override;
-
-   private:
-    Heap* heap_ = nullptr;
-    Value port_;
-    std::array<char, 512> buffer_;
-  };
-
-  MemorySink memory_;
+  Heap& heap_;
+  Value port_;
+  HeapSink memory_;
   OutputFile* file_ = nullptr;
   Sink* sink_ = &memory_;
 };

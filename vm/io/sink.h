@@ -5,10 +5,15 @@
 #include <span>
 #include <string_view>
 
+#include "vm/value.h"
+
 namespace mtvm::vm {
 
+class Heap;
+struct Text;
+
 // Bytes, or UTF-8 characters, put into a buffer that a subclass drains. Any call may fault on the
-// heap or throw Error, so what is put must not lie in a heap frame.
+// heap or throw Error, so a string_view must not point into a heap frame.
 class Sink {
  public:
   Sink(const Sink&) = delete;
@@ -29,6 +34,8 @@ class Sink {
     }
   }
   void put_character(char32_t code) { code < 0x80 ? put(static_cast<char>(code)) : encode(code); }
+  void put_bytes(Heap& heap, HeapAddress start, std::uint64_t size);
+  void put_text(Heap& heap, Text text);
 
  protected:
   Sink() = default;

@@ -1,0 +1,174 @@
+#include "vm/io/atom_printer.h"
+
+#include <strings.h>
+#include <unictype.h>
+#include <unistr.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "vm/code_space.h"
+#include "vm/io/port.h"
+#include "vm/machine.h"
+#include "vm/numbers/number.h"
+#include "vm/text.h"
+
+namespace mtvm::vm {
+namespace {
+
+void put_integer(Sink& sink, std::int64_t number, int radix = 10) {
+  std::array<char, 24> digits;
+  sink.put({digits.data(), std::to_chars(digits.begin(), digits.end(), number, radix).ptr});
+}
+
+bool is_visible(char32_t code) {
+  return code < 0x80 ? code >= ' ' && code != 0x7F
+                     : uc_is_graph(code) && !uc_is_general_category(code, UC_FORMAT) &&
+                           !uc_is_general_category(code, UC_SEPARATOR);
+}
+
+// A character between two `quote`s.
+void put_escaped(Sink& sink, char32_t code, char32_t quote) {
+  if (is_visible(code)) {
+    if (code == quote || code == '\\') sink.put('\\');
+    return sink.put_character(code);
+  }
+  switch (code) {
+    case '\a': return sink.put("\\a");
+    case '\b': return sink.put("\\b");
+    case '\t': return sink.put("\\t");
+    case '\n': return sink.put("\\n");
+    case '\r': return sink.put("\\r");
+    default:
+      sink.put("\\x");
+      put_integer(sink, code, 16);
+      sink.put(';');
+  }
+}
+
+void write_character_syntax(Sink& sink, char32_t code) {
+  sink.put("#\\");
+  if (const std::string_view name = character_name(code); !name.empty()) return sink.put(name);
+  if (is_visible(code)) return sink.put_character(code);
+  sink.put('x');
+  put_integer(sink, code, 16);
+}
+
+void write_string_syntax(Heap& heap, Sink& sink, Text text) {
+  sink.put('"');
+  for (std::uint64_t index = 0; index < text.length; ++index) {
+    put_escaped(sink, character_at(heap, text, index), '"');
+  }
+  sink.put('"');
+}
+
+// R7RS asks for bars round any name that is not ASCII, too.
+bool needs_bars(const std::string& name) {
+  static constexpr auto plain = [] {
+    std::array<bool, 256> table{};
+    std::fill(&table['!'], &table['~' + 1], true);
+    for (const char special : std::string_view{"\"'(),;[\\]`{|}"}) table[special] = false;
+    return table;
+  }();
+  if (name.empty() || !std::ranges::all_of(name, [](unsigned char byte) { return plain[byte]; })) {
+    return true;
+  }
+  if (name[0] > '9') return false;
+  const auto after_sign = [&](const char* word) { return strncasecmp(&name[1], word, 5) == 0; };
+  return name[0] == '#' || name == "." || has_number_syntax(name) ||
+         ((name[0] == '+' || name[0] == '-') && (after_sign("inf.0") || after_sign("nan.0")));
+}
+
+void write_symbol_syntax(Sink& sink, const std::string& name) {
+  if (!needs_bars(name)) return sink.put(name);
+  sink.put('|');
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(name.data());
+  for (std::size_t index = 0; index < name.size();) {
+    ucs4_t code = 0;
+    index += u8_mbtouc(&code, bytes + index, name.size() - index);
+    put_escaped(sink, code, '|');
+  }
+  sink.put('|');
+}
+
+void put_opaque(Sink& sink, std::string_view kind, std::string_view name = {}) {
+  sink.put("#<");
+  sink.put(kind);
+  if (!name.empty()) sink.put(' ');
+  sink.put(name);
+  sink.put('>');
+}
+
+void put_number(Heap& heap, Sink& sink, Value number) {
+  std::string text;
+  format_number(text, heap, number);
+  sink.put(text);
+}
+
+void put_bytevector(Heap& heap, Sink& sink, Value bytevector, std::uint64_t length) {
+  sink.put("#u8(");
+  for (std::uint64_t index = 0; index < length; ++index) {
+    if (index != 0) sink.put(' ');
+    put_integer(sink, heap.read_span<std::uint8_t>(payload_address(bytevector) + index, 1)[0]);
+  }
+  sink.put(')');
+}
+
+std::string port_description(unsigned flags) {
+  std::string words = (flags & port_open) != 0 ? "" : "closed ";
+  words += (flags & port_textual) != 0 ? "textual " : "binary ";
+  return words + ((flags & port_input) != 0 ? "input port" : "output port");
+}
+
+void print_object(Machine& machine, Value object, bool readable, Sink& sink) {
+  Heap& heap = machine.heap();
+  const Header header = heap.header(object);
+  if (is_string(header)) {
+    const Text text = text_of(heap, object);
+    return readable ? write_string_syntax(heap, sink, text) : sink.put_text(heap, text);
+  }
+  if (is_number(header)) return put_number(heap, sink, object);
+  switch (header.kind()) {
+    case Kind::bytevector: return put_bytevector(heap, sink, object, header.length());
+    case Kind::port: return put_opaque(sink, port_description(port_flags(heap, object)));
+    case Kind::record: return put_opaque(sink, record_type_label(machine, header.record_type()));
+    case Kind::closure: {
+      const Value name = machine.code().procedure_name(header.code());
+      return put_opaque(sink, "procedure", name.is_symbol() ? machine.symbols().name(name) : "");
+    }
+    default: return put_opaque(sink, header.layout().name);
+  }
+}
+
+}  // namespace
+
+std::string record_type_label(Machine& machine, Value type) {
+  const std::string name = machine.symbols().name(machine.symbols().record_type_name(type));
+  if (name.size() > 2 && name.front() == '<' && name.back() == '>') {
+    return name.substr(1, name.size() - 2);
+  }
+  return name.substr(name.size() > 1 && name.front() == '%' ? 1 : 0);
+}
+
+void print_atom(Machine& machine, Value value, bool readable, Sink& sink) {
+  if (value.is_fixnum()) return put_integer(sink, value.as_fixnum());
+  if (value.is_pointer()) return print_object(machine, value, readable, sink);
+  if (value.is_symbol()) {
+    const std::string name = machine.symbols().name(value);
+    return readable ? write_symbol_syntax(sink, name) : sink.put(name);
+  }
+  if (value.is_character()) {
+    const char32_t code = value.as_character();
+    return readable ? write_character_syntax(sink, code) : sink.put_character(code);
+  }
+  if (value.is_small_flonum()) return put_number(machine.heap(), sink, value);
+  if (value.is_null()) return sink.put("()");
+  if (value.is_boolean()) return sink.put(value.is_true() ? "#t" : "#f");
+  if (value.is_record_type()) {
+    return put_opaque(sink, "record type", record_type_label(machine, value));
+  }
+  put_opaque(sink, value == Value::eof() ? "eof" : "unspecified");
+}
+
+}  // namespace mtvm::vm

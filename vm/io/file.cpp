@@ -1,0 +1,137 @@
+#include "vm/io/file.h"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "vm/machine.h"
+
+namespace mtvm::vm {
+
+Error file_error(std::string_view action, std::string_view name, int code) {
+  return Error(fmt::format("cannot {} {}: {}", action, name, std::system_category().message(code)),
+               {}, ErrorKind::file);
+}
+
+int Descriptor::close() { return std::exchange(owned_, false) && ::close(number_) != 0 ? errno : 0; }
+
+bool Descriptor::await(std::int16_t events, int milliseconds) const {
+  pollfd request{number_, events, 0};
+  return ::poll(&request, 1, milliseconds) > 0;
+}
+
+OutputFile::OutputFile(int descriptor, bool owned, std::string name, Flushing flushing)
+    : descriptor_(descriptor, owned), name_(std::move(name)), flushing_(flushing) {
+  set_buffer(buffer_);
+}
+
+void OutputFile::flush_if_due() {
+  if (flushing_ == Flushing::always || pending().find('\n') != std::string_view::npos) flush();
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): an earlier file follows no other.
+void OutputFile::flush() {
+  std::string_view bytes = pending();
+  if (bytes.empty()) return;
+  flushed_whole_lines_ = bytes.back() == '\n';
+  if (earlier_ != nullptr) earlier_->flush();
+  clear();
+  if (redirection_) return redirection_(bytes);
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_.number(), bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno == EAGAIN) {
+      static_cast<void>(descriptor_.await(POLLOUT, -1));
+    } else if (errno != EINTR) {
+      throw file_error("write to", name_, errno);
+    }
+  }
+}
+
+void OutputFile::close() {
+  flush();
+  if (const int code = descriptor_.close(); code != 0) throw file_error("write to", name_, code);
+}
+
+bool OutputFile::at_line_start() const {
+  return pending().empty() ? flushed_whole_lines_ : pending().back() == '\n';
+}
+
+void OutputFile::mark_line_start() {
+  flush();
+  flushed_whole_lines_ = true;
+}
+
+InputFile::InputFile(Machine& machine, int descriptor, bool owned, std::string name, bool textual)
+    : machine_(machine),
+      descriptor_(descriptor, owned),
+      name_(std::move(name)),
+      may_start_with_mark_(textual) {}
+
+bool InputFile::is_ready() const {
+  return !buffered().empty() || at_end_ || !supplied_.empty() || descriptor_.await(POLLIN, 0);
+}
+
+void InputFile::discard() {
+  skip(buffered().size());
+  supplied_.clear();
+  at_end_ = false;
+}
+
+std::int32_t InputFile::take_end() {
+  at_end_ = false;
+  return end_of_input;
+}
+
+bool InputFile::refill() {
+  if (!fetch()) return false;
+  if (std::exchange(may_start_with_mark_, false)) {
+    constexpr std::string_view mark = "\xEF\xBB\xBF";
+    while (buffered().size() < mark.size() && mark.starts_with(buffered()) && fetch()) {
+    }
+    if (buffered().starts_with(mark)) skip(mark.size());
+  }
+  return !buffered().empty() || fetch();
+}
+
+bool InputFile::fetch() {
+  if (at_end_) return false;
+  if (prompt_ != nullptr) prompt_->flush();
+  const std::string_view kept = buffered();
+  char* end = std::copy(kept.begin(), kept.end(), buffer_.data());
+  set_buffer(buffer_.data(), end);
+  const std::span<char> room = std::span{buffer_}.subspan(kept.size());
+  const std::size_t added = redirection_ ? read_redirection(room) : read_descriptor(room);
+  set_buffer(buffer_.data(), end + added);
+  at_end_ = added == 0;
+  return !at_end_;
+}
+
+std::size_t InputFile::read_descriptor(std::span<char> room) {
+  // The wait is in poll, which a signal always ends, and is short, for a Ctrl-C just before it.
+  constexpr int patience_milliseconds = 250;
+  for (;;) {
+    machine_.check_interrupt();
+    if (!descriptor_.await(POLLIN, patience_milliseconds)) continue;
+    const ssize_t size = ::read(descriptor_.number(), room.data(), room.size());
+    if (size >= 0) return static_cast<std::size_t>(size);
+    if (errno != EINTR && errno != EAGAIN) throw file_error("read", name_, errno);
+  }
+}
+
+std::size_t InputFile::read_redirection(std::span<char> room) {
+  while (supplied_.empty()) {
+    std::optional<std::string> text = redirection_();
+    if (!text) return 0;
+    supplied_ = std::move(*text);
+  }
+  const std::size_t size = supplied_.copy(room.data(), room.size());
+  supplied_.erase(0, size);
+  return size;
+}
+
+}  // namespace mtvm::vm

@@ -1,0 +1,106 @@
+#pragma once
+
+// The system's files behind a fixed buffer. Failures are Errors of kind `file`.
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "vm/error.h"
+#include "vm/io/console.h"
+#include "vm/io/sink.h"
+#include "vm/io/source.h"
+
+namespace mtvm::vm {
+
+inline constexpr std::size_t file_buffer_size = std::size_t{16} * 1024;
+
+// "cannot ACTION NAME: the system's words for `code`".
+Error file_error(std::string_view action, std::string_view name, int code);
+
+// Closes its descriptor, unless it has only borrowed one of the process's standard streams.
+class Descriptor {
+ public:
+  Descriptor(int number, bool owned) : number_(number), owned_(owned) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() { close(); }
+
+  [[nodiscard]] int number() const { return number_; }
+  // Returns zero or an errno.
+  int close();
+  // Waits up to that long for poll's `events`. A signal ends the wait.
+  [[nodiscard]] bool await(std::int16_t events, int milliseconds) const;
+
+ private:
+  int number_;
+  bool owned_;
+};
+
+class OutputFile final : public Sink {
+ public:
+  enum class Flushing : std::uint8_t { when_full, by_line, always };
+
+  OutputFile(int descriptor, bool owned, std::string name, Flushing flushing);
+
+  // Flushed before this file is, so that the two streams keep their order.
+  void follow(OutputFile& earlier) { earlier_ = &earlier; }
+  void redirect(ConsoleOutput output) { redirection_ = std::move(output); }
+
+  // The end of one output procedure.
+  void finish() {
+    if (flushing_ != Flushing::when_full) flush_if_due();
+  }
+  // Bytes that cannot be written are dropped, so that each failure is reported once.
+  void flush();
+  void close();
+
+  [[nodiscard]] bool at_line_start() const;
+  void mark_line_start();
+
+ private:
+  void drain() override { flush(); }
+  void flush_if_due();
+
+  Descriptor descriptor_;
+  std::string name_;
+  Flushing flushing_;
+  OutputFile* earlier_ = nullptr;
+  ConsoleOutput redirection_;
+  bool flushed_whole_lines_ = true;
+  std::array<char, file_buffer_size> buffer_;
+};
+
+class InputFile final : public Source {
+ public:
+  // A textual file's byte order mark is skipped.
+  InputFile(Machine& machine, int descriptor, bool owned, std::string name, bool textual);
+
+  // Flushed before this file waits, so that a prompt is seen.
+  void follow(OutputFile& prompt) { prompt_ = &prompt; }
+  void redirect(ConsoleInput input) { redirection_ = std::move(input); }
+
+  [[nodiscard]] bool is_ready() const;
+  void discard();
+  [[nodiscard]] std::string name() const override { return name_; }
+
+ private:
+  bool refill() override;
+  std::int32_t take_end() override;
+  bool fetch();
+  std::size_t read_descriptor(std::span<char> room);
+  std::size_t read_redirection(std::span<char> room);
+
+  Machine& machine_;
+  Descriptor descriptor_;
+  std::string name_;
+  bool may_start_with_mark_;
+  bool at_end_ = false;  // Kept until it is taken, since a terminal says so only once.
+  OutputFile* prompt_ = nullptr;
+  ConsoleInput redirection_;
+  std::string supplied_;  // What `redirection_` gave that the buffer had no room for.
+  std::array<char, file_buffer_size> buffer_;
+};
+
+}  // namespace mtvm::vm

@@ -1,0 +1,70 @@
+// Error objects, and what frontend/library/control.scm and exceptions.scm need from the machine.
+
+#include <array>
+
+#include "vm/error_object.h"
+#include "vm/primitives/arguments.h"
+
+namespace mtvm::vm {
+namespace {
+
+Value test_procedure(Machine& /*machine*/, Value value) {
+  return Value::boolean(value.is_procedure());
+}
+
+Value return_unspecified(Machine& /*machine*/, Rest /*ignored*/) { return Value::unspecified(); }
+
+Value new_error_object(Machine& machine, Value message, Value irritants) {
+  return make_error_object(machine.heap(), ErrorKind::general, message, irritants);
+}
+
+Value test_error_object(Machine& machine, Value value) {
+  return Value::boolean(machine.heap().is(value, Kind::error));
+}
+
+template <ErrorKind kind>
+Value test_error_kind(Machine& machine, Value value) {
+  Heap& heap = machine.heap();
+  return Value::boolean(heap.is(value, Kind::error) &&
+                        heap.field(value, error_kind).as_fixnum() == static_cast<int>(kind));
+}
+
+template <ErrorField field>
+Value error_object_field(Machine& machine, Value error) {
+  expect_object(machine.heap(), error, Kind::error);
+  return machine.heap().field(error, field);
+}
+
+Value report_string(Machine& machine, Value raised) {
+  return make_string(machine.heap(), std::string_view{describe_raised(machine, raised)});
+}
+
+// `wrong_argument`, for procedures that are written in Scheme.
+Value refuse_argument(Machine& machine, Value who, Value expected, Value got) {
+  throw Error(machine.symbols().name(who) + ": expected " + to_utf8(machine.heap(), expected) +
+                  ", got",
+              {got});
+}
+
+Value leave_uncaught(Machine& /*machine*/, Value raised) { throw Uncaught{raised}; }
+
+}  // namespace
+
+PrimitiveTable control_primitives() {
+  static constexpr std::array table{
+      primitive<test_procedure>("procedure?", library::base, Effect::predicate),
+      primitive<test_error_object>("error-object?", library::base, Effect::predicate),
+      primitive<test_error_kind<ErrorKind::file>>("file-error?", library::base, Effect::predicate),
+      primitive<test_error_kind<ErrorKind::read>>("read-error?", library::base, Effect::predicate),
+      primitive<error_object_field<error_message>>("error-object-message", library::base),
+      primitive<error_object_field<error_irritants>>("error-object-irritants", library::base),
+      primitive<report_string>("condition/report-string", library::extras),
+      primitive<return_unspecified>("void", library::extras, Effect::predicate),
+      primitive<new_error_object>("%make-error", library::internal),
+      primitive<refuse_argument>("%wrong-argument", library::internal),
+      primitive<leave_uncaught>("%uncaught", library::internal, Effect::machine),
+  };
+  return table;
+}
+
+}  // namespace mtvm::vm
