@@ -40,7 +40,8 @@ std::string describe_error(Machine& machine, const Error& error) {
 
 std::string describe_raised(Machine& machine, Value raised) {
   Heap& heap = machine.heap();
-  if (!heap.is(raised, Kind::error)) return "uncaught exception: " + print_to_string(machine, raised);
+  if (!heap.is(raised, Kind::error))
+    return "uncaught exception: " + print_to_string(machine, raised);
   const Value message = heap.field(raised, error_message);
   Value irritants = heap.field(raised, error_irritants);
   std::string text = print_to_string(machine, message, PrintStyle::display, description_limit);

@@ -39,10 +39,10 @@ Value HashTable::make(Heap& heap, KeyComparison comparison, Value equivalence,
                       Value hash_function) {
   constexpr Value none = Value::boolean(false);
   constexpr Value zero = Value::fixnum(0);
-  return heap.make_object(Kind::hash_table,
-                          std::array<Value, field_count>{
-                              Value::fixnum(static_cast<std::int64_t>(comparison)), none, none, zero,
-                              zero, zero, zero, zero, equivalence, hash_function});
+  return heap.make_object(
+      Kind::hash_table, std::array<Value, field_count>{
+                            Value::fixnum(static_cast<std::int64_t>(comparison)), none, none, zero,
+                            zero, zero, zero, zero, equivalence, hash_function});
 }
 
 HashTable::HashTable(Machine& machine, Value table)
@@ -102,7 +102,8 @@ inline bool HashTable::same_key(Value key, Value other) {
   switch (comparison_) {
     case KeyComparison::eqv: return eqv(heap_, key, other);
     case KeyComparison::equal: return is_equal(machine_, key, other);
-    case KeyComparison::string: return equal_text(heap_, text_of(heap_, key), text_of(heap_, other));
+    case KeyComparison::string:
+      return equal_text(heap_, text_of(heap_, key), text_of(heap_, other));
     default: return false;
   }
 }
@@ -208,7 +209,8 @@ void HashTable::clear() {
 
 Value HashTable::copy() {
   std::array<Value, field_count> fields;
-  for (std::size_t field = 0; field < field_count; ++field) fields[field] = heap_.field(table_, field);
+  for (std::size_t field = 0; field < field_count; ++field)
+    fields[field] = heap_.field(table_, field);
   HashTable twin(machine_, heap_.make_object(Kind::hash_table, fields));
   if (bucket_count_ != 0) twin.rebuild(count());
   return twin.table_;
@@ -235,7 +237,8 @@ void HashTable::rebuild(std::uint64_t capacity) {
   Entry used = 0;
   old.for_each_entry([&](Entry entry) {
     ++used;
-    if (first_moving == 0 && old_first_moving != 0 && entry >= old_first_moving) first_moving = used;
+    if (first_moving == 0 && old_first_moving != 0 && entry >= old_first_moving)
+      first_moving = used;
     heap_.initialize(cell_address(used, key_cell), old.cell(entry, key_cell));
     heap_.initialize(cell_address(used, value_cell), old.cell(entry, value_cell));
     chain(used, old.link(entry).hash);

@@ -16,7 +16,9 @@ Error file_error(std::string_view action, std::string_view name, int code) {
                {}, ErrorKind::file);
 }
 
-int Descriptor::close() { return std::exchange(owned_, false) && ::close(number_) != 0 ? errno : 0; }
+int Descriptor::close() {
+  return std::exchange(owned_, false) && ::close(number_) != 0 ? errno : 0;
+}
 
 bool Descriptor::await(std::int16_t events, int milliseconds) const {
   pollfd request{number_, events, 0};

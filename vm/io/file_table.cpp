@@ -90,8 +90,9 @@ std::size_t FileTable::open_input(const std::string& path, bool textual) {
 }
 
 std::size_t FileTable::open_output(const std::string& path) {
-  auto file = std::make_unique<OutputFile>(open_descriptor(path, O_WRONLY | O_CREAT | O_TRUNC), true,
-                                           quoted_path(path), OutputFile::Flushing::when_full);
+  auto file =
+      std::make_unique<OutputFile>(open_descriptor(path, O_WRONLY | O_CREAT | O_TRUNC), true,
+                                   quoted_path(path), OutputFile::Flushing::when_full);
   const std::size_t number = free_number();
   entries_[number].output = std::move(file);
   return number;

@@ -1,6 +1,5 @@
 #include "vm/io/heap_buffer.h"
 
-
 #include "vm/scratch.h"
 #include "vm/text.h"
 

@@ -60,7 +60,8 @@ Value usable_port(Machine& machine, Value port, PortFlag direction, PortFlag con
         current_port(machine, direction == port_input ? StandardPort::input : StandardPort::output);
   }
   const unsigned wanted = direction | content | port_open;
-  if ((port_flags(machine.heap(), port) & wanted) != wanted) wrong_port(machine.heap(), port, wanted);
+  if ((port_flags(machine.heap(), port) & wanted) != wanted)
+    wrong_port(machine.heap(), port, wanted);
   return port;
 }
 
@@ -140,7 +141,9 @@ Value memory_output(Heap& heap, Value port, PortFlag content) {
 }
 
 PortReader::PortReader(Machine& machine, Value port, PortFlag content)
-    : heap_(machine.heap()), port_(usable_port(machine, port, port_input, content)), memory_(heap_) {
+    : heap_(machine.heap()),
+      port_(usable_port(machine, port, port_input, content)),
+      memory_(heap_) {
   const Value storage = heap_.field(port_, storage_field);
   if (storage.is_fixnum()) {
     source_ = file_ = &machine.state<FileTable>().input(file_number(storage));

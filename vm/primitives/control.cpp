@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "vm/code_space.h"
 #include "vm/error_object.h"
 #include "vm/primitives/arguments.h"
 
@@ -10,6 +11,23 @@ namespace {
 
 Value test_procedure(Machine& /*machine*/, Value value) {
   return Value::boolean(value.is_procedure());
+}
+
+// Follows the procedure's chain of Entry instructions, one for each clause.
+Value accepts_argument_count(Machine& machine, Value procedure, Value count) {
+  const auto given = static_cast<std::uint64_t>(count.as_fixnum());
+  for (CodeAddress clause = machine.heap().header(procedure).code(); clause != CodeAddress{};) {
+    const Instruction entry = *machine.code().read(clause);
+    const std::uint64_t data = machine.code().read(clause + 1)->data().bits();
+    const auto convention = static_cast<Convention>(entry.b);
+    if (convention == Convention::primitive
+            ? machine.code().primitive(static_cast<std::uint16_t>(data)).accepts(given)
+            : given == data || (convention == Convention::rest && given > data)) {
+      return Value::boolean(true);
+    }
+    clause = CodeAddress{entry.address()};
+  }
+  return Value::boolean(false);
 }
 
 Value return_unspecified(Machine& /*machine*/, Rest /*ignored*/) { return Value::unspecified(); }
@@ -41,9 +59,9 @@ Value report_string(Machine& machine, Value raised) {
 
 // `wrong_argument`, for procedures that are written in Scheme.
 Value refuse_argument(Machine& machine, Value who, Value expected, Value got) {
-  throw Error(machine.symbols().name(who) + ": expected " + to_utf8(machine.heap(), expected) +
-                  ", got",
-              {got});
+  throw Error(
+      machine.symbols().name(who) + ": expected " + to_utf8(machine.heap(), expected) + ", got",
+      {got});
 }
 
 Value leave_uncaught(Machine& /*machine*/, Value raised) { throw Uncaught{raised}; }
@@ -60,6 +78,7 @@ PrimitiveTable control_primitives() {
       primitive<error_object_field<error_irritants>>("error-object-irritants", library::base),
       primitive<report_string>("condition/report-string", library::extras),
       primitive<return_unspecified>("void", library::extras, Effect::predicate),
+      primitive<accepts_argument_count>("%accepts?", library::internal),
       primitive<new_error_object>("%make-error", library::internal),
       primitive<refuse_argument>("%wrong-argument", library::internal),
       primitive<leave_uncaught>("%uncaught", library::internal, Effect::machine),

@@ -17,7 +17,8 @@ Value entry_or_false(HashTable::Entry entry) {
 
 HashTable::Entry held_entry(const HashTable& table, Value entry) {
   const auto number = static_cast<HashTable::Entry>(entry.as_fixnum());
-  if (!table.holds(number)) throw Error("a hash table was changed by its own equivalence procedure");
+  if (!table.holds(number))
+    throw Error("a hash table was changed by its own equivalence procedure");
   return number;
 }
 
@@ -160,7 +161,8 @@ PrimitiveTable hash_table_primitives() {
   static constexpr std::array table{
       primitive<is_hash_table>("hash-table?", srfi, Effect::predicate),
       primitive<hash_table_field<Table::count_field>>("hash-table-size", srfi),
-      primitive<hash_table_field<Table::equivalence_field>>("hash-table-equivalence-function", srfi),
+      primitive<hash_table_field<Table::equivalence_field>>("hash-table-equivalence-function",
+                                                            srfi),
       primitive<hash_table_field<Table::hash_function_field>>("hash-table-hash-function", srfi),
       primitive<hash_table_cells<Table::key_cell>>("hash-table-keys", srfi),
       primitive<hash_table_cells<Table::value_cell>>("hash-table-values", srfi),

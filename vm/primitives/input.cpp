@@ -105,7 +105,8 @@ Value read_bytevector(Machine& machine, Value count, Optional port) {
   PortReader reader(machine, port, port_binary);
   if (limit != 0 && take_if_ended(reader.source())) return Value::eof();
   HeapSink bytes(machine.heap());
-  move_bytes(reader.source(), limit, [&](std::string_view part, std::uint64_t) { bytes.put(part); });
+  move_bytes(reader.source(), limit,
+             [&](std::string_view part, std::uint64_t) { bytes.put(part); });
   return bytes.to_bytevector();
 }
 

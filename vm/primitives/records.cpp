@@ -26,7 +26,8 @@ std::uint64_t record_field_index(Machine& machine, Value object, Value type, Val
   if (has_record_type(machine.heap(), object, type)) {
     return expect_index(index, machine.heap().header(object).length());
   }
-  const auto field = static_cast<std::uint32_t>(expect_index(index, record_type_size(machine, type)));
+  const auto field =
+      static_cast<std::uint32_t>(expect_index(index, record_type_size(machine, type)));
   SymbolSpace& symbols = machine.symbols();
   throw Error(fmt::format("{} field {}: expected a record of type {}, got", action,
                           symbols.name(symbols.record_field_name(type, field)),

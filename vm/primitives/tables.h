@@ -1,1 +1,10 @@
 // One line for each file of primitives, which defines `PrimitiveTable NAME_primitives()`.
+MTVM_PRIMITIVES(control)
+MTVM_PRIMITIVES(hash_table)
+MTVM_PRIMITIVES(input)
+MTVM_PRIMITIVES(list)
+MTVM_PRIMITIVES(output)
+MTVM_PRIMITIVES(pair)
+MTVM_PRIMITIVES(port)
+MTVM_PRIMITIVES(process)
+MTVM_PRIMITIVES(record)

@@ -1,0 +1,44 @@
+;;; Procedures that lend a port to another procedure.
+
+(export (scheme base) call-with-port)
+(export (scheme file) call-with-input-file call-with-output-file
+        with-input-from-file with-output-to-file)
+(export (mt extras) call-with-input-string call-with-output-string
+        with-input-from-string with-output-to-string write-line flush-output)
+
+(define (call-with-port port receiver)
+  (unless (port? port) (%wrong-argument 'call-with-port "a port" port))
+  (let ((result (receiver port)))
+    (close-port port)
+    result))
+
+(define (call-with-input-file name receiver) (call-with-port (open-input-file name) receiver))
+(define (call-with-output-file name receiver) (call-with-port (open-output-file name) receiver))
+(define (call-with-input-string text receiver) (receiver (open-input-string text)))
+
+(define (call-with-output-string receiver)
+  (let ((port (open-output-string)))
+    (receiver port)
+    (get-output-string port)))
+
+;; A receiver that makes its port the current one while `thunk` runs.
+(define (%redirecting current-port thunk)
+  (lambda (port) (parameterize ((current-port port)) (thunk))))
+
+(define (with-input-from-file name thunk)
+  (call-with-input-file name (%redirecting current-input-port thunk)))
+
+(define (with-output-to-file name thunk)
+  (call-with-output-file name (%redirecting current-output-port thunk)))
+
+(define (with-input-from-string text thunk)
+  (call-with-input-string text (%redirecting current-input-port thunk)))
+
+(define (with-output-to-string thunk)
+  (call-with-output-string (%redirecting current-output-port thunk)))
+
+(define (write-line object . port)
+  (apply write object port)
+  (apply newline port))
+
+(define flush-output flush-output-port)
