@@ -1,0 +1,283 @@
+#include "vm/numbers/arithmetic.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "vm/numbers/inexact_complex.h"
+#include "vm/numbers/scratch.h"
+#include "vm/numbers/tower.h"
+
+namespace mtvm::vm::numbers {
+namespace {
+
+// A fraction of fixnums, in lowest terms. Most ratios are these, and need no GMP.
+struct SmallFraction {
+  std::int64_t numerator;
+  std::int64_t denominator;
+};
+
+std::optional<SmallFraction> small_fraction_of(Heap& heap, Number exact_rational) {
+  const auto [numerator, denominator] = fraction_of(heap, exact_rational);
+  if (!numerator.is_fixnum() || !denominator.is_fixnum()) return std::nullopt;
+  return SmallFraction{numerator.as_fixnum(), denominator.as_fixnum()};
+}
+
+Value make_wide_ratio(Heap& heap, Wide numerator, Wide denominator) {
+  return make_ratio(heap,
+                    {make_wide_integer(heap, numerator), make_wide_integer(heap, denominator)});
+}
+
+// Both reduce as they go (Knuth, The Art of Computer Programming, 4.5.1), so that every greatest
+// common divisor is of single words.
+Value add_small_fractions(Heap& heap, SmallFraction left, SmallFraction right) {
+  const std::int64_t shared = std::gcd(left.denominator, right.denominator);
+  const std::int64_t left_scale = right.denominator / shared;
+  const std::int64_t right_scale = left.denominator / shared;
+  const Wide sum = Wide{left.numerator} * left_scale + Wide{right.numerator} * right_scale;
+  if (shared == 1) return make_wide_ratio(heap, sum, Wide{left_scale} * right_scale);
+  const std::int64_t common = std::gcd(static_cast<std::int64_t>(sum % shared), shared);
+  return make_wide_ratio(heap, sum / common, Wide{right_scale} * (right.denominator / common));
+}
+
+Value multiply_small_fractions(Heap& heap, SmallFraction left, SmallFraction right) {
+  const auto cancel = [](std::int64_t& numerator, std::int64_t& denominator) {
+    if (denominator == 1) return;
+    const std::int64_t common = std::gcd(numerator, denominator);
+    numerator /= common;
+    denominator /= common;
+  };
+  cancel(left.numerator, right.denominator);
+  cancel(right.numerator, left.denominator);
+  return make_wide_ratio(heap, Wide{left.numerator} * right.numerator,
+                         Wide{left.denominator} * right.denominator);
+}
+
+template <void (*operation)(mpq_ptr, mpq_srcptr, mpq_srcptr)>
+Value combine_rationals(Heap& heap, Value left, Value right) {
+  Rational first{heap, left};
+  Rational second{heap, right};
+  const std::uint64_t limbs = first.limbs() + second.limbs();
+  return store(heap, interruptibly(heap, limbs, [x = std::move(first), y = std::move(second)] {
+                 Rational result;
+                 operation(result, x, y);
+                 return result;
+               }));
+}
+
+// Each operation says what it does to each type; `combine` chooses.
+
+template <bool subtracting>
+struct Sum {
+  static auto inexact(auto left, auto right) { return subtracting ? left - right : left + right; }
+  static Value fixnums(Heap& heap, std::int64_t left, std::int64_t right) {
+    return make_wide_integer(heap, subtracting ? left - right : left + right);
+  }
+  static Value integers(Heap& heap, Value left, Value right) {
+    Integer result{heap, left};
+    (subtracting ? mpz_sub : mpz_add)(result, result, Integer{heap, right});
+    return store(heap, result);
+  }
+  static Value small_fractions(Heap& heap, SmallFraction left, SmallFraction right) {
+    if (subtracting) right.numerator = -right.numerator;
+    return add_small_fractions(heap, left, right);
+  }
+  static constexpr auto rationals = combine_rationals<(subtracting ? mpq_sub : mpq_add)>;
+  static Rectangular exact_complex(Heap& heap, Rectangular left, Rectangular right) {
+    constexpr auto operation = subtracting ? subtract : add;
+    return {operation(heap, left.real, right.real),
+            operation(heap, left.imaginary, right.imaginary)};
+  }
+};
+
+struct Product {
+  static auto inexact(auto left, auto right) { return left * right; }
+  static Value fixnums(Heap& heap, std::int64_t left, std::int64_t right) {
+    return make_wide_integer(heap, Wide{left} * right);
+  }
+  static Value integers(Heap& heap, Value left, Value right) {
+    if (left.is_fixnum()) std::swap(left, right);
+    Integer first{heap, left};
+    if (right.is_fixnum()) {
+      mpz_mul_si(first, first, right.as_fixnum());
+      return store(heap, first);
+    }
+    // GMP squares faster than it multiplies, when it is given the same operand twice.
+    const bool squaring = left == right;
+    Integer second{heap, squaring ? zero : right};
+    const std::uint64_t limbs = first.limbs() + (squaring ? first : second).limbs();
+    if (limbs - 1 > max_integer_bits / limb_bits) integer_too_large();
+    return store(heap,
+                 interruptibly(heap, limbs, [squaring, x = std::move(first), y = std::move(second)] {
+                   Integer result;
+                   mpz_mul(result, x, squaring ? x : y);
+                   return result;
+                 }));
+  }
+  static constexpr auto small_fractions = multiply_small_fractions;
+  static constexpr auto rationals = combine_rationals<mpq_mul>;
+  static Rectangular exact_complex(Heap& heap, Rectangular left, Rectangular right) {
+    const Value reals = multiply(heap, left.real, right.real);
+    const Value imaginaries = multiply(heap, left.imaginary, right.imaginary);
+    const Value outer = multiply(heap, left.real, right.imaginary);
+    const Value inner = multiply(heap, left.imaginary, right.real);
+    return {subtract(heap, reals, imaginaries), add(heap, outer, inner)};
+  }
+};
+
+struct Quotient {
+  static auto inexact(auto left, auto right) { return left / right; }
+  static Value fixnums(Heap& heap, std::int64_t left, std::int64_t right) {
+    if (left % right == 0) return make_wide_integer(heap, left / right);
+    return small_fractions(heap, {left, 1}, {right, 1});
+  }
+  static Value small_fractions(Heap& heap, SmallFraction left, SmallFraction right) {
+    const std::int64_t sign = right.numerator < 0 ? -1 : 1;
+    return multiply_small_fractions(heap, left, {sign * right.denominator, sign * right.numerator});
+  }
+  static constexpr auto rationals = combine_rationals<mpq_div>;
+  static constexpr auto integers = rationals;
+  static Rectangular exact_complex(Heap& heap, Rectangular left, Rectangular right) {
+    const Rectangular conjugate{right.real, negate(heap, right.imaginary)};
+    const Value norm = Product::exact_complex(heap, right, conjugate).real;
+    const Rectangular scaled = Product::exact_complex(heap, left, conjugate);
+    return {divide(heap, scaled.real, norm), divide(heap, scaled.imaginary, norm)};
+  }
+};
+
+template <class Operation>
+Value combine_complex(Heap& heap, Number left, Number right) {
+  const Rectangular x = rectangular_of(heap, left);
+  const Rectangular y = rectangular_of(heap, right);
+  if (classify(heap, x.real).type != Type::flonum && classify(heap, y.real).type != Type::flonum) {
+    const Rectangular result = Operation::exact_complex(heap, x, y);
+    return make_rectangular(heap, result.real, result.imaginary);
+  }
+  const Complex first = to_complex(heap, x);
+  const Complex second = to_complex(heap, y);
+  // A real operand stays real: an imaginary 0.0 would turn infinities into NaN and lose -0.0.
+  if (left.type != Type::complex) return store(heap, Operation::inexact(first.real(), second));
+  if (right.type != Type::complex) return store(heap, Operation::inexact(first, second.real()));
+  return store(heap, Operation::inexact(first, second));
+}
+
+template <class Operation>
+Value combine(Heap& heap, Value left, Value right) {
+  const Number x = expect_number(heap, left);
+  const Number y = expect_number(heap, right);
+  switch (std::max(x.type, y.type)) {
+    case Type::fixnum: return Operation::fixnums(heap, left.as_fixnum(), right.as_fixnum());
+    case Type::bignum: return Operation::integers(heap, left, right);
+    case Type::ratio: {
+      const auto first = small_fraction_of(heap, x);
+      const auto second = small_fraction_of(heap, y);
+      return first && second ? Operation::small_fractions(heap, *first, *second)
+                             : Operation::rationals(heap, left, right);
+    }
+    case Type::flonum: {
+      const double first = to_double(heap, x);
+      return heap.make_flonum(Operation::inexact(first, to_double(heap, y)));
+    }
+    default: return combine_complex<Operation>(heap, x, y);
+  }
+}
+
+// Signs and lengths decide most comparisons, and the top limbs nearly all the rest.
+std::strong_ordering compare_integers(Heap& heap, Value left, Value right) {
+  const auto signed_length = [&](Value integer) {
+    if (integer.is_fixnum()) return std::int64_t{0};
+    const Header header = heap.header(integer);
+    const auto length = static_cast<std::int64_t>(header.length());
+    return header.is(Kind::negative_bignum) ? -length : length;
+  };
+  const std::int64_t length = signed_length(left);
+  if (const auto order = length <=> signed_length(right); std::is_neq(order)) return order;
+  if (length < 0) std::swap(left, right);
+  // Blocks grow, so that equal numbers do not alternate between two pages at every limb.
+  std::array<mp_limb_t, 256> first;
+  std::array<mp_limb_t, 256> second;
+  for (std::uint64_t end = std::abs(length), block = 2; end != 0; block = first.size()) {
+    const std::uint64_t count = std::min(end, block);
+    end -= count;
+    heap.read_bytes(field_address(left, end), std::as_writable_bytes(std::span{first}.first(count)));
+    heap.read_bytes(field_address(right, end),
+                    std::as_writable_bytes(std::span{second}.first(count)));
+    const int order = mpn_cmp(first.data(), second.data(), static_cast<mp_size_t>(count));
+    if (order != 0) return order <=> 0;
+  }
+  return std::strong_ordering::equal;
+}
+
+std::strong_ordering compare_rationals(Heap& heap, Number left, Number right) {
+  const auto first = small_fraction_of(heap, left);
+  const auto second = small_fraction_of(heap, right);
+  if (first && second) {
+    return Wide{first->numerator} * second->denominator <=>
+           Wide{second->numerator} * first->denominator;
+  }
+  if (right.value == zero) return sign_of(heap, left) <=> 0;
+  const Rational x{heap, left.value};
+  return mpq_cmp(x, Rational{heap, right.value}) <=> 0;
+}
+
+std::partial_ordering compare_with_flonum(Heap& heap, Number left, Value flonum) {
+  const double right = flonum_of(heap, flonum);
+  if (left.type == Type::flonum ||
+      (left.type == Type::fixnum && fits_double(left.value.as_fixnum()))) {
+    return to_double(heap, left) <=> right;
+  }
+  if (!std::isfinite(right)) return 0.0 <=> right;
+  // Rounding keeps order, so only a tie needs a closer look.
+  if (const auto order = to_double(heap, left) <=> right; std::is_neq(order)) return order;
+  return compare(heap, left.value, to_exact(heap, flonum));
+}
+
+}  // namespace
+
+void division_by_zero() { throw ArgumentError("division by zero"); }
+
+Value add(Heap& heap, Value left, Value right) { return combine<Sum<false>>(heap, left, right); }
+
+Value subtract(Heap& heap, Value left, Value right) {
+  return combine<Sum<true>>(heap, left, right);
+}
+
+Value multiply(Heap& heap, Value left, Value right) { return combine<Product>(heap, left, right); }
+
+Value divide(Heap& heap, Value left, Value right) {
+  if (right == zero) division_by_zero();
+  return combine<Quotient>(heap, left, right);
+}
+
+// Unlike subtraction from zero, this turns 0.0 into -0.0.
+Value negate(Heap& heap, Value number) { return multiply(heap, number, Value::fixnum(-1)); }
+
+Value absolute(Heap& heap, Value real) {
+  const Number number = expect_real(heap, real);
+  if (number.type == Type::flonum) return heap.make_flonum(std::abs(flonum_of(heap, real)));
+  if (number.type == Type::fixnum) return make_wide_integer(heap, std::abs(real.as_fixnum()));
+  return sign_of(heap, number) < 0 ? negate(heap, real) : real;
+}
+
+std::partial_ordering compare(Heap& heap, Value left, Value right) {
+  const Number x = expect_real(heap, left);
+  const Number y = expect_real(heap, right);
+  switch (std::max(x.type, y.type)) {
+    case Type::fixnum: return left.as_fixnum() <=> right.as_fixnum();
+    case Type::bignum: return compare_integers(heap, left, right);
+    case Type::ratio: return compare_rationals(heap, x, y);
+    default:
+      return y.type == Type::flonum ? compare_with_flonum(heap, x, right)
+                                    : 0 <=> compare_with_flonum(heap, y, left);
+  }
+}
+
+bool are_equal(Heap& heap, Value left, Value right) {
+  const Rectangular x = rectangular_of(heap, expect_number(heap, left));
+  const Rectangular y = rectangular_of(heap, expect_number(heap, right));
+  return std::is_eq(compare(heap, x.real, y.real)) &&
+         ((x.imaginary == zero && y.imaginary == zero) ||
+          std::is_eq(compare(heap, x.imaginary, y.imaginary)));
+}
+
+}  // namespace mtvm::vm::numbers

@@ -1,0 +1,325 @@
+#include "vm/numbers/elementary.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <optional>
+
+#include "vm/numbers/arithmetic.h"
+#include "vm/numbers/inexact_complex.h"
+#include "vm/numbers/integers.h"
+#include "vm/numbers/scratch.h"
+#include "vm/numbers/tower.h"
+
+namespace mtvm::vm::numbers {
+namespace {
+
+constexpr Value two = Value::fixnum(2);
+
+// A positive number as fraction * 2^exponent, with a fraction that a double holds well. Exact
+// numbers far outside a double's range have roots and logarithms inside it.
+struct Scaled {
+  double fraction;
+  std::int64_t exponent;
+};
+
+Scaled scale_magnitude(Heap& heap, Number real) {
+  const double nearest = std::abs(to_double(heap, real));
+  if (real.type == Type::flonum || real.type == Type::fixnum || std::isnormal(nearest)) {
+    return {nearest, 0};
+  }
+  Rational exact{heap, real.value};
+  const auto bits = [](mpz_srcptr part) { return static_cast<std::int64_t>(mpz_sizeinbase(part, 2)); };
+  // Even, so that a square root can halve it.
+  const std::int64_t exponent = (bits(exact.numerator()) - bits(exact.denominator())) / 2 * 2;
+  mpz_ptr smaller = exponent > 0 ? exact.denominator() : exact.numerator();
+  mpz_mul_2exp(smaller, smaller, std::abs(exponent));
+  return {std::abs(nearest_double(exact.numerator(), exact.denominator())), exponent};
+}
+
+double logarithm_of(Scaled positive) {
+  return std::log(positive.fraction) + static_cast<double>(positive.exponent) * std::numbers::ln2;
+}
+
+bool is_negative(Heap& heap, Number real) {
+  return real.type == Type::flonum ? flonum_of(heap, real.value) < 0 : sign_of(heap, real) < 0;
+}
+
+std::optional<Value> exact_root_of_integer(Heap& heap, Value integer, std::int64_t degree) {
+  if (degree == 2) {
+    const auto [root, remainder] = exact_integer_root(heap, integer);
+    return remainder == zero ? std::optional{root} : std::nullopt;
+  }
+  Integer operand{heap, integer};
+  const std::uint64_t limbs = operand.limbs();
+  const auto [root, found] = interruptibly(heap, limbs, [degree, x = std::move(operand)] {
+    std::pair<Integer, bool> result;
+    result.second = mpz_root(result.first, x, degree) != 0;
+    return result;
+  });
+  return found ? std::optional{store(heap, root)} : std::nullopt;
+}
+
+// Of an exact rational that is not negative.
+std::optional<Value> exact_root(Heap& heap, Value rational, std::int64_t degree) {
+  const Fraction parts = fraction_of(heap, classify(heap, rational));
+  const auto numerator = exact_root_of_integer(heap, parts.numerator, degree);
+  if (!numerator || parts.denominator == one) return numerator;
+  const auto denominator = exact_root_of_integer(heap, parts.denominator, degree);
+  if (!denominator) return std::nullopt;
+  return make_ratio(heap, {*numerator, *denominator});
+}
+
+// The square root of a real number's absolute value.
+Value root_of_magnitude(Heap& heap, Number real) {
+  if (real.type != Type::flonum) {
+    if (const auto root = exact_root(heap, absolute(heap, real.value), 2)) return *root;
+  }
+  const auto [fraction, exponent] = scale_magnitude(heap, real);
+  const double root = std::sqrt(fraction);
+  return heap.make_flonum(exponent == 0 ? root : std::ldexp(root, static_cast<int>(exponent / 2)));
+}
+
+std::optional<Value> exact_complex_root(Heap& heap, Number number) {
+  const Value radius = magnitude(heap, number.value);
+  if (classify(heap, radius).type == Type::flonum) return std::nullopt;
+  const auto [x, y] = rectangular_of(heap, number);
+  const auto real = exact_root(heap, divide(heap, add(heap, radius, x), two), 2);
+  if (!real) return std::nullopt;
+  return make_rectangular(heap, *real, divide(heap, y, multiply(heap, *real, two)));
+}
+
+// The base is exact and not 0, 1 or -1. An estimate from below of the bits that each factor adds.
+double bits_for_each_factor(Heap& heap, Value base) {
+  const auto [real, imaginary] = rectangular_of(heap, classify(heap, base));
+  double bits = 0.5;
+  for (const Value part : {real, imaginary}) {
+    const auto [numerator, denominator] = fraction_of(heap, classify(heap, part));
+    for (const Value integer : {numerator, denominator}) {
+      const double logarithm = logarithm_of(scale_magnitude(heap, classify(heap, integer)));
+      bits = std::max(bits, logarithm / std::numbers::ln2);
+    }
+  }
+  return bits;
+}
+
+Value power_by_squaring(Heap& heap, Value base, std::uint64_t exponent) {
+  Value result = base;
+  for (int bit = static_cast<int>(std::bit_width(exponent)) - 2; bit >= 0; --bit) {
+    result = multiply(heap, result, result);
+    if ((exponent >> bit & 1) != 0) result = multiply(heap, result, base);
+  }
+  return result;
+}
+
+std::optional<std::int64_t> word_power(std::int64_t base, std::uint64_t exponent) {
+  std::int64_t result = 1;
+  while (true) {
+    if (exponent % 2 != 0 && __builtin_mul_overflow(result, base, &result)) return std::nullopt;
+    exponent /= 2;
+    if (exponent == 0) return result;
+    if (__builtin_mul_overflow(base, base, &base)) return std::nullopt;
+  }
+}
+
+Value integer_power(Heap& heap, Value base, std::uint64_t exponent) {
+  if (base.is_fixnum()) {
+    if (const auto word = word_power(base.as_fixnum(), exponent)) return make_integer(heap, *word);
+  }
+  const double bits = bits_for_each_factor(heap, base) * static_cast<double>(exponent);
+  check_integer_bits(bits);
+  return store(heap, interruptibly(heap, static_cast<std::uint64_t>(bits) / limb_bits,
+                                   [exponent, x = Integer{heap, base}] {
+                                     Integer result;
+                                     mpz_pow_ui(result, x, exponent);
+                                     return result;
+                                   }));
+}
+
+// Both are exact, and the exponent is a positive integer.
+Value exact_power(Heap& heap, Number base, Value exponent) {
+  if (base.value == zero) return zero;
+  if ((base.type == Type::complex || !exponent.is_fixnum()) &&
+      power_by_squaring(heap, base.value, 4) == one) {
+    const Value turns = integer_remainder(heap, exponent, Value::fixnum(4), Rounding::floor);
+    return power_by_squaring(heap, base.value, turns.as_fixnum() + 4);
+  }
+  if (!exponent.is_fixnum()) integer_too_large();
+  const auto count = static_cast<std::uint64_t>(exponent.as_fixnum());
+  if (base.type == Type::complex) {
+    check_integer_bits(bits_for_each_factor(heap, base.value) * static_cast<double>(count));
+    return power_by_squaring(heap, base.value, count);
+  }
+  const auto [numerator, denominator] = fraction_of(heap, base);
+  if (denominator == one) return integer_power(heap, numerator, count);
+  return make_ratio(
+      heap, {integer_power(heap, numerator, count), integer_power(heap, denominator, count)});
+}
+
+Value complex_power(Heap& heap, Number base, Number exponent) {
+  const Complex raised = to_complex(heap, exponent);
+  if (are_equal(heap, base.value, zero)) {
+    if (!(raised.real() > 0)) wrong_argument("a positive real part in a power of 0", exponent.value);
+    return is_exact(heap, base) && is_exact(heap, exponent) ? zero : heap.make_flonum(0);
+  }
+  const Complex logarithm_of_base = to_complex(heap, classify(heap, logarithm(heap, base.value)));
+  return store(heap, std::exp(raised * logarithm_of_base));
+}
+
+Value power_to_exact_integer(Heap& heap, Number base, Number exponent) {
+  if (base.type == Type::flonum) {
+    // A large exponent loses its parity when it is rounded.
+    const double real = flonum_of(heap, base.value);
+    const double result = exponent.value == two
+                              ? real * real
+                              : std::pow(std::abs(real), to_double(heap, exponent));
+    return heap.make_flonum(std::signbit(real) && is_odd(heap, exponent.value) ? -result : result);
+  }
+  const int sign = sign_of(heap, exponent);
+  const bool exact = is_exact(heap, base);
+  if (sign == 0) return exact ? one : heap.make_flonum(1);
+  const Value count = sign < 0 ? negate(heap, exponent.value) : exponent.value;
+  if (!exact && !count.is_fixnum()) return complex_power(heap, base, exponent);
+  const Value result = exact ? exact_power(heap, base, count)
+                             : power_by_squaring(heap, base.value, count.as_fixnum());
+  return sign < 0 ? divide(heap, one, result) : result;
+}
+
+// A function that is real on all the reals, and has an exact value at 0.
+Value apply_entire(Heap& heap, Value argument, Value at_zero, auto function) {
+  if (argument == zero) return at_zero;
+  const Number number = expect_number(heap, argument);
+  if (number.type == Type::complex) return store(heap, function(to_complex(heap, number)));
+  return heap.make_flonum(function(to_double(heap, number)));
+}
+
+// asin or acos. R7RS's formulas approach the cut above 1 from below, and the other from above.
+Value apply_arc(Heap& heap, Value argument, auto function) {
+  const Number number = expect_number(heap, argument);
+  if (number.type == Type::complex) return store(heap, function(to_complex(heap, number)));
+  const double real = to_double(heap, number);
+  if (std::abs(real) > 1) return store(heap, function(Complex{real, real > 0 ? -0.0 : 0.0}));
+  return heap.make_flonum(function(real));
+}
+
+}  // namespace
+
+Value square_root(Heap& heap, Value number) {
+  const Number typed = expect_number(heap, number);
+  if (typed.type == Type::flonum) {
+    const double real = flonum_of(heap, number);
+    return real < 0 ? make_inexact_complex(heap, 0, std::sqrt(-real))
+                    : heap.make_flonum(std::sqrt(real));
+  }
+  if (typed.type != Type::complex) {
+    const Value root = root_of_magnitude(heap, typed);
+    return is_negative(heap, typed) ? make_rectangular(heap, zero, root) : root;
+  }
+  if (is_exact(heap, typed)) {
+    if (const auto root = exact_complex_root(heap, typed)) return *root;
+  }
+  return store(heap, std::sqrt(to_complex(heap, typed)));
+}
+
+Value power(Heap& heap, Value base, Value exponent) {
+  const Number x = expect_number(heap, base);
+  const Number y = expect_number(heap, exponent);
+  if (y.type <= Type::bignum) return power_to_exact_integer(heap, x, y);
+  if (y.type == Type::ratio) {
+    const auto [numerator, degree] = fraction_of(heap, y);
+    if (numerator == one && degree == two) return square_root(heap, base);
+    if (x.type <= Type::ratio && degree.is_fixnum() && !is_negative(heap, x)) {
+      if (const auto root = exact_root(heap, base, degree.as_fixnum())) {
+        return power(heap, *root, numerator);
+      }
+    }
+  }
+  if (x.type == Type::complex || y.type == Type::complex) {
+    return are_equal(heap, exponent, zero) ? heap.make_flonum(1) : complex_power(heap, x, y);
+  }
+  const double raised = to_double(heap, y);
+  const bool negative = is_negative(heap, x);
+  if (negative && std::isfinite(raised) && !is_integer(heap, exponent)) {
+    return complex_power(heap, x, y);
+  }
+  if (const Scaled scaled = scale_magnitude(heap, x); scaled.exponent != 0 && !negative) {
+    const double doublings = static_cast<double>(scaled.exponent) * raised;
+    if (std::abs(raised) < 1) {
+      return heap.make_flonum(std::pow(scaled.fraction, raised) * std::exp2(doublings));
+    }
+  }
+  return heap.make_flonum(std::pow(to_double(heap, x), raised));
+}
+
+Value exponential(Heap& heap, Value number) {
+  return apply_entire(heap, number, one, [](auto z) { return std::exp(z); });
+}
+
+Value logarithm(Heap& heap, Value number) {
+  if (number == one) return zero;
+  const Number typed = expect_number(heap, number);
+  if (typed.type == Type::complex) return store(heap, std::log(to_complex(heap, typed)));
+  const double real = logarithm_of(scale_magnitude(heap, typed));
+  return is_negative(heap, typed) ? make_inexact_complex(heap, real, std::numbers::pi)
+                                  : heap.make_flonum(real);
+}
+
+Value sine(Heap& heap, Value number) {
+  return apply_entire(heap, number, zero, [](auto z) { return std::sin(z); });
+}
+
+Value cosine(Heap& heap, Value number) {
+  return apply_entire(heap, number, one, [](auto z) { return std::cos(z); });
+}
+
+Value tangent(Heap& heap, Value number) {
+  return apply_entire(heap, number, zero, [](auto z) { return std::tan(z); });
+}
+
+Value arc_sine(Heap& heap, Value number) {
+  return number == zero ? zero : apply_arc(heap, number, [](auto z) { return std::asin(z); });
+}
+
+Value arc_cosine(Heap& heap, Value number) {
+  return number == one ? zero : apply_arc(heap, number, [](auto z) { return std::acos(z); });
+}
+
+Value arc_tangent(Heap& heap, Value number) {
+  return apply_entire(heap, number, zero, [](auto z) { return std::atan(z); });
+}
+
+Value angle_of_point(Heap& heap, Value x, Value y) {
+  const Number up = expect_real(heap, y);
+  const Number across = expect_real(heap, x);
+  if (up.type != Type::flonum && across.type != Type::flonum) {
+    if (x == zero && y == zero) throw ArgumentError("the point (0, 0) has no angle");
+    if (y == zero && !is_negative(heap, across)) return zero;
+    // Either may be beyond a double's range while their ratio is not.
+    if (x != zero && (!x.is_fixnum() || !y.is_fixnum())) {
+      const double rise = to_double(heap, divide(heap, y, absolute(heap, x)));
+      return heap.make_flonum(std::atan2(rise, sign_of(heap, across)));
+    }
+  }
+  const double rise = to_double(heap, up);
+  return heap.make_flonum(std::atan2(rise, to_double(heap, across)));
+}
+
+Value magnitude(Heap& heap, Value number) {
+  const Number typed = expect_number(heap, number);
+  if (typed.type != Type::complex) return absolute(heap, number);
+  const Rectangular parts = rectangular_of(heap, typed);
+  if (classify(heap, parts.real).type == Type::flonum) {
+    return heap.make_flonum(std::abs(to_complex(heap, parts)));
+  }
+  const Value real_squared = multiply(heap, parts.real, parts.real);
+  return square_root(heap,
+                     add(heap, real_squared, multiply(heap, parts.imaginary, parts.imaginary)));
+}
+
+Value angle(Heap& heap, Value number) {
+  if (number == zero) return zero;
+  const auto [real, imaginary] = rectangular_of(heap, expect_number(heap, number));
+  return angle_of_point(heap, real, imaginary);
+}
+
+}  // namespace mtvm::vm::numbers

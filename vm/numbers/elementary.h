@@ -1,0 +1,26 @@
+#pragma once
+
+// Powers, roots, logarithms and trigonometry. A result is complex when it has to be, and exact when
+// the arguments are and it is simple to find: (sqrt 1/4), (expt 8 1/3), (cos 0).
+
+#include "vm/heap.h"
+
+namespace mtvm::vm::numbers {
+
+Value square_root(Heap& heap, Value number);
+Value power(Heap& heap, Value base, Value exponent);
+Value exponential(Heap& heap, Value number);
+Value logarithm(Heap& heap, Value number);
+
+Value sine(Heap& heap, Value number);
+Value cosine(Heap& heap, Value number);
+Value tangent(Heap& heap, Value number);
+Value arc_sine(Heap& heap, Value number);
+Value arc_cosine(Heap& heap, Value number);
+Value arc_tangent(Heap& heap, Value number);
+Value angle_of_point(Heap& heap, Value x, Value y);
+
+Value magnitude(Heap& heap, Value number);
+Value angle(Heap& heap, Value number);
+
+}  // namespace mtvm::vm::numbers

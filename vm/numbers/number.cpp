@@ -1,0 +1,40 @@
+#include "vm/numbers/number.h"
+
+#include <xxhash.h>
+
+#include "vm/numbers/tower.h"
+
+namespace mtvm::vm {
+
+Value make_integer(Heap& heap, std::int64_t number) {
+  return numbers::make_wide_integer(heap, number);
+}
+
+bool eqv_objects(Heap& heap, Value left, Value right) {
+  const Header header = heap.header(left);
+  if (!is_number(header) || heap.header(right).cell() != header.cell()) return false;
+  const bool has_parts = header.layout().traced == Traced::all;
+  for (std::uint64_t index = 0; index < header.length(); ++index) {
+    const Value first = heap.field(left, index);
+    const Value second = heap.field(right, index);
+    if (has_parts ? !eqv(heap, first, second) : first != second) return false;
+  }
+  return true;
+}
+
+std::uint64_t hash_number(Heap& heap, Value number) {
+  const auto mix = [](std::uint64_t hash, std::uint64_t word) {
+    return XXH3_64bits_withSeed(&word, sizeof word, hash);
+  };
+  if (!number.is_object()) return mix(0, number.bits());
+  const Header header = heap.header(number);
+  const bool has_parts = header.layout().traced == Traced::all;
+  std::uint64_t hash = header.cell().bits();
+  for (std::uint64_t index = 0; index < header.length(); ++index) {
+    const Value cell = heap.field(number, index);
+    hash = mix(hash, has_parts ? hash_number(heap, cell) : cell.bits());
+  }
+  return hash;
+}
+
+}  // namespace mtvm::vm

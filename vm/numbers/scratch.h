@@ -1,0 +1,95 @@
+#pragma once
+
+// GMP numbers outside the heap, which hold the operands and results of one operation. Their limbs
+// are recycled, so that arithmetic on numbers of ordinary size does not call malloc.
+
+#include <gmp.h>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "vm/heap.h"
+
+namespace mtvm::vm::numbers {
+
+// GMP aborts when it runs out of memory, so larger integers are refused before they are computed.
+inline constexpr std::uint64_t max_integer_bits = std::uint64_t{1} << 30;
+inline constexpr std::uint64_t limb_bits = GMP_LIMB_BITS;
+static_assert(limb_bits == 64);
+
+[[noreturn]] void integer_too_large();
+inline void check_integer_bits(double bits) {
+  if (bits > static_cast<double>(max_integer_bits)) integer_too_large();
+}
+
+// Converts to GMP's pointer types, so that it can be passed to the mpz functions.
+class Integer {
+ public:
+  Integer();  // Zero.
+  Integer(Heap& heap, Value exact_integer);
+  Integer(Integer&& other) noexcept : value_(std::exchange(other.value_, {})) {}
+  Integer(const Integer&) = delete;
+  Integer& operator=(const Integer&) = delete;
+  ~Integer();
+
+  operator mpz_ptr() { return &value_; }
+  operator mpz_srcptr() const { return &value_; }
+  [[nodiscard]] int sign() const { return mpz_sgn(&value_); }
+  [[nodiscard]] std::uint64_t limbs() const { return mpz_size(&value_); }
+  // Of the magnitude; 1 for zero.
+  [[nodiscard]] std::uint64_t bits() const { return mpz_sizeinbase(&value_, 2); }
+
+ private:
+  __mpz_struct value_;
+};
+
+class Rational {
+ public:
+  Rational();  // Zero.
+  Rational(Heap& heap, Value exact_rational);
+  Rational(Rational&& other) noexcept : value_(std::exchange(other.value_, {})) {}
+  Rational(const Rational&) = delete;
+  Rational& operator=(const Rational&) = delete;
+  ~Rational();
+
+  operator mpq_ptr() { return &value_; }
+  operator mpq_srcptr() const { return &value_; }
+  mpz_ptr numerator() { return mpq_numref(&value_); }
+  mpz_ptr denominator() { return mpq_denref(&value_); }
+  [[nodiscard]] std::uint64_t limbs() const {
+    return mpz_size(mpq_numref(&value_)) + mpz_size(mpq_denref(&value_));
+  }
+
+ private:
+  __mpq_struct value_;
+};
+
+// These copy into the heap, unless the result is a fixnum.
+Value store(Heap& heap, mpz_srcptr integer);
+Value store(Heap& heap, mpq_srcptr lowest_terms);
+
+// These round to nearest, where GMP's own conversions truncate.
+double nearest_double(mpz_srcptr integer);
+double nearest_double(mpz_srcptr numerator, mpz_srcptr positive_denominator);
+
+// Runs `work` on another thread and waits. After Ctrl-C, abandons it and throws Interrupted.
+void run_and_wait(Heap& heap, std::function<void()> work);
+
+// Returns `work()`, a computation of more than linear cost on about `limbs` limbs. GMP cannot be
+// stopped, so a long one may outlive this call: it must own its operands and not use the heap.
+template <class Work>
+auto interruptibly(Heap& heap, std::uint64_t limbs, Work work) {
+  constexpr std::uint64_t quick_limbs = 1 << 15;
+  if (limbs < quick_limbs) [[likely]] {
+    return work();
+  }
+  auto result = std::make_shared<std::optional<decltype(work())>>();
+  run_and_wait(
+      heap, [result, task = std::make_shared<Work>(std::move(work))] { result->emplace((*task)()); });
+  return std::move(result->value());
+}
+
+}  // namespace mtvm::vm::numbers

@@ -1,0 +1,109 @@
+#include "vm/numbers/tower.h"
+
+#include <array>
+#include <cmath>
+
+#include "vm/numbers/scratch.h"
+
+namespace mtvm::vm::numbers {
+namespace {
+
+Value make_two_parts(Heap& heap, Kind kind, Value first, Value second) {
+  const Value number = heap.allocate(Header{kind, 2});
+  heap.initialize(field_address(number, 0), first);
+  heap.initialize(field_address(number, 1), second);
+  return number;
+}
+
+Value flonum_to_exact(Heap& heap, Value flonum) {
+  const double real = flonum_of(heap, flonum);
+  if (std::abs(real) < 0x1p60) {
+    const auto whole = static_cast<std::int64_t>(real);
+    if (static_cast<double>(whole) == real) return Value::fixnum(whole);
+  }
+  if (!std::isfinite(real)) wrong_argument("a finite number", flonum);
+  Rational exact;
+  mpq_set_d(exact, real);
+  return store(heap, exact);
+}
+
+}  // namespace
+
+int sign_of(Heap& heap, Number exact_rational) {
+  const Value integer = fraction_of(heap, exact_rational).numerator;
+  if (!integer.is_fixnum()) return heap.header(integer).is(Kind::negative_bignum) ? -1 : 1;
+  return static_cast<int>(integer.as_fixnum() > 0) - static_cast<int>(integer.as_fixnum() < 0);
+}
+
+Value make_bignum(Heap& heap, bool negative, std::span<const std::uint64_t> limbs) {
+  const Value bignum =
+      heap.allocate(Header{negative ? Kind::negative_bignum : Kind::positive_bignum, limbs.size()});
+  heap.write_bytes(payload_address(bignum), std::as_bytes(limbs));
+  return bignum;
+}
+
+Value make_wide_bignum(Heap& heap, Wide integer) {
+  const auto magnitude = static_cast<UnsignedWide>(integer < 0 ? -integer : integer);
+  const std::array limbs{static_cast<std::uint64_t>(magnitude),
+                         static_cast<std::uint64_t>(magnitude >> limb_bits)};
+  return make_bignum(heap, integer < 0, std::span{limbs}.first(limbs[1] == 0 ? 1 : 2));
+}
+
+Value make_ratio(Heap& heap, Fraction lowest_terms) {
+  if (lowest_terms.denominator == one) return lowest_terms.numerator;
+  return make_two_parts(heap, Kind::ratio, lowest_terms.numerator, lowest_terms.denominator);
+}
+
+Value make_inexact_complex(Heap& heap, double real, double imaginary) {
+  const Value real_part = heap.make_flonum(real);
+  return make_two_parts(heap, Kind::complex, real_part, heap.make_flonum(imaginary));
+}
+
+Value make_rectangular(Heap& heap, Value real, Value imaginary) {
+  const Number x = expect_real(heap, real);
+  const Number y = expect_real(heap, imaginary);
+  if (imaginary == zero) return real;
+  if ((x.type == Type::flonum) == (y.type == Type::flonum)) {
+    return make_two_parts(heap, Kind::complex, real, imaginary);
+  }
+  const double inexact_real = to_double(heap, x);
+  return make_inexact_complex(heap, inexact_real, to_double(heap, y));
+}
+
+Value make_polar(Heap& heap, Value magnitude, Value angle) {
+  const double radius = to_double(heap, magnitude);
+  const double radians = to_double(heap, angle);
+  if (magnitude == zero || angle == zero) return magnitude;
+  return make_inexact_complex(heap, radius * std::cos(radians), radius * std::sin(radians));
+}
+
+double exact_to_double(Heap& heap, Number exact_rational) {
+  if (exact_rational.type != Type::ratio) return nearest_double(Integer{heap, exact_rational.value});
+  const auto [numerator, denominator] = fraction_of(heap, exact_rational);
+  if (numerator.is_fixnum() && denominator.is_fixnum() && fits_double(numerator.as_fixnum()) &&
+      fits_double(denominator.as_fixnum())) {
+    return static_cast<double>(numerator.as_fixnum()) / static_cast<double>(denominator.as_fixnum());
+  }
+  Rational ratio{heap, exact_rational.value};
+  return nearest_double(ratio.numerator(), ratio.denominator());
+}
+
+Value to_inexact(Heap& heap, Value number) {
+  const Number typed = expect_number(heap, number);
+  if (typed.type == Type::flonum) return number;
+  if (typed.type != Type::complex) return heap.make_flonum(to_double(heap, typed));
+  const auto [real, imaginary] = rectangular_of(heap, typed);
+  const double inexact_real = to_double(heap, real);
+  return make_inexact_complex(heap, inexact_real, to_double(heap, imaginary));
+}
+
+Value to_exact(Heap& heap, Value number) {
+  const Number typed = expect_number(heap, number);
+  if (typed.type == Type::flonum) return flonum_to_exact(heap, number);
+  if (typed.type != Type::complex) return number;
+  const auto [real, imaginary] = rectangular_of(heap, typed);
+  const Value exact_real = to_exact(heap, real);
+  return make_rectangular(heap, exact_real, to_exact(heap, imaginary));
+}
+
+}  // namespace mtvm::vm::numbers

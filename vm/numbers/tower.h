@@ -1,0 +1,122 @@
+#pragma once
+
+// The representations of numbers: telling them apart, taking them apart, making and converting
+// them. Throughout this folder, a function that is given the wrong sort of value throws
+// ArgumentError.
+
+#include <cstdint>
+#include <span>
+
+#include "vm/error.h"
+#include "vm/heap.h"
+#include "vm/numbers/number.h"
+
+namespace mtvm::vm::numbers {
+
+// Holds the product of two fixnums, or the sum of two such products.
+using Wide = __int128;
+using UnsignedWide = unsigned __int128;
+
+// An operation on two numbers is done in the later of their types.
+enum class Type : std::uint8_t { fixnum, bignum, ratio, flonum, complex, not_a_number };
+
+// A value and its type, so that its header is read once.
+struct Number {
+  Value value;
+  Type type;
+};
+
+inline Number classify(Heap& heap, Value value) {
+  if (value.is_fixnum()) return {value, Type::fixnum};
+  if (value.is_small_flonum()) return {value, Type::flonum};
+  if (!value.is_object()) return {value, Type::not_a_number};
+  switch (heap.header(value).kind()) {
+    case Kind::positive_bignum:
+    case Kind::negative_bignum: return {value, Type::bignum};
+    case Kind::ratio: return {value, Type::ratio};
+    case Kind::flonum: return {value, Type::flonum};
+    case Kind::complex: return {value, Type::complex};
+    default: return {value, Type::not_a_number};
+  }
+}
+
+inline Number expect_type(Heap& heap, Value value, Type last, const char* description) {
+  const Number number = classify(heap, value);
+  if (number.type > last) wrong_argument(description, value);
+  return number;
+}
+inline Number expect_number(Heap& heap, Value value) {
+  return expect_type(heap, value, Type::complex, "a number");
+}
+inline Number expect_real(Heap& heap, Value value) {
+  return expect_type(heap, value, Type::flonum, "a real number");
+}
+inline Number expect_exact_integer(Heap& heap, Value value) {
+  return expect_type(heap, value, Type::bignum, "an exact integer");
+}
+
+inline constexpr Value zero = Value::fixnum(0);
+inline constexpr Value one = Value::fixnum(1);
+
+inline double flonum_of(Heap& heap, Value flonum) {
+  return flonum.is_small_flonum() ? flonum.as_small_flonum()
+                                  : std::bit_cast<double>(heap.field(flonum, 0).bits());
+}
+
+struct Fraction {
+  Value numerator;
+  Value denominator;
+};
+inline Fraction fraction_of(Heap& heap, Number exact_rational) {
+  if (exact_rational.type != Type::ratio) return {exact_rational.value, one};
+  return {heap.field(exact_rational.value, 0), heap.field(exact_rational.value, 1)};
+}
+
+struct Rectangular {
+  Value real;
+  Value imaginary;
+};
+inline Rectangular rectangular_of(Heap& heap, Number number) {
+  if (number.type != Type::complex) return {number.value, zero};
+  return {heap.field(number.value, 0), heap.field(number.value, 1)};
+}
+
+inline bool is_exact(Heap& heap, Number number) {
+  return classify(heap, rectangular_of(heap, number).real).type != Type::flonum;
+}
+// Whether a double holds the integer exactly, as it does all of smaller magnitude.
+constexpr bool fits_double(std::int64_t integer) {
+  constexpr std::int64_t limit = std::int64_t{1} << 53;
+  return integer >= -limit && integer <= limit;
+}
+// -1, 0 or 1.
+int sign_of(Heap& heap, Number exact_rational);
+
+// The limbs are least significant first, and too many or too large for a fixnum.
+Value make_bignum(Heap& heap, bool negative, std::span<const std::uint64_t> limbs);
+Value make_wide_bignum(Heap& heap, Wide integer);
+inline Value make_wide_integer(Heap& heap, Wide integer) {
+  return integer >= Value::min_fixnum && integer <= Value::max_fixnum
+             ? Value::fixnum(static_cast<std::int64_t>(integer))
+             : make_wide_bignum(heap, integer);
+}
+// The fraction is in lowest terms, with a positive denominator. The result may be an integer.
+Value make_ratio(Heap& heap, Fraction lowest_terms);
+Value make_inexact_complex(Heap& heap, double real, double imaginary);
+// These take any two real numbers. The result may be real.
+Value make_rectangular(Heap& heap, Value real, Value imaginary);
+Value make_polar(Heap& heap, Value magnitude, Value angle);
+
+// `to_double`, for bignums and ratios.
+double exact_to_double(Heap& heap, Number exact_rational);
+inline double to_double(Heap& heap, Number real) {
+  if (real.type == Type::flonum) return flonum_of(heap, real.value);
+  if (real.type == Type::fixnum) return static_cast<double>(real.value.as_fixnum());
+  return exact_to_double(heap, real);
+}
+inline double to_double(Heap& heap, Value real) { return to_double(heap, expect_real(heap, real)); }
+
+Value to_inexact(Heap& heap, Value number);
+Value to_exact(Heap& heap, Value number);
+
+}  // namespace mtvm::vm::numbers
