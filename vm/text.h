@@ -97,7 +97,10 @@ Value make_string(Heap& heap, Text text);
 bool fits_narrow(Heap& heap, Text text);
 // Copies `from` to the start of `to`, which must be wide unless `from` fits. They may overlap.
 void copy_text(Heap& heap, Text to, Text from);
+// The text must be wide unless the character is narrow.
+void fill_text(Heap& heap, Text text, char32_t character);
 
+bool is_ascii(std::string_view bytes);
 void append_utf8(std::string& utf8, char32_t character);
 void append_utf8(std::string& utf8, Heap& heap, Text text);
 std::string to_utf8(Heap& heap, Text text);
@@ -114,8 +117,22 @@ inline bool equal_text(Heap& heap, Text left, Text right) {
 // The same for equal texts, whatever their widths and wherever their pages end.
 std::uint64_t hash_text(Heap& heap, Text text);
 
-// Unicode's full case folding, as `string-foldcase` and `#!fold-case` do it.
-std::string fold_case(std::string_view utf8);
+// Unicode's case mappings: the full ones for text, and the simple ones for a character.
+enum class Case : std::uint8_t { upper, lower, folded };
+std::string convert_case(std::string utf8, Case to);
+char32_t convert_case_beyond_ascii(char32_t character, Case to);
+constexpr char32_t convert_ascii_case(char32_t character, Case to) {
+  const char32_t first_changed = to == Case::upper ? U'a' : U'A';
+  return character - first_changed < 26 ? character ^ 0x20 : character;
+}
+inline char32_t convert_case(char32_t character, Case to) {
+  return character < 0x80 ? convert_ascii_case(character, to)
+                          : convert_case_beyond_ascii(character, to);
+}
+// What `#!fold-case` does.
+inline std::string fold_case(std::string_view utf8) {
+  return convert_case(std::string{utf8}, Case::folded);
+}
 
 // Whether a character has this code: not a surrogate, and not past U+10FFFF.
 constexpr bool is_scalar_value(std::int64_t code) {

@@ -32,19 +32,4 @@ std::uint64_t expect_destination(Value at, std::uint64_t count, std::uint64_t le
   return start;
 }
 
-// Brent's cycle test, which reads each pair once and so adds no faults.
-std::uint64_t expect_list(Machine& machine, Value list) {
-  Heap& heap = machine.heap();
-  std::uint64_t length = 0;
-  Value landmark = Value::null();
-  Value rest = list;
-  for (; rest.is_pair() && rest != landmark; rest = heap.cdr(rest)) {
-    ++length;
-    if ((length & (length - 1)) == 0) landmark = rest;
-    machine.check_interrupt();
-  }
-  if (!rest.is_null()) wrong_argument("a proper list", list);
-  return length;
-}
-
 }  // namespace mtvm::vm

@@ -1,0 +1,168 @@
+// Vectors and bytevectors: R7RS 6.8 and 6.9. They differ only in their elements.
+
+#include <array>
+#include <functional>
+
+#include "vm/primitives/arguments.h"
+#include "vm/primitives/sequences.h"
+
+namespace mtvm::vm {
+namespace {
+
+template <Kind kind>
+struct Array {
+  static constexpr bool holds_values = kind == Kind::vector;
+  using Element = std::conditional_t<holds_values, Value, std::uint8_t>;
+
+  static Element element_of(Value value) {
+    if constexpr (holds_values) {
+      return value;
+    } else {
+      return expect_byte(value);
+    }
+  }
+  static HeapAddress address(Value array, std::uint64_t index) {
+    return payload_address(array) + index * sizeof(Element);
+  }
+  static Range range_of(Heap& heap, Value array, Value start, Value end) {
+    return expect_range(start, end, expect_object(heap, array, kind));
+  }
+  static HeapAddress place(Heap& heap, Value array, Value index) {
+    return address(array, expect_index(index, expect_object(heap, array, kind)));
+  }
+
+  static Value predicate(Machine& machine, Value value) {
+    return Value::boolean(machine.heap().is(value, kind));
+  }
+
+  static Value length(Machine& machine, Value array) {
+    return from_size(expect_object(machine.heap(), array, kind));
+  }
+
+  static Value make(Machine& machine, Value length, Optional fill) {
+    const std::uint64_t count = expect_length(length);
+    const Element element = element_of(fill.is_absent() ? Value::fixnum(0) : fill);
+    const Value array = machine.heap().allocate(Header{kind, count});
+    fill_elements(machine.heap(), address(array, 0), count, element);
+    return array;
+  }
+
+  static Value of_arguments(Machine& machine, Rest elements) {
+    Heap& heap = machine.heap();
+    const Value array = heap.allocate(Header{kind, elements.size()});
+    for (std::size_t index = 0; index < elements.size(); ++index) {
+      const Element element = element_of(elements[index]);
+      heap.write_span<Element>(address(array, index), 1)[0] = element;
+    }
+    return array;
+  }
+
+  static Value ref(Machine& machine, Value array, Value index) {
+    Heap& heap = machine.heap();
+    const HeapAddress element = place(heap, array, index);
+    return holds_values ? heap.load(element)
+                        : Value::fixnum(heap.read_span<std::uint8_t>(element, 1)[0]);
+  }
+
+  static Value set(Machine& machine, Value array, Value index, Value value) {
+    Heap& heap = machine.heap();
+    const HeapAddress element = place(heap, array, index);
+    if constexpr (holds_values) {
+      heap.store(element, value);
+    } else {
+      heap.write_span<Element>(element, 1)[0] = element_of(value);
+    }
+    return Value::unspecified();
+  }
+
+  static Value copy(Machine& machine, Value array, Optional start, Optional end) {
+    Heap& heap = machine.heap();
+    const Range range = range_of(heap, array, start, end);
+    const Value result = heap.allocate(Header{kind, range.size()});
+    heap.copy_bytes(address(result, 0), address(array, range.start), range.size() * sizeof(Element));
+    return result;
+  }
+
+  // This and `fill` tell the collector before they write, because Ctrl-C may stop them midway.
+  static Value copy_into(Machine& machine, Value to, Value at, Value from, Optional start,
+                         Optional end) {
+    Heap& heap = machine.heap();
+    const std::uint64_t room = expect_object(heap, to, kind);
+    const Range range = range_of(heap, from, start, end);
+    const HeapAddress target = address(to, expect_destination(at, range.size(), room));
+    if (holds_values && !heap.is_young(to)) heap.remember(target, range.size());
+    heap.copy_bytes(target, address(from, range.start), range.size() * sizeof(Element));
+    return Value::unspecified();
+  }
+
+  static Value fill(Machine& machine, Value array, Value value, Optional start, Optional end) {
+    Heap& heap = machine.heap();
+    const Range range = range_of(heap, array, start, end);
+    const Element element = element_of(value);
+    const HeapAddress first = address(array, range.start);
+    if (heap.is_young(value) && !heap.is_young(array)) heap.remember(first, range.size());
+    fill_elements(heap, first, range.size(), element);
+    return Value::unspecified();
+  }
+
+  static Value append(Machine& machine, Rest arrays) {
+    Heap& heap = machine.heap();
+    std::uint64_t count = 0;
+    for (const Value array : arrays) count += expect_object(heap, array, kind);
+    const Value result = heap.allocate(Header{kind, count});
+    HeapAddress next = address(result, 0);
+    for (const Value array : arrays) {
+      const std::uint64_t bytes = heap.header(array).length() * sizeof(Element);
+      heap.copy_bytes(next, address(array, 0), bytes);
+      next = next + bytes;
+    }
+    return result;
+  }
+};
+
+using Vectors = Array<Kind::vector>;
+using Bytevectors = Array<Kind::bytevector>;
+
+Value vector_to_list(Machine& machine, Value vector, Optional start, Optional end) {
+  const Range range = Vectors::range_of(machine.heap(), vector, start, end);
+  return elements_to_list<Value>(machine.heap(), field_address(vector, range.start), range.size(),
+                                 std::identity{});
+}
+
+Value list_to_vector(Machine& machine, Value list) {
+  const Value vector = machine.heap().allocate(Header{Kind::vector, expect_list(machine, list)});
+  list_to_elements<Value>(machine.heap(), list, payload_address(vector), std::identity{});
+  return vector;
+}
+
+constexpr std::array vectors_table{
+    primitive<Vectors::predicate>("vector?", library::base, Effect::predicate),
+    primitive<Vectors::make>("make-vector", library::base),
+    primitive<Vectors::of_arguments>("vector", library::base),
+    primitive<Vectors::length>("vector-length", library::base),
+    primitive<Vectors::ref>("vector-ref", library::base),
+    primitive<Vectors::set>("vector-set!", library::base),
+    primitive<Vectors::copy>("vector-copy", library::base),
+    primitive<Vectors::copy_into>("vector-copy!", library::base),
+    primitive<Vectors::append>("vector-append", library::base),
+    primitive<Vectors::fill>("vector-fill!", library::base),
+    primitive<vector_to_list>("vector->list", library::base),
+    primitive<list_to_vector>("list->vector", library::base),
+
+    primitive<Bytevectors::predicate>("bytevector?", library::base, Effect::predicate),
+    primitive<Bytevectors::make>("make-bytevector", library::base),
+    primitive<Bytevectors::of_arguments>("bytevector", library::base),
+    primitive<Bytevectors::length>("bytevector-length", library::base),
+    primitive<Bytevectors::ref>("bytevector-u8-ref", library::base),
+    primitive<Bytevectors::set>("bytevector-u8-set!", library::base),
+    primitive<Bytevectors::copy>("bytevector-copy", library::base),
+    primitive<Bytevectors::copy_into>("bytevector-copy!", library::base),
+    primitive<Bytevectors::append>("bytevector-append", library::base),
+    primitive<Bytevectors::fill>("bytevector-fill!", library::extras),
+};
+
+}  // namespace
+
+PrimitiveTable vectors_primitives() { return vectors_table; }
+
+}  // namespace mtvm::vm
