@@ -56,7 +56,9 @@ std::string convert_case(std::string utf8, Case to) {
     for (char& letter : utf8) letter = static_cast<char>(convert_ascii_case(letter, to));
     return utf8;
   }
-  const auto convert = to == Case::upper ? u8_toupper : to == Case::lower ? u8_tolower : u8_casefold;
+  const auto convert = to == Case::upper   ? u8_toupper
+                       : to == Case::lower ? u8_tolower
+                                           : u8_casefold;
   std::size_t size = 0;
   const std::unique_ptr<std::uint8_t, void (*)(void*)> converted{
       convert(reinterpret_cast<const std::uint8_t*>(utf8.data()), utf8.size(), nullptr, nullptr,

@@ -20,7 +20,8 @@ std::span<Element> heap_span(Heap& heap, HeapAddress address, std::uint64_t coun
   }
 }
 
-// Calls `visit` with each page's span, for writing unless Element is const. It must not use the heap.
+// Calls `visit` with each page's span, for writing unless Element is const. It must not use the
+// heap.
 template <class Element, class Visit>
 void for_each_span(Heap& heap, HeapAddress address, std::uint64_t count, Visit visit) {
   while (count != 0) {
@@ -32,8 +33,8 @@ void for_each_span(Heap& heap, HeapAddress address, std::uint64_t count, Visit v
   }
 }
 
-// Walks two runs in step, while `visit(firsts, seconds)` returns true; it must not use the heap. The
-// second run is for writing unless Second is const. Returns whether it reached the end.
+// Walks two runs in step, while `visit(firsts, seconds)` returns true; it must not use the heap.
+// The second run is for writing unless Second is const. Returns whether it reached the end.
 template <class First, class Second, class Visit>
 bool for_each_span_pair(Heap& heap, HeapAddress first, HeapAddress second, std::uint64_t count,
                         Visit visit) {
@@ -43,7 +44,8 @@ bool for_each_span_pair(Heap& heap, HeapAddress first, HeapAddress second, std::
   while (count != 0) {
     const auto second_address = static_cast<std::uint64_t>(second);
     const std::uint64_t room = pager.bytes_left_in_page(second_address) / sizeof(Second);
-    std::span<const First> firsts = heap.read_span<First>(first, std::min({count, room, buffer.size()}));
+    std::span<const First> firsts =
+        heap.read_span<First>(first, std::min({count, room, buffer.size()}));
     // A hit moves no frame. A miss may evict the first page, so that is copied out beforehand.
     if (pager.table<access>()[second_address >> pager.page_shift()] == 0) {
       firsts = {buffer.begin(), std::ranges::copy(firsts, buffer.begin()).out};

@@ -192,13 +192,14 @@ std::u32string to_utf32(Heap& heap, Text text) {
 }
 
 int compare_text(Heap& heap, Text left, Text right) {
-  const int order = left.wide ? right.wide
-                                    ? compare_prefixes<char32_t, char32_t>(heap, left, right)
-                                    : compare_prefixes<char32_t, std::uint8_t>(heap, left, right)
-                    : right.wide ? compare_prefixes<std::uint8_t, char32_t>(heap, left, right)
+  const int order = left.wide    ? right.wide
+                                       ? compare_prefixes<char32_t, char32_t>(heap, left, right)
+                                       : compare_prefixes<char32_t, std::uint8_t>(heap, left, right)
+                       : right.wide ? compare_prefixes<std::uint8_t, char32_t>(heap, left, right)
                                  : compare_prefixes<std::uint8_t, std::uint8_t>(heap, left, right);
   if (order != 0) return order;
-  return static_cast<int>(left.length > right.length) - static_cast<int>(left.length < right.length);
+  return static_cast<int>(left.length > right.length) -
+         static_cast<int>(left.length < right.length);
 }
 
 // Hashes blocks of a fixed length, each in the narrower form that holds it.

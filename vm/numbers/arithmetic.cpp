@@ -107,12 +107,12 @@ struct Product {
     Integer second{heap, squaring ? zero : right};
     const std::uint64_t limbs = first.limbs() + (squaring ? first : second).limbs();
     if (limbs - 1 > max_integer_bits / limb_bits) integer_too_large();
-    return store(heap,
-                 interruptibly(heap, limbs, [squaring, x = std::move(first), y = std::move(second)] {
-                   Integer result;
-                   mpz_mul(result, x, squaring ? x : y);
-                   return result;
-                 }));
+    return store(
+        heap, interruptibly(heap, limbs, [squaring, x = std::move(first), y = std::move(second)] {
+          Integer result;
+          mpz_mul(result, x, squaring ? x : y);
+          return result;
+        }));
   }
   static constexpr auto small_fractions = multiply_small_fractions;
   static constexpr auto rationals = combine_rationals<mpq_mul>;
@@ -199,7 +199,8 @@ std::strong_ordering compare_integers(Heap& heap, Value left, Value right) {
   for (std::uint64_t end = std::abs(length), block = 2; end != 0; block = first.size()) {
     const std::uint64_t count = std::min(end, block);
     end -= count;
-    heap.read_bytes(field_address(left, end), std::as_writable_bytes(std::span{first}.first(count)));
+    heap.read_bytes(field_address(left, end),
+                    std::as_writable_bytes(std::span{first}.first(count)));
     heap.read_bytes(field_address(right, end),
                     std::as_writable_bytes(std::span{second}.first(count)));
     const int order = mpn_cmp(first.data(), second.data(), static_cast<mp_size_t>(count));

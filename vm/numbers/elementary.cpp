@@ -29,7 +29,9 @@ Scaled scale_magnitude(Heap& heap, Number real) {
     return {nearest, 0};
   }
   Rational exact{heap, real.value};
-  const auto bits = [](mpz_srcptr part) { return static_cast<std::int64_t>(mpz_sizeinbase(part, 2)); };
+  const auto bits = [](mpz_srcptr part) {
+    return static_cast<std::int64_t>(mpz_sizeinbase(part, 2));
+  };
   // Even, so that a square root can halve it.
   const std::int64_t exponent = (bits(exact.numerator()) - bits(exact.denominator())) / 2 * 2;
   mpz_ptr smaller = exponent > 0 ? exact.denominator() : exact.numerator();
@@ -159,7 +161,8 @@ Value exact_power(Heap& heap, Number base, Value exponent) {
 Value complex_power(Heap& heap, Number base, Number exponent) {
   const Complex raised = to_complex(heap, exponent);
   if (are_equal(heap, base.value, zero)) {
-    if (!(raised.real() > 0)) wrong_argument("a positive real part in a power of 0", exponent.value);
+    if (!(raised.real() > 0))
+      wrong_argument("a positive real part in a power of 0", exponent.value);
     return is_exact(heap, base) && is_exact(heap, exponent) ? zero : heap.make_flonum(0);
   }
   const Complex logarithm_of_base = to_complex(heap, classify(heap, logarithm(heap, base.value)));
@@ -170,9 +173,8 @@ Value power_to_exact_integer(Heap& heap, Number base, Number exponent) {
   if (base.type == Type::flonum) {
     // A large exponent loses its parity when it is rounded.
     const double real = flonum_of(heap, base.value);
-    const double result = exponent.value == two
-                              ? real * real
-                              : std::pow(std::abs(real), to_double(heap, exponent));
+    const double result =
+        exponent.value == two ? real * real : std::pow(std::abs(real), to_double(heap, exponent));
     return heap.make_flonum(std::signbit(real) && is_odd(heap, exponent.value) ? -result : result);
   }
   const int sign = sign_of(heap, exponent);

@@ -29,7 +29,8 @@ void format_integer(std::string& text, Heap& heap, Value integer, int radix) {
   }
   Integer operand{heap, integer};
   const std::uint64_t limbs = operand.limbs();
-  text += interruptibly(heap, limbs, [radix, x = std::move(operand)] { return digits_of(x, radix); });
+  text +=
+      interruptibly(heap, limbs, [radix, x = std::move(operand)] { return digits_of(x, radix); });
 }
 
 // `point` digits come before the point. There is at least one on each side.

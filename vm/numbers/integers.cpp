@@ -46,8 +46,8 @@ template <Wanted wanted>
 WithRemainder divide_bignums(Heap& heap, Value dividend, Value divisor, bool floor) {
   Integer first{heap, dividend};
   if (wanted == Wanted::remainder && divisor.is_fixnum() && divisor.as_fixnum() > 0) {
-    const auto magnitude = static_cast<std::int64_t>(
-        (floor ? mpz_fdiv_ui : mpz_tdiv_ui)(first, static_cast<std::uint64_t>(divisor.as_fixnum())));
+    const auto magnitude = static_cast<std::int64_t>((floor ? mpz_fdiv_ui : mpz_tdiv_ui)(
+        first, static_cast<std::uint64_t>(divisor.as_fixnum())));
     return {zero, Value::fixnum(!floor && first.sign() < 0 ? -magnitude : magnitude)};
   }
   Integer second{heap, divisor};
@@ -109,7 +109,8 @@ Value round_ratio(Heap& heap, Fraction ratio, Rounding rounding) {
       divide_integers(heap, ratio.numerator, ratio.denominator, Rounding::floor);
   if (rounding == Rounding::nearest_even) {
     const auto against_half = compare(heap, add(heap, excess, excess), ratio.denominator);
-    if (std::is_lt(against_half) || (std::is_eq(against_half) && !is_odd(heap, below))) return below;
+    if (std::is_lt(against_half) || (std::is_eq(against_half) && !is_odd(heap, below)))
+      return below;
   }
   return add(heap, below, one);
 }

@@ -209,7 +209,8 @@ double decimal_magnitude(const RealSyntax& real) {
   if (error != std::errc::result_out_of_range) return result;
   // Out of range in one direction or the other: the place of the first digit tells which.
   const auto leading_zeros = static_cast<std::int64_t>(text.find_first_not_of("0."));
-  const bool large = static_cast<std::int64_t>(real.whole.size()) - leading_zeros + real.exponent > 0;
+  const bool large =
+      static_cast<std::int64_t>(real.whole.size()) - leading_zeros + real.exponent > 0;
   return large ? std::numeric_limits<double>::infinity() : 0;
 }
 
@@ -237,7 +238,8 @@ Value evaluate(Heap& heap, const NumberSyntax& number) {
   const Value first = evaluate_real(heap, number.first, number);
   if (number.shape == NumberSyntax::Shape::real) return first;
   const Value second = evaluate_real(heap, number.second, number);
-  if (number.shape == NumberSyntax::Shape::rectangular) return make_rectangular(heap, first, second);
+  if (number.shape == NumberSyntax::Shape::rectangular)
+    return make_rectangular(heap, first, second);
   const Value result = make_polar(heap, first, second);
   return number.exactness == Exactness::exact ? to_exact(heap, result) : result;
 }
@@ -249,7 +251,8 @@ namespace mtvm::vm {
 
 std::optional<Value> parse_number(Heap& heap, std::string_view text, unsigned radix) {
   std::int64_t word = 0;
-  const auto [stop, error] = std::from_chars(text.begin(), text.end(), word, static_cast<int>(radix));
+  const auto [stop, error] =
+      std::from_chars(text.begin(), text.end(), word, static_cast<int>(radix));
   if (error == std::errc{} && stop == text.end()) return make_integer(heap, word);
 
   numbers::Scanner scanner{text, radix};

@@ -74,14 +74,15 @@ double round_scaled(mpz_srcptr magnitude, std::int64_t exponent, bool truncated)
   // The bits that are kept, and below them the one that is worth a half.
   const auto half = static_cast<mp_bitcnt_t>(dropped - 1);
   const auto limb = static_cast<mp_size_t>(half / limb_bits);
-  const auto window = static_cast<std::uint64_t>(
-      (UnsignedWide{mpz_getlimbn(magnitude, limb + 1)} << limb_bits |
-       mpz_getlimbn(magnitude, limb)) >>
-      half % limb_bits);
+  const auto window =
+      static_cast<std::uint64_t>((UnsignedWide{mpz_getlimbn(magnitude, limb + 1)} << limb_bits |
+                                  mpz_getlimbn(magnitude, limb)) >>
+                                 half % limb_bits);
   std::uint64_t kept = window >> 1;
   if ((window & 1) != 0 && (truncated || (kept & 1) != 0 || mpz_scan1(magnitude, 0) < half)) ++kept;
-  const double rounded = std::ldexp(
-      static_cast<double>(kept), static_cast<int>(std::min(exponent + dropped, overflowing_exponent)));
+  const double rounded =
+      std::ldexp(static_cast<double>(kept),
+                 static_cast<int>(std::min(exponent + dropped, overflowing_exponent)));
   return mpz_sgn(magnitude) < 0 ? -rounded : rounded;
 }
 

@@ -87,8 +87,9 @@ auto interruptibly(Heap& heap, std::uint64_t limbs, Work work) {
     return work();
   }
   auto result = std::make_shared<std::optional<decltype(work())>>();
-  run_and_wait(
-      heap, [result, task = std::make_shared<Work>(std::move(work))] { result->emplace((*task)()); });
+  run_and_wait(heap, [result, task = std::make_shared<Work>(std::move(work))] {
+    result->emplace((*task)());
+  });
   return std::move(result->value());
 }
 

@@ -78,11 +78,13 @@ Value make_polar(Heap& heap, Value magnitude, Value angle) {
 }
 
 double exact_to_double(Heap& heap, Number exact_rational) {
-  if (exact_rational.type != Type::ratio) return nearest_double(Integer{heap, exact_rational.value});
+  if (exact_rational.type != Type::ratio)
+    return nearest_double(Integer{heap, exact_rational.value});
   const auto [numerator, denominator] = fraction_of(heap, exact_rational);
   if (numerator.is_fixnum() && denominator.is_fixnum() && fits_double(numerator.as_fixnum()) &&
       fits_double(denominator.as_fixnum())) {
-    return static_cast<double>(numerator.as_fixnum()) / static_cast<double>(denominator.as_fixnum());
+    return static_cast<double>(numerator.as_fixnum()) /
+           static_cast<double>(denominator.as_fixnum());
   }
   Rational ratio{heap, exact_rational.value};
   return nearest_double(ratio.numerator(), ratio.denominator());

@@ -87,8 +87,8 @@ inline Text expect_text(Heap& heap, Value string, Value start, Value end) {
 // Where `count` elements go in an object of `length`, for the `-copy!` procedures.
 std::uint64_t expect_destination(Value at, std::uint64_t count, std::uint64_t length);
 
-// Calls `visit` with each element of a proper list, and returns its length. Refuses dotted lists, and
-// circular ones by Brent's test, which reads each pair once and so adds no faults.
+// Calls `visit` with each element of a proper list, and returns its length. Refuses dotted lists,
+// and circular ones by Brent's test, which reads each pair once and so adds no faults.
 template <class Visit>
 std::uint64_t expect_list(Machine& machine, Value list, Visit visit) {
   std::uint64_t length = 0;

@@ -225,7 +225,6 @@ Value string_to_number(Machine& machine, Value string, Optional radix) {
   return parse_number(machine.heap(), text, expect_radix(radix)).value_or(Value::boolean(false));
 }
 
-
 using library::base;
 constexpr Effect pure = Effect::foldable;
 

@@ -1,4 +1,5 @@
-// The core of SRFI 151; frontend/library/bits.scm has the rest. Integers behave as two's complement.
+// The core of SRFI 151; frontend/library/bits.scm has the rest. Integers behave as two's
+// complement.
 
 #include <array>
 #include <bit>
@@ -108,8 +109,9 @@ Value is_bit_set(Machine& machine, Value index, Value integer) {
   }
   const Header header = heap.header(integer);
   const auto bit = static_cast<std::uint64_t>(place);
-  const bool in_magnitude = bit / limb_bits < header.length() &&
-                            (heap.field(integer, bit / limb_bits).bits() >> bit % limb_bits & 1) != 0;
+  const bool in_magnitude =
+      bit / limb_bits < header.length() &&
+      (heap.field(integer, bit / limb_bits).bits() >> bit % limb_bits & 1) != 0;
   const bool inverted = header.is(Kind::negative_bignum) && bit > lowest_set_bit(heap, integer);
   return Value::boolean(in_magnitude != inverted);
 }

@@ -55,7 +55,9 @@ struct Generator {
   }
 
   // Strictly between 0 and 1.
-  double fraction() { return static_cast<double>(static_cast<std::int64_t>(next() >> 11 | 1)) * 0x1p-53; }
+  double fraction() {
+    return static_cast<double>(static_cast<std::int64_t>(next() >> 11 | 1)) * 0x1p-53;
+  }
 };
 
 struct DefaultSource {
@@ -157,8 +159,10 @@ Value copy_state(Machine& machine, Value state) {
 Value set_state(Machine& machine, Value state, Value replacement) {
   Heap& heap = machine.heap();
   Generator replacing{};
-  if (heap.is(replacement, Kind::bytevector) && heap.header(replacement).length() == sizeof replacing) {
-    heap.read_bytes(payload_address(replacement), std::as_writable_bytes(std::span{replacing.words}));
+  if (heap.is(replacement, Kind::bytevector) &&
+      heap.header(replacement).length() == sizeof replacing) {
+    heap.read_bytes(payload_address(replacement),
+                    std::as_writable_bytes(std::span{replacing.words}));
   }
   // The generator never leaves, or reaches, a state of all zeros.
   if (replacing.words == Generator{}.words) wrong_argument("a random source's state", replacement);

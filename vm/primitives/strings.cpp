@@ -1,10 +1,11 @@
-// R7RS 6.7, and the conversions between strings and other sequences.
+// R7RS 6.7, the conversions between strings and other sequences, and searching.
 
 #include <unistr.h>
 
 #include <fmt/core.h>
 
 #include <array>
+#include <cstring>
 #include <functional>
 
 #include "vm/primitives/arguments.h"
@@ -66,7 +67,8 @@ Value string_set(Machine& machine, Value string, Value index, Value character) {
   const Text text = text_of(heap, string);
   const std::uint64_t place = expect_index(index, text.length);
   const char32_t code = expect_character(character);
-  set_character(heap, text.wide || is_narrow(code) ? text : widen_string(heap, string), place, code);
+  set_character(heap, text.wide || is_narrow(code) ? text : widen_string(heap, string), place,
+                code);
   return Value::unspecified();
 }
 
@@ -202,13 +204,34 @@ Value utf8_to_string(Machine& machine, Value bytevector, Optional start, Optiona
   Heap& heap = machine.heap();
   const Range range = expect_range(start, end, expect_object(heap, bytevector, Kind::bytevector));
   std::string utf8(range.size(), '\0');
-  heap.read_bytes(payload_address(bytevector) + range.start, std::as_writable_bytes(std::span{utf8}));
+  heap.read_bytes(payload_address(bytevector) + range.start,
+                  std::as_writable_bytes(std::span{utf8}));
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(utf8.data());
   if (const std::uint8_t* fault = is_ascii(utf8) ? nullptr : u8_check(bytes, utf8.size())) {
     throw ArgumentError(fmt::format("expected UTF-8, got a malformed sequence at index {}",
                                     range.start + (fault - bytes)));
   }
   return make_string(heap, utf8);
+}
+
+// Searches blocks that overlap by the pattern's length, so that an early match is found early.
+Value string_search_forward(Machine& machine, Value pattern, Value string, Optional start) {
+  Heap& heap = machine.heap();
+  const std::string wanted = to_utf8(heap, pattern);
+  const std::uint64_t overlap = text_of(heap, pattern).length;
+  const Text text = text_of(heap, string);
+  const std::uint64_t stride = std::max(overlap, sequence_block);
+  for (std::uint64_t first = expect_range(start, Value::absent(), text.length).start;
+       first + overlap <= text.length; first += stride) {
+    const std::string block =
+        to_utf8(heap, text.slice(first, std::min(first + stride + overlap, text.length)));
+    if (const void* found = memmem(block.data(), block.size(), wanted.data(), wanted.size())) {
+      const auto* bytes = reinterpret_cast<const std::uint8_t*>(block.data());
+      return from_size(first + u8_mbsnlen(bytes, static_cast<const std::uint8_t*>(found) - bytes));
+    }
+    heap.check_interrupt();
+  }
+  return Value::boolean(false);
 }
 
 constexpr std::array strings_table{
@@ -242,6 +265,7 @@ constexpr std::array strings_table{
     primitive<vector_to_string>("vector->string", library::base),
     primitive<string_to_utf8>("string->utf8", library::base),
     primitive<utf8_to_string>("utf8->string", library::base),
+    primitive<string_search_forward>("string-search-forward", library::extras),
 };
 
 }  // namespace

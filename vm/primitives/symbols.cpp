@@ -10,7 +10,9 @@
 namespace mtvm::vm {
 namespace {
 
-Value are_eq(Machine& /*machine*/, Value left, Value right) { return Value::boolean(left == right); }
+Value are_eq(Machine& /*machine*/, Value left, Value right) {
+  return Value::boolean(left == right);
+}
 
 Value are_eqv(Machine& machine, Value left, Value right) {
   return Value::boolean(eqv(machine.heap(), left, right));

@@ -42,6 +42,7 @@ struct Array {
   static Value make(Machine& machine, Value length, Optional fill) {
     const std::uint64_t count = expect_length(length);
     const Element element = element_of(fill.is_absent() ? Value::fixnum(0) : fill);
+    if constexpr (holds_values) return machine.heap().make_filled(kind, count, element);
     const Value array = machine.heap().allocate(Header{kind, count});
     fill_elements(machine.heap(), address(array, 0), count, element);
     return array;
@@ -79,7 +80,8 @@ struct Array {
     Heap& heap = machine.heap();
     const Range range = range_of(heap, array, start, end);
     const Value result = heap.allocate(Header{kind, range.size()});
-    heap.copy_bytes(address(result, 0), address(array, range.start), range.size() * sizeof(Element));
+    heap.copy_bytes(address(result, 0), address(array, range.start),
+                    range.size() * sizeof(Element));
     return result;
   }
 
