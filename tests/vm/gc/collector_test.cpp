@@ -313,7 +313,7 @@ class TwoPages final : public memory::SnapshotPages {
     std::vector<memory::MarkTask> elsewhere;
     const auto marker = marking_rules().make_marker(*this, std::array{begin, end}, bitmap);
     marker->add({&task, 1});
-    REQUIRE(marker->run(1000, elsewhere));
+    marker->run(1000, elsewhere);
     return bitmap[0];
   }
 

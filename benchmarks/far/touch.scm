@@ -1,0 +1,19 @@
+;;; Reads one byte from each 4 KiB page of a bytevector, in order or at random as the second argument
+;;; says. Prints the seconds and the number of pages read from the store.
+(include "common.scm")
+
+(define pages (quotient data-bytes 4096))
+(define bytes (make-bytevector data-bytes 1))
+
+(define (touch-all page-numbers)
+  (fold-left (lambda (sum page) (+ sum (bytevector-u8-ref bytes (* page 4096)))) 0 page-numbers))
+
+(define order
+  (if (string=? (caddr (command-line)) "random")
+      (map (lambda (n) (modulo (quotient n 7) pages)) (random-list pages))
+      (iota pages)))
+
+(touch-all (iota pages))  ; Afterwards no page is dirty.
+(define start (current-jiffy))
+(touch-all order)
+(report (inexact (/ (- (current-jiffy) start) (jiffies-per-second))))
