@@ -13,6 +13,13 @@
 #include "memory/trace/trace.h"
 
 namespace mtvm::memory::trace {
+namespace {
+
+std::string path_of_descriptor(const File& file) {
+  return fmt::format("/proc/self/fd/{}", fileno(file.get()));
+}
+
+}  // namespace
 
 ScratchFile::ScratchFile() {
   const char* chosen = std::getenv("TMPDIR");
@@ -25,7 +32,7 @@ ScratchFile::ScratchFile() {
   unlink(name.c_str());
 }
 
-std::string ScratchFile::path() const { return fmt::format("/proc/self/fd/{}", descriptor()); }
+std::string ScratchFile::path() const { return path_of_descriptor(file_); }
 
 Output::Output(const std::string& path) : path_(path), compressed_(path.ends_with(".zst")) {
   struct stat status {};
@@ -35,7 +42,12 @@ Output::Output(const std::string& path) : path_(path), compressed_(path.ends_wit
     file_ = File(std::fopen(path.c_str(), "wbe"), std::fclose);
   } else {
     partial_path_ = fmt::format("{}.{}.partial", path, getpid());
-    file_ = File(std::fopen(partial_path_.c_str(), "wbe"), std::fclose);
+    // Nameless where the file system allows, so that not even `kill -9` leaves a part behind.
+    const std::string directory = path.substr(0, path.rfind('/') + 1) + ".";
+    const int descriptor = open(directory.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    nameless_ = descriptor >= 0;
+    file_ = File(nameless_ ? fdopen(descriptor, "wb") : std::fopen(partial_path_.c_str(), "wbe"),
+                 std::fclose);
   }
   if (!file_) {
     fail();
@@ -50,6 +62,10 @@ Output::~Output() {
 
 void Output::commit() {
   flush();
+  if (nameless_ && linkat(AT_FDCWD, path_of_descriptor(file_).c_str(), AT_FDCWD,
+                          partial_path_.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+    fail();
+  }
   if (std::fclose(file_.release()) != 0 ||
       (!partial_path_.empty() && std::rename(partial_path_.c_str(), path_.c_str()) != 0)) {
     fail();

@@ -51,6 +51,7 @@ class Output {
   File file_{nullptr, nullptr};
   std::string pending_;
   bool compressed_;
+  bool nameless_ = false;
 };
 
 // One zstd frame, with a checksum.

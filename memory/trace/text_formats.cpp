@@ -172,11 +172,11 @@ class CsvReader final : public TextReader {
         .value_or(no_column);
   }
 
-  // Data starts with the first number in the column, or in the first column if that is not known.
+  // A title or a header has no number in the pages' column, nor at its start.
   bool is_data(std::size_t column) {
     split_row(row_, delimiter_of(row_), fields_);
-    const std::string_view text = column < fields_.size() ? fields_[column] : row_;
-    return !text.empty() && !is_heading(text);
+    return !is_heading(row_) ||
+           (column < fields_.size() && !fields_[column].empty() && !is_heading(fields_[column]));
   }
 
   void choose_columns(std::string_view header, const ReadOptions& options,
