@@ -16,8 +16,14 @@ std::string lower_case(std::string_view text) {
 }
 
 bool is_heading(std::string_view line) {
-  const std::string_view word = take_word(line);
-  return !word.empty() && word.find_first_of("0123456789+-.") != 0 && !parse_unsigned(word, true);
+  std::string_view word = take_word(line);
+  if (word.find_first_of("0123456789+-.") == 0) {
+    return false;
+  }
+  while (parse_unsigned(word, true)) {
+    word = take_word(line);
+  }
+  return !word.empty();
 }
 
 Lines::Lines(std::unique_ptr<Input> input) : input_(std::move(input)) {

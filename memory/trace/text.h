@@ -57,8 +57,8 @@ inline std::optional<std::uint64_t> parse_unsigned(std::string_view word, bool h
 
 std::string lower_case(std::string_view text);
 
-// Whether a line before the data is a title or a header: it starts with a word that cannot be a
-// number, even a mistyped or hexadecimal one.
+// Whether a line before the data is a title or a header: it does not start like a number, and
+// is not all hexadecimal either.
 bool is_heading(std::string_view line);
 
 // The lines of a text trace, trimmed, without blank lines and # comments.
