@@ -11,7 +11,7 @@ namespace mtvm::vm {
 namespace {
 
 // One step sweeps this many bytes for each byte allocated, or for each byte of the nursery.
-constexpr std::uint64_t sweep_speed = 16;
+constexpr std::uint64_t sweep_speed = 32;
 constexpr std::uint64_t whole_sweep = std::uint64_t{1} << 62;
 
 }  // namespace
@@ -31,23 +31,37 @@ std::uint64_t MajorCycle::small_heap_bytes() const {
   return options_.stress ? 0 : 4 * options_.nursery_size;
 }
 
+// Holes too small to use make the generation grow faster than the clock says.
+bool MajorCycle::is_outgrowing_live_data() {
+  const std::uint64_t span = old_.spanned_bytes();
+  const bool grew = span > std::exchange(last_span_, span);
+  return grew && span > peak_work_bytes_ / 20 * 57 && span > old_.used_bytes() / 20 * 21 &&
+         clock() - phase_began_at_ >= work_bytes_ / 8;
+}
+
 void MajorCycle::advance() {
-  if (phase_ == Phase::idle && clock() >= due_at_) {
+  const bool is_due = is_outgrowing_live_data() || clock() >= due_at_;
+  if (phase_ == Phase::idle && is_due) {
     const std::uint64_t size = old_.used_bytes() + root_bytes_;
     if (size <= small_heap_bytes()) {
       run_whole();
       return;
     }
     take_snapshot(true);
-    due_at_ = clock() + std::max(work_bytes_ / 10 * 9, size / 3);
+    due_at_ = clock() + std::max(work_bytes_ / 10 * 8, size / 3);
   } else if (phase_ == Phase::sweeping) {
-    sweep(sweep_speed * std::max(options_.nursery_size, clock() - due_at_));
-  } else if (phase_ == Phase::marking && clock() >= due_at_) {
+    sweep(sweep_speed * std::max(options_.nursery_size, clock() - phase_began_at_));
+  } else if (phase_ == Phase::marking && is_due) {
     adopt();
     sweep(sweep_speed * options_.nursery_size);
   } else if (remote_mark_) {
     remote_mark_->advance(options_.nursery_size);
   }
+}
+
+void MajorCycle::enter(Phase phase) {
+  phase_ = phase;
+  phase_began_at_ = clock();
 }
 
 void MajorCycle::run_whole() {
@@ -60,7 +74,7 @@ void MajorCycle::run_whole() {
 void MajorCycle::take_snapshot(bool may_be_remote) {
   if (remote_mark_) std::exchange(remote_mark_, nullptr)->cancel();
   marks_ = std::vector<std::uint64_t>{};
-  phase_ = Phase::marking;
+  enter(Phase::marking);
   old_.begin_cycle();
 
   const MarkedSpan span{old_.begin(), old_.end()};
@@ -88,7 +102,6 @@ void MajorCycle::adopt() {
     }
   }
   old_.adopt(std::exchange(marks_, {}));
-  phase_ = Phase::sweeping;
   ++statistics_.major;
   watched_.release_dead_old();
 }
@@ -100,7 +113,7 @@ void MajorCycle::sweep(std::uint64_t bytes) {
       std::ranges::fill(heap.write_span<Value>(granule, granule_size / cell_size), poison);
     };
   }
-  due_at_ = clock();
+  enter(Phase::sweeping);
   if (!old_.sweep(bytes, poison_granule)) return;
   statistics_.live_bytes = old_.marked_bytes();
   schedule_snapshot();
@@ -115,7 +128,8 @@ void MajorCycle::schedule_snapshot() {
   // A small heap needs no room for what is allocated while it is marked, so it can wait longer.
   const std::uint64_t size =
       std::max(work_bytes_ / 10 * 18, std::min(work_bytes_ / 2 * 5, small_heap_bytes() / 4 * 3));
-  phase_ = Phase::idle;
+  peak_work_bytes_ = std::max(peak_work_bytes_, work_bytes_);
+  enter(Phase::idle);
   due_at_ = clock() + size - std::min(size, old_.used_bytes() + root_bytes_);
 }
 

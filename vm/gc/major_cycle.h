@@ -6,7 +6,8 @@
 // waits for that point, and the program waits for one that is late.
 //
 // With L bytes found alive, the next snapshot comes when 1.8 L are in use and its marks are adopted
-// 0.9 L later, so the generation stays under 3 L. A small heap is marked and swept in one pause.
+// 0.8 L later, so the generation stays under 3 L. Both come early if holes make it span more. A
+// small heap is marked and swept in one pause.
 
 #include <cstdint>
 #include <memory>
@@ -37,6 +38,8 @@ class MajorCycle {
 
   [[nodiscard]] std::uint64_t clock() const { return old_.allocated_bytes() + charged_bytes_; }
   [[nodiscard]] std::uint64_t small_heap_bytes() const;
+  bool is_outgrowing_live_data();
+  void enter(Phase phase);
   void take_snapshot(bool may_be_remote);
   void adopt();
   void sweep(std::uint64_t bytes);
@@ -51,9 +54,12 @@ class MajorCycle {
 
   Phase phase_ = Phase::idle;
   std::uint64_t charged_bytes_ = 0;
-  std::uint64_t due_at_ = 0;  // The snapshot or the adoption; while sweeping, the last step.
+  std::uint64_t phase_began_at_ = 0;  // While sweeping, the last step.
+  std::uint64_t due_at_ = 0;          // The snapshot or the adoption.
+  std::uint64_t last_span_ = 0;
   // What a cycle costs: live data, roots and bitmaps, weighed as bytes of live data.
   std::uint64_t work_bytes_ = 0;
+  std::uint64_t peak_work_bytes_ = 0;
   std::uint64_t root_bytes_ = 0;
   std::unique_ptr<RemoteMark> remote_mark_;
   std::vector<std::uint64_t> marks_;

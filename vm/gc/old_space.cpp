@@ -133,6 +133,8 @@ bool OldSpace::survives(HeapAddress object) const {
 
 bool OldSpace::sweep(std::uint64_t bytes, const FreedHandler& on_freed) {
   close_hole();
+  hole_next_ = hole_end_ = begin_;
+  for (std::uint64_t& cursor : large_cursors_) cursor = std::min(cursor, swept_);
   const std::uint64_t stop = std::min(end_, swept_ + bytes / granule_size);
   std::uint64_t emptied_from = swept_;
   const auto drop_emptied = [&] {
@@ -179,14 +181,13 @@ bool OldSpace::sweep_block(std::uint64_t first, const FreedHandler& on_freed) {
 void OldSpace::finish_sweep() {
   marks_ = std::vector<std::uint64_t>{};
   claimed_in_cycle_.reset();
-  large_cursors_.fill(0);
   auto& empty = blocks_with_holes_.front();
   while (!empty.empty() && empty.back() + block_granules_ == end_ &&
          is_free(empty.back(), block_granules_)) {
     end_ = empty.back();
     empty.pop_back();
   }
-  hole_next_ = hole_end_ = begin_;
+  for (std::uint64_t& cursor : large_cursors_) cursor = std::min(cursor, end_);
 }
 
 }  // namespace mtvm::vm
