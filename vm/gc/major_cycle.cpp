@@ -35,7 +35,7 @@ std::uint64_t MajorCycle::small_heap_bytes() const {
 bool MajorCycle::is_outgrowing_live_data() {
   const std::uint64_t span = old_.spanned_bytes();
   const bool grew = span > std::exchange(last_span_, span);
-  return grew && span > peak_work_bytes_ / 20 * 57 && span > old_.used_bytes() / 20 * 21 &&
+  return grew && span > peak_work_bytes_ / 10 * 27 && span > old_.used_bytes() / 20 * 21 &&
          clock() - phase_began_at_ >= work_bytes_ / 8;
 }
 
