@@ -13,7 +13,8 @@
       (map (lambda (n) (modulo (quotient n 7) pages)) (random-list pages))
       (iota pages)))
 
+(define (pages-read) (cdr (assq 'reads (cdr (assq 'heap (paging-stats))))))
+
 (touch-all (iota pages))  ; Afterwards no page is dirty.
-(define start (current-jiffy))
-(touch-all order)
-(report (inexact (/ (- (current-jiffy) start) (jiffies-per-second))))
+(let* ((before (pages-read)) (start (current-jiffy)) (sum (touch-all order)) (end (current-jiffy)))
+  (report (inexact (/ (- end start) (jiffies-per-second))) (- (pages-read) before) (= sum pages)))

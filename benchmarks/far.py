@@ -1,0 +1,263 @@
+"""Measures mtvm with its heap on memory nodes over loopback TCP, and prints Markdown tables.
+
+Each run has nodes of its own. A run counts only if it prints what the program prints with all its
+data local.
+"""
+
+import argparse
+import contextlib
+import csv
+import json
+import os
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from speed import HERE, ROOT, describe_machine, figure, print_heading, print_row
+
+ORDERLY = ["pipeline", "merge-sort", "tree", "word-count", "alignment", "matrix"]
+RANDOM = ["graph-search", "hash-table"]
+MIB = 1 << 20
+PAGE = 4096
+ALL_LOCAL = 16384  # --memory, in MiB
+
+
+@dataclass
+class Run:
+    seconds: float
+    output: str
+    peak_rss: int
+    gc: dict | None = None
+
+
+@contextlib.contextmanager
+def running(*command, **settings):
+    process = subprocess.Popen([str(word) for word in command], text=True, **settings)
+    try:
+        yield process
+    finally:
+        process.terminate()
+        process.wait()
+
+
+class Bench:
+    def __init__(self, options):
+        self.options = options
+        self.local_runs = {}
+
+    def scaled(self, mebibytes):
+        return max(1, round(mebibytes * self.options.scale))
+
+    @contextlib.contextmanager
+    def node(self, delay=0):
+        with running(self.options.mtvm, "serve", "--listen", "tcp://127.0.0.1:0", "--quota", "16G",
+                     *(["--delay", delay] if delay else []),
+                     stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+            yield process, process.stdout.readline().split()[-1]
+
+    def run(self, name, arguments, memory, nodes=0, delay=0, with_statistics=False):
+        with contextlib.ExitStack() as stack:
+            words = [self.options.mtvm, "run", "--memory", f"{memory * 1024:.0f}K",
+                     "--max-heap", "32G"]
+            if nodes:
+                stores = [stack.enter_context(self.node(delay))[1] for _ in range(nodes)]
+                words += ["--store", ",".join(stores)]
+            if with_statistics:
+                record = stack.enter_context(tempfile.NamedTemporaryFile("r"))
+                words += ["--stats-json", record.name]
+            words += [HERE / "far" / f"{name}.scm", *map(str, arguments)]
+            start = time.perf_counter()
+            with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as process:
+                output = process.stdout.read()
+                _, status, usage = os.wait4(process.pid, 0)
+            seconds = time.perf_counter() - start
+            # The programs report a check that fails as #f.
+            if status != 0 or "#f" in output:
+                sys.exit(f"{name} failed, with output {output!r}")
+            return Run(seconds, output, usage.ru_maxrss * 1024,
+                       json.load(record)["gc"] if with_statistics else None)
+
+    def best(self, *arguments, **settings):
+        runs = [self.run(*arguments, **settings) for _ in range(self.options.repeat)]
+        return min(runs, key=lambda run: run.seconds)
+
+    def local(self, name, size):
+        if (name, size) not in self.local_runs:
+            self.local_runs[name, size] = self.best(name, [size], ALL_LOCAL)
+        return self.local_runs[name, size]
+
+    def slowdown(self, name, size, share, delay=0):
+        local = self.local(name, size)
+        far = self.best(name, [size], size * share, nodes=1, delay=delay)
+        if far.output != local.output:
+            sys.exit(f"{name} printed {far.output!r}, but {local.output!r} when all local")
+        return far.seconds / local.seconds
+
+    def chosen(self, names):
+        return [name for name in names if name in (self.options.programs or names)]
+
+
+def report_slowdowns(bench, title, names, settings):
+    """Each setting is a column: its heading, the share of the data that is local, and a delay."""
+    size = bench.scaled(512)
+    print_heading(f"{title}, {size} MiB of live data: time against all-local", "Program",
+                  "All local, s", *(heading for heading, _, _ in settings))
+    rows = []
+    for name in bench.chosen(names):
+        rows.append([bench.slowdown(name, size, share, delay) for _, share, delay in settings])
+        print_row(name, figure(bench.local(name, size).seconds), *map(figure, rows[-1]))
+    print_row("**Geometric mean**", "",
+              *(figure(statistics.geometric_mean(column)) for column in zip(*rows)))
+
+
+SHARES = [("25% local", 0.25, 0), ("10% local", 0.10, 0)]
+DELAYS = [("25% local, +0.2 ms", 0.25, 0.0002), ("25% local, +1 ms", 0.25, 0.001)]
+
+
+def report_programs(bench):
+    report_slowdowns(bench, "Orderly programs", ORDERLY, SHARES)
+
+
+def report_random(bench):
+    report_slowdowns(bench, "Random access", RANDOM, SHARES)
+
+
+def report_delay(bench):
+    report_slowdowns(bench, "Orderly programs, longer round trips", ORDERLY, DELAYS)
+    report_slowdowns(bench, "Random access, longer round trips", RANDOM, DELAYS)
+
+
+def redis_gets_per_second(pages, pipelines):
+    """GETs of random 4 KiB values by one client, with each number of them in flight."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+
+    def benchmark(command, requests, pipeline):
+        table = subprocess.check_output(
+            ["redis-benchmark", "-h", "127.0.0.1", "-p", str(port), "-t", command, "-c", "1", "-d", str(PAGE), "--csv",
+             "-r", str(pages), "-n", str(requests), "-P", str(pipeline)], text=True)
+        return float(next(csv.DictReader(table.splitlines()))["rps"])
+
+    with running("redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "",
+                 stdout=subprocess.PIPE) as server:
+        if not any("Ready to accept connections" in line for line in server.stdout):
+            sys.exit("redis-server did not start")
+        benchmark("set", 8 * pages, 64)  # Keys are random; this many leave almost none unset.
+        return [benchmark("get", pages * (1 if pipeline == 1 else 8), pipeline)
+                for pipeline in pipelines]
+
+
+def report_transfer(bench):
+    size = bench.scaled(256)
+
+    def pages_per_second(order):
+        runs = [bench.run("touch", [size, order], size / 8, nodes=1).output.strip("()\n").split()
+                for _ in range(bench.options.repeat)]
+        return max(int(pages) / float(seconds) for seconds, pages, _ in runs)
+
+    blocking, *pipelined = redis_gets_per_second(size * MIB // PAGE, [1, 16, 64, 256])
+    faults, scan, pipelined = pages_per_second("random"), pages_per_second("in-order"), max(pipelined)
+    print_heading(f"Pages of 4 KiB, from {size} MiB", "What", "mtvm", "Redis", "Ratio")
+    print_row("One demand fault or blocking `GET`, µs",
+              *map(figure, (1e6 / faults, 1e6 / blocking, blocking / faults)))
+    print_row("Sequential scan or pipelined `GET`s, GB/s",
+              *map(figure, (scan * PAGE / 1e9, pipelined * PAGE / 1e9, scan / pipelined)))
+
+
+def report_cold_data(bench, size, churn, memory, nodes):
+    size, churn, memory = bench.scaled(size), bench.scaled(churn), max(32, bench.scaled(memory))
+    run = bench.run("cold", [size, churn], memory, nodes=nodes, with_statistics=True)
+    heap = run.gc["peak_old_bytes"]
+    print_heading(f"{size} MiB of cold data and {churn} MiB that comes and goes, "
+                  f"`--memory {memory}M`, {nodes} node{'s' * (nodes > 1)}", "What", "Figure")
+    print_row("Run time, s", figure(run.seconds))
+    print_row("Major collections (marked on nodes)", f"{run.gc['major']} ({run.gc['major_on_nodes']})")
+    print_row("Pages that they fetched, of the cold ones",
+              f"{run.gc['pages_fetched']} of {size * MIB // PAGE}")
+    print_row("Longest pause, ms", figure(run.gc["max_pause_seconds"] * 1000, 1))
+    print_row("Largest heap, MiB", heap // MIB)
+    print_row("Peak RSS, MiB", run.peak_rss // MIB)
+    print_row("Promised RSS, MiB", memory + 24 + round(heap * (48 / PAGE + 0.025) / MIB))
+
+
+def report_scaling(bench):
+    small, memory = bench.scaled(200), bench.scaled(32)
+    times = [bench.best("tree", [size], memory, nodes=1).seconds for size in (small, 10 * small)]
+    print_heading(f"Ten times the data, `--memory {memory}M`", "Program", f"{small} MiB, s",
+                  f"{10 * small} MiB, s", "Ratio")
+    print_row("tree", *map(figure, (*times, times[1] / times[0])))
+
+
+def report_idle(bench):
+    def cpu_seconds(process):
+        tasks = Path(f"/proc/{process.pid}/task").glob("*/schedstat")
+        return sum(int(task.read_text().split()[0]) for task in tasks) / 1e9
+
+    quiet_seconds = 3
+    with (bench.node() as (node, address),
+          running(bench.options.mtvm, "--memory", "8M", "--heap-store", address, "-e",
+                  "(begin (define data (iota 2000000)) (newline) (flush-output-port) (read-line))",
+                  stdin=subprocess.PIPE, stdout=subprocess.PIPE) as client):
+        client.stdout.readline()
+        time.sleep(1)
+        before = cpu_seconds(node)
+        time.sleep(quiet_seconds)
+        used = cpu_seconds(node) - before
+    print_heading("An idle node", "What", "Figure")
+    print_row("Share of a core, while it holds a quiet client's pages", f"{used / quiet_seconds:.3%}")
+
+
+SECTIONS = {
+    "programs": report_programs,
+    "transfer": report_transfer,
+    "cold": lambda bench: report_cold_data(bench, 1024, 3072, 64, nodes=1),
+    "scaling": report_scaling,
+    "idle": report_idle,
+    "random": report_random,
+    "delay": report_delay,
+    "huge": lambda bench: report_cold_data(bench, 8192, 2048, 256, nodes=3),
+}
+
+
+def parse_options():
+    parser = argparse.ArgumentParser(prog="scripts/bench-far", description=__doc__)
+    parser.add_argument("sections", nargs="*", metavar="SECTION",
+                        help=f"{', '.join(SECTIONS)} (default: all but huge, which needs 12 GiB)")
+    parser.add_argument("--program", dest="programs", action="append", choices=ORDERLY + RANDOM,
+                        help="only this program; may be repeated")
+    parser.add_argument("--quick", dest="scale", action="store_const", const=1 / 4, default=1,
+                        help="a quarter of the data; the nursery then crowds local memory")
+    parser.add_argument("--repeat", type=int, default=1, metavar="N",
+                        help="take the best of this many runs (default: 1)")
+    parser.add_argument("--mtvm", type=Path, metavar="FILE",
+                        help="measure this binary instead of building build/mtvm")
+    options = parser.parse_args()
+    if options.repeat < 1:
+        parser.error("--repeat must be at least 1")
+    if options.mtvm and not os.access(options.mtvm, os.X_OK):
+        parser.error(f"cannot run {options.mtvm}")
+    for name in set(options.sections) - set(SECTIONS):
+        parser.error(f"no section is named {name}")
+    return options
+
+
+def main():
+    options = parse_options()
+    if not options.mtvm and subprocess.run([ROOT / "scripts/build"]).returncode != 0:
+        return 1
+    options.mtvm = (options.mtvm or ROOT / "build/mtvm").resolve()
+    print(f"{describe_machine()}. Wall time, best of {options.repeat}.")
+    bench = Bench(options)
+    for name in options.sections or [name for name in SECTIONS if name != "huge"]:
+        SECTIONS[name](bench)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
