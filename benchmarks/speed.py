@@ -218,15 +218,20 @@ def report_loading(bench):
         print_row(name, figure(seconds and seconds * 1000, 1), figure(ratio(seconds, guile)))
 
 
-def print_method(options):
-    def first_line(*command):
-        return subprocess.getoutput(" ".join(command)).splitlines()[0].strip()
+def first_line(command):
+    return subprocess.getoutput(command).splitlines()[0].strip()
 
+
+def describe_machine():
     processor = first_line("sed -n 's/^model name.*: //p' /proc/cpuinfo; uname -m")
+    return f"{processor}, {os.cpu_count()} cores, {platform.system()}"
+
+
+def print_method(options):
     peers = first_line("guile --version")
     if "chez" in options.extras:
         peers += ", Chez Scheme " + first_line("chezscheme --version")
-    print(f"{processor}, {os.cpu_count()} cores, {platform.system()}; {peers}.\n"
+    print(f"{describe_machine()}; {peers}.\n"
           f"{'CPU' if options.cpu else 'Wall'} time, best of {options.repeat}"
           f"{', with saved times for the peers' if options.reuse else ''}. "
           "A speed is Guile's VM's time divided by the system's;\n"
