@@ -6,6 +6,7 @@
 
 #include "memory/store/file_store.h"
 #include "memory/store/memory_store.h"
+#include "memory/store/nodes/node_store.h"
 
 namespace mtvm::memory {
 namespace {
@@ -18,6 +19,8 @@ struct StoreKind {
 constexpr std::array store_kinds{
     StoreKind{"file", open_file_store},
     StoreKind{"memory", open_memory_store},
+    StoreKind{"tcp:", open_node_store},
+    StoreKind{"unix:", open_node_store},
 };
 
 }  // namespace

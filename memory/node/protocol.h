@@ -1,0 +1,216 @@
+#pragma once
+
+// What evaluators and nodes say to each other.
+//
+// A connection carries frames: a header, then a payload of little-endian 64-bit words and page
+// bytes. The client sends requests, as many at once as it likes, and the node answers each in order
+// with `success` or `failure`. A failure ends the conversation. A frame that fails its checks ends
+// the connection, and the client resumes on a new one.
+//
+// One space of one run is a *session* on each of its nodes. The header's layout, `hello`'s number
+// and `failure` stay the same in every version, so that any two versions can refuse each other.
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "memory/net/byte_queue.h"
+#include "memory/net/endpoint.h"
+
+namespace mtvm::memory::node {
+
+static_assert(std::endian::native == std::endian::little, "words travel as they lie in memory");
+
+inline constexpr std::uint64_t protocol_version = 1;
+
+inline constexpr std::size_t max_payload = (1 << 20) + (64 << 10);
+inline constexpr std::size_t max_hello_payload = 256;
+inline constexpr std::uint64_t max_pages = std::uint64_t{1} << 32;
+inline constexpr std::size_t max_nodes = 256;
+inline constexpr std::size_t max_mark_parameters = 64;
+// Large enough to spread the cost of a system call, and small enough to stay in the cache.
+inline constexpr std::size_t batch_bytes = 256 << 10;
+inline constexpr std::size_t batch_tasks = 16 << 10;
+
+// Request (argument; payload) -> reply (argument; payload).
+enum class Message : std::uint32_t {
+  success = 1,
+  failure,  // (Failure; text)
+  hello,    // (protocol_version; Hello) -> (; Welcome), or (; NodeStatus) for Role::status
+
+  // For a session's owner.
+  read,     // (; page numbers) -> (; their bytes)
+  write,    // (epoch; page numbers, their bytes)
+  drop,     // (epoch; first page, count)
+  list,     // (page to start at; Share) -> (page to go on at, or `no_more`; page numbers)
+  hold,     // (epoch;)
+  release,  // (;)
+  goodbye,  // (;) ends the session
+
+  // For a visitor, about the snapshot that is held.
+  scan,         // (address to start at; Share, end address) -> (address to go on at; MarkTasks)
+  mark_begin,   // (words in the bitmap; Share, parameters)
+  mark_step,    // (; MarkTasks) -> (whether out of work; MarkTasks for other nodes)
+  mark_bitmap,  // (word to start at;) -> (first word sent, or `no_more`; words)
+  pages_read,   // as mark_bitmap, for the bitmap of the pages that this visit has read
+  digest,       // (;) -> (the digest of those pages;)
+};
+
+inline constexpr std::uint64_t no_more = ~std::uint64_t{0};
+
+enum class Failure : std::uint8_t {
+  incompatible = 1,  // another protocol or object layout
+  bad_request,
+  gone,  // no such session, page or snapshot
+  quota,
+  busy,  // a limit on sessions
+};
+
+enum class Role : std::uint64_t {
+  open = 1,  // starts a session and owns it
+  resume,    // takes a session over from its last connection
+  visit,     // renews a session's lease, and may mark
+  status,
+};
+
+// Random, and known only to the node and the session's owner.
+using Token = std::array<std::uint64_t, 2>;
+
+struct Hello {
+  Role role;
+  std::uint64_t layout_version = 0;
+  std::uint64_t page_size = 0;
+  Token token{};
+};
+
+struct Welcome {
+  std::uint64_t node_id;  // Random, so that two names for one node can be told from two nodes.
+  Token token;
+  std::uint64_t lease_milliseconds;
+};
+
+struct NodeStatus {
+  std::array<char, 32> version;
+  std::uint64_t layout_version;
+  std::uint64_t quota_bytes;
+  std::uint64_t used_bytes;
+  std::uint64_t pages;
+  std::uint64_t sessions;
+  std::uint64_t connections;
+  std::uint64_t marks_begun;
+};
+
+// A space is cut into stripes, which are dealt in turn to as many lanes as it has nodes. A share is
+// a set of lanes. Stripes are wide so that a marker seldom has to hand work on.
+struct Share {
+  static constexpr unsigned stripe_shift = 20;
+
+  std::uint64_t lane_count = 1;
+  std::array<std::uint64_t, max_nodes / 64> lanes{};
+
+  static constexpr std::size_t lane_of(std::uint64_t address, std::size_t lane_count) {
+    return lane_count == 1 ? 0 : (address >> stripe_shift) % lane_count;
+  }
+  void add(std::size_t lane) { lanes[lane / 64] |= std::uint64_t{1} << lane % 64; }
+  [[nodiscard]] bool contains(std::uint64_t address) const {
+    const std::size_t lane = lane_of(address, lane_count);
+    return (lanes[lane / 64] >> lane % 64 & 1) != 0;
+  }
+};
+
+// A request failed: thrown inside the node, and again by the client that hears of it.
+class Refusal : public net::NetworkError {
+ public:
+  Refusal(Failure failure, const std::string& reason) : NetworkError(reason), failure_(failure) {}
+  [[nodiscard]] Failure failure() const { return failure_; }
+
+ private:
+  Failure failure_;
+};
+
+struct FrameHeader {
+  std::uint32_t payload_size;
+  Message message;
+  std::uint64_t argument;
+  // Numbers an owner's requests, so that the node does none twice after a resumption.
+  std::uint64_t sequence;
+  std::uint32_t payload_check;
+  std::uint32_t header_check;
+};
+
+// Reads a payload from the front. Throws Refusal if it is too short.
+class Payload {
+ public:
+  Payload() = default;
+  explicit Payload(std::span<const std::byte> bytes) : rest_(bytes) {}
+
+  [[nodiscard]] std::size_t size() const { return rest_.size(); }
+  [[nodiscard]] bool empty() const { return rest_.empty(); }
+  std::span<const std::byte> take_bytes(std::size_t count);
+  template <class Record>
+  Record take() {
+    Record record{};
+    std::memcpy(&record, take_bytes(sizeof record).data(), sizeof record);
+    return record;
+  }
+  template <class Record>
+  std::vector<Record> take_all() {
+    std::vector<Record> records;
+    records.reserve(size() / sizeof(Record));
+    while (!empty()) {
+      records.push_back(take<Record>());
+    }
+    return records;
+  }
+  Share take_share();
+
+ private:
+  std::span<const std::byte> rest_;
+};
+
+struct Frame {
+  Message message;
+  std::uint64_t argument;
+  std::uint64_t sequence;
+  Payload payload;  // Good until the queue that it came from grows.
+};
+
+// Removes the first frame, if all of it has come. Throws NetworkError at a damaged or long one.
+std::optional<Frame> take_frame(net::ByteQueue& input, std::size_t payload_limit);
+// How many bytes to ask a socket for: the rest of the first frame, and a little of what follows.
+std::size_t bytes_to_receive(const net::ByteQueue& input);
+
+template <class Record>
+std::span<const std::byte> bytes_of(const Record& record) {
+  static_assert(std::has_unique_object_representations_v<Record>);
+  return std::as_bytes(std::span(&record, 1));
+}
+
+// Builds a frame at the back of a queue. An unfinished one is taken back.
+class FrameWriter {
+ public:
+  explicit FrameWriter(net::ByteQueue& output);
+  FrameWriter(const FrameWriter&) = delete;
+  FrameWriter& operator=(const FrameWriter&) = delete;
+  ~FrameWriter() { output_.truncate(finished_size_); }
+
+  void add(std::span<const std::byte> bytes) { output_.append(bytes); }
+  void finish(Message message, std::uint64_t argument, std::uint64_t sequence = 0);
+
+ private:
+  net::ByteQueue& output_;
+  std::size_t finished_size_;
+};
+
+void put_frame(net::ByteQueue& output, Message message, std::uint64_t argument = 0,
+               std::span<const std::byte> payload = {});
+
+}  // namespace mtvm::memory::node

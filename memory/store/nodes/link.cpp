@@ -1,0 +1,136 @@
+#include "memory/store/nodes/link.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace mtvm::memory::node {
+
+template <class Action>
+bool Link::attempt(Action action) {
+  try {
+    action();
+    return true;
+  } catch (const net::NetworkError& error) {
+    trouble_ = error.what();
+    nothing_listens_ = dynamic_cast<const net::ConnectionRefused*>(&error) != nullptr;
+    if (const auto* refusal = dynamic_cast<const Refusal*>(&error)) {
+      refusal_ = refusal->failure();
+    }
+    client_.reset();
+    return false;
+  }
+}
+
+bool Link::awaits(Ticket ticket) const {
+  return std::ranges::binary_search(pending_, ticket, {}, &Request::ticket);
+}
+
+std::optional<Welcome> Link::open(const net::Deadline& deadline) {
+  // A handshake that fails again and again is no accident.
+  constexpr int attempts = 3;
+  Welcome welcome{};
+  for (int count = 1; !attempt([&] {
+         client_ = site_->connect(Role::open, deadline);
+         welcome = client_->greeting().take<Welcome>();
+       });
+       ++count) {
+    if (refusal_ || nothing_listens_ || count == attempts || deadline.passed()) {
+      return std::nullopt;
+    }
+  }
+  site_->hello.token = welcome.token;
+  return welcome;
+}
+
+bool Link::reconnect(const net::Deadline& deadline, net::Duration grace) {
+  const net::Deadline listening = deadline.at_most(grace);
+  while (!refusal_ && !deadline.passed() && !(nothing_listens_ && listening.passed())) {
+    if (reconnections_++ > 0) {
+      net::await({}, deadline.at_most(std::chrono::milliseconds(std::min(reconnections_, 50U))));
+    }
+    if (!deadline.passed() && attempt([&] { client_ = site_->connect(Role::resume, deadline); })) {
+      nothing_listens_ = false;
+      for (const Request& request : pending_) {
+        transmit(request);
+      }
+      return true;
+    }
+  }
+  return false;
+}
+
+void Link::submit(Request request) {
+  request.sequence = ++last_sequence_;
+  pending_.push_back(std::move(request));
+  if (client_) {
+    transmit(pending_.back());
+    attempt([this] { client_->stream().send(); });
+  }
+}
+
+void Link::transmit(const Request& request) {
+  FrameWriter frame(client_->stream().output());
+  frame.add(std::as_bytes(std::span(request.words)));
+  for (const std::byte* page : request.sources) {
+    frame.add({page, site_->hello.page_size});
+  }
+  frame.finish(request.message, request.argument, request.sequence);
+}
+
+bool Link::pump() {
+  const std::size_t before = pending_.size();
+  if (before == 0 || !client_) {
+    return false;
+  }
+  attempt([this] {
+    std::optional<Frame> reply;
+    while (!pending_.empty() && (reply = client_->poll_reply())) {
+      complete(pending_.front(), *reply);
+      pending_.pop_front();
+    }
+  });
+  if (pending_.size() == before) {
+    return false;
+  }
+  last_reply_ = net::Clock::now();
+  reconnections_ = 0;
+  return true;
+}
+
+void Link::complete(const Request& request, Frame& reply) const {
+  const std::size_t page_size = site_->hello.page_size;
+  for (std::byte* target : request.targets) {
+    std::memcpy(target, reply.payload.take_bytes(page_size).data(), page_size);
+  }
+  if (request.list != nullptr) {
+    request.list->next = reply.argument;
+    request.list->pages = reply.payload.take_all<std::uint64_t>();
+  }
+}
+
+std::deque<Request> Link::abandon() {
+  site_->lost = true;
+  client_.reset();
+  return std::exchange(pending_, {});
+}
+
+void Link::leave(const net::Deadline& deadline) {
+  // The connection may turn out to have broken while it was idle.
+  for (int attempts = 2; attempts > 0 && !is_lost() && site_->hello.token != Token{}; --attempts) {
+    const bool left = attempt([&] {
+      if (!client_) {
+        pending_.clear();
+        client_ = site_->connect(Role::resume, deadline);
+      }
+      put_frame(client_->stream().output(), Message::goodbye);
+      for (std::size_t reply = 0; reply <= pending_.size(); ++reply) {
+        client_->await_reply(deadline);
+      }
+    });
+    if (left) {
+      abandon();
+    }
+  }
+}
+
+}  // namespace mtvm::memory::node

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "memory/node/client.h"
+#include "memory/store/nodes/site.h"
+#include "memory/store/store.h"
+
+namespace mtvm::memory::node {
+
+// The answer to a `list`.
+struct PageList {
+  std::size_t lane;
+  std::uint64_t next = 0;
+  std::vector<std::uint64_t> pages{};
+};
+
+// Kept until it is answered, so that it can be sent again. The buffers are the store's caller's.
+struct Request {
+  Message message;
+  Ticket ticket;
+  std::uint64_t argument = 0;
+  std::vector<std::uint64_t> words{};
+  std::vector<const std::byte*> sources{};  // A write's pages.
+  std::vector<std::byte*> targets{};        // A read's.
+  PageList* list = nullptr;
+  std::uint64_t sequence = 0;
+};
+
+// The owner's pipeline of requests to one node, which outlasts its connections. When one breaks,
+// requests queue up until `reconnect`.
+class Link {
+ public:
+  explicit Link(std::shared_ptr<Site> site) : site_(std::move(site)) {}
+
+  [[nodiscard]] const std::shared_ptr<Site>& site() const { return site_; }
+  [[nodiscard]] bool is_lost() const { return site_->lost; }
+  [[nodiscard]] bool is_connected() const { return client_ != nullptr; }
+  [[nodiscard]] const std::deque<Request>& pending() const { return pending_; }
+  [[nodiscard]] bool awaits(Ticket ticket) const;
+  [[nodiscard]] net::Clock::time_point last_reply() const { return last_reply_; }
+  [[nodiscard]] unsigned reconnections_since_reply() const { return reconnections_; }
+  // Why the last connection broke, and whether the node itself refused.
+  [[nodiscard]] const std::string& trouble() const { return trouble_; }
+  [[nodiscard]] std::optional<Failure> refusal() const { return refusal_; }
+  [[nodiscard]] pollfd interest() const { return client_->stream().interest(); }
+
+  // These two block. While nothing listens, `reconnect` tries only for `grace`.
+  std::optional<Welcome> open(const net::Deadline& deadline);
+  bool reconnect(const net::Deadline& deadline, net::Duration grace);
+
+  // These two never block. `pump` says whether a request was answered.
+  void submit(Request request);
+  bool pump();
+
+  // Gives the node up, and returns what it never answered.
+  std::deque<Request> abandon();
+  // Ends the session if it can, and touches no buffer.
+  void leave(const net::Deadline& deadline);
+
+ private:
+  // Does something with the connection; if that fails, notes why and drops the connection.
+  template <class Action>
+  bool attempt(Action action);
+  void transmit(const Request& request);
+  void complete(const Request& request, Frame& reply) const;
+
+  std::shared_ptr<Site> site_;
+  std::unique_ptr<Client> client_;
+  std::deque<Request> pending_;
+  std::uint64_t last_sequence_ = 0;
+  net::Clock::time_point last_reply_{};
+  unsigned reconnections_ = 0;
+  std::string trouble_;
+  std::optional<Failure> refusal_;
+  bool nothing_listens_ = false;
+};
+
+}  // namespace mtvm::memory::node

@@ -1,0 +1,288 @@
+#include "memory/store/nodes/node_group.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+namespace mtvm::memory::node {
+namespace {
+
+using namespace std::chrono_literals;
+
+bool is_among(const std::vector<Link*>& links, const Link& link) {
+  return std::ranges::find(links, &link) != links.end();
+}
+
+}  // namespace
+
+NodeGroup::NodeGroup(const StoreOptions& options) : options_(options), patience_(options.remote) {
+  const std::vector<std::string> addresses = net::split_list(options.address);
+  if (addresses.size() > max_nodes) {
+    throw OptionError(fmt::format("the {} store has {} nodes; the limit is {}",
+                                  name_of(options.space), addresses.size(), max_nodes));
+  }
+  if (options.remote.replicas > addresses.size()) {
+    throw OptionError(fmt::format("--replicas {} needs as many nodes, but {} has {}",
+                                  options.remote.replicas, options.name(), addresses.size()));
+  }
+  const auto tls = net::TlsContext::from_secret_file(options.remote.secret_file);
+  for (const std::string& address : addresses) {
+    auto site = std::make_shared<Site>();
+    site->endpoint = net::parse_endpoint(address);
+    site->tls = tls;
+    site->hello = {Role::open, options.remote.layout_version, options.page_size};
+    links_.emplace_back(std::move(site));
+  }
+  holders_.resize(links_.size());
+  for (std::size_t lane = 0; lane < lane_count(); ++lane) {
+    for (std::size_t copy = 0; copy < options.remote.replicas; ++copy) {
+      holders_[lane].push_back(&links_[(lane + copy) % links_.size()]);
+    }
+  }
+  try {
+    open_sessions();
+  } catch (...) {
+    leave();
+    throw;
+  }
+}
+
+NodeGroup::~NodeGroup() {
+  lease_keeper_.reset();
+  leave();
+}
+
+void NodeGroup::leave() {
+  const auto deadline = net::Deadline::after(patience_.farewell);
+  for (Link& link : links_) {
+    link.leave(deadline);
+  }
+}
+
+void NodeGroup::open_sessions() {
+  std::map<std::uint64_t, const Link*> seen;
+  std::uint64_t shortest_lease = 3'600'000;
+  for (Link& link : links_) {
+    const std::optional<Welcome> welcome = link.open(net::Deadline::after(patience_.answer));
+    if (!welcome) {
+      lose(link, link.trouble());
+      continue;
+    }
+    if (const auto [other, is_new] = seen.emplace(welcome->node_id, &link); !is_new) {
+      throw OptionError(fmt::format("{} and {} are the same node",
+                                    other->second->site()->endpoint.to_string(),
+                                    link.site()->endpoint.to_string()));
+    }
+    shortest_lease = std::min(shortest_lease, welcome->lease_milliseconds);
+  }
+  restore_replicas();
+  lease_keeper_.emplace(std::chrono::milliseconds(std::max<std::uint64_t>(shortest_lease / 4, 10)),
+                        [this](const net::Cancellation& stop) { renew_leases(stop); });
+}
+
+// A connection keeps a session alive, but it may break unnoticed while the evaluator is idle.
+void NodeGroup::renew_leases(const net::Cancellation& cancellation) const {
+  for (const Link& link : links_) {
+    try {
+      if (!link.is_lost()) {
+        link.site()->connect(Role::visit, net::Deadline::after(patience_.answer, &cancellation));
+      }
+    } catch (const net::NetworkError&) {
+      // The evaluator finds out for itself when it next needs the node.
+    }
+  }
+}
+
+Ticket NodeGroup::next_ticket() {
+  latch_.check();
+  return ++last_ticket_;
+}
+
+void NodeGroup::broadcast(const Request& request) {
+  constexpr std::size_t longest_queue = 4096;
+  for (Link& link : links_) {
+    if (!link.is_lost()) {
+      link.submit(request);
+    }
+  }
+  if (std::ranges::any_of(links_,
+                          [](const Link& link) { return link.pending().size() > longest_queue; })) {
+    drain();
+  }
+}
+
+bool NodeGroup::awaits(Ticket ticket) const {
+  return std::ranges::any_of(links_, [ticket](const Link& link) { return link.awaits(ticket); });
+}
+
+bool NodeGroup::pump() {
+  bool answered = false;
+  for (Link& link : links_) {
+    answered = link.pump() || answered;
+  }
+  return answered;
+}
+
+bool NodeGroup::done(Ticket ticket) {
+  latch_.check();
+  return !awaits(ticket) || (pump() && !awaits(ticket));
+}
+
+void NodeGroup::wait(Ticket ticket) {
+  // A lost node's reads join other links' queues out of turn, where `awaits` would miss them.
+  settle([&] { return lost_a_node_ ? is_idle() : !awaits(ticket); });
+  restore_replicas();
+}
+
+void NodeGroup::drain() {
+  settle([this] { return is_idle(); });
+  restore_replicas();
+}
+
+bool NodeGroup::is_idle() const {
+  return std::ranges::all_of(links_, [](const Link& link) { return link.pending().empty(); });
+}
+
+template <class Condition>
+void NodeGroup::settle(Condition finished) {
+  latch_.check();
+  std::optional<net::Clock::time_point> began;
+  while (!finished()) {
+    if (!pump() && !poller_.poll([this] { return pump(); })) {
+      began = began.value_or(net::Clock::now());
+      if (!sleep_or_mend(*began)) {
+        began.reset();
+      }
+    }
+  }
+}
+
+bool NodeGroup::sleep_or_mend(net::Clock::time_point began) {
+  std::vector<pollfd> sockets;
+  net::Deadline wake = net::Deadline::after(patience_.answer);
+  for (Link& link : links_) {
+    if (link.pending().empty()) {
+      continue;
+    }
+    // A mark may have spent the patience for this node already.
+    const bool was_silent = link.site()->silent_since.load() > link.last_reply();
+    const net::Duration patience = was_silent ? patience_.farewell : patience_.answer;
+    const net::Clock::time_point quiet_since = std::max(began, link.last_reply());
+    const net::Deadline end{quiet_since + patience};
+    // Halfway, it may be only the connection that is dead, as when a firewall has forgotten it.
+    const net::Deadline next =
+        link.reconnections_since_reply() == 0 ? net::Deadline{quiet_since + patience / 2} : end;
+    if (link.is_connected() && !next.passed()) {
+      sockets.push_back(link.interest());
+      wake.time = std::min(wake.time, next.time);
+      continue;
+    }
+    // A tunnel or proxy may be back in a moment, but a Unix socket goes only with its node.
+    const net::Duration grace = link.site()->endpoint.is_unix() ? 0ms
+                                : is_last_copy(link)            ? 2000ms
+                                                                : 100ms;
+    if (link.reconnect(end, grace)) {
+      return true;
+    }
+    lose(link, link.is_connected() ? net::Silence().what() : link.trouble());
+    return false;
+  }
+  net::await(sockets, wake);
+  return true;
+}
+
+bool NodeGroup::is_last_copy(const Link& link) const {
+  return std::ranges::any_of(holders_, [&link](const std::vector<Link*>& holders) {
+    return holders.size() == 1 && holders[0] == &link;
+  });
+}
+
+void NodeGroup::lose(Link& link, const std::string& cause) {
+  const std::string node = link.site()->endpoint.to_string();
+  const std::string store = fmt::format("{} store {}", name_of(options_.space), node);
+  const std::deque<Request> unanswered = link.abandon();
+  if (is_last_copy(link) || link.refusal() == Failure::quota ||
+      link.refusal() == Failure::incompatible) {
+    latch_.fail(store, last_ticket_ == 0 ? cause
+                                         : fmt::format("{}; the {} pages that it held are lost",
+                                                       cause, name_of(options_.space)));
+  }
+  if (options_.remote.warn != nullptr) {
+    options_.remote.warn(fmt::format("{}: {}; going on with its replicas", store, cause));
+  }
+  lost_a_node_ = true;
+  for (std::vector<Link*>& holders : holders_) {
+    std::erase(holders, &link);
+  }
+  for (const Request& request : unanswered) {
+    if (request.message == Message::read) {
+      holders_[lane_of(request.words[0])][0]->submit(request);
+    } else if (request.message == Message::list) {
+      holders_[request.list->lane][0]->submit(request);
+    }
+  }
+}
+
+void NodeGroup::restore_replicas() {
+  const auto load = [this](const Link& link) {
+    return std::ranges::count_if(holders_, [&](const auto& lane) { return is_among(lane, link); });
+  };
+  while (std::exchange(lost_a_node_, false)) {
+    for (std::size_t lane = 0; lane < lane_count(); ++lane) {
+      while (holders_[lane].size() < options_.remote.replicas) {
+        Link* target = nullptr;
+        for (Link& link : links_) {
+          if (!link.is_lost() && !is_among(holders_[lane], link) &&
+              (target == nullptr || load(link) < load(*target))) {
+            target = &link;
+          }
+        }
+        if (target == nullptr) {
+          break;
+        }
+        copy_lane(lane, *target);
+      }
+    }
+  }
+}
+
+// The run stands still meanwhile, so nothing changes under the copy. The copy takes no part in a
+// snapshot that is being held.
+void NodeGroup::copy_lane(std::size_t lane, Link& target) {
+  const auto finish = [this](Link& link, Request request) {
+    if (!link.is_lost()) {
+      link.submit(std::move(request));
+    }
+    settle([this] { return is_idle(); });
+  };
+  Share share{.lane_count = lane_count()};
+  share.add(lane);
+  const auto share_words = Payload(bytes_of(share)).take_all<std::uint64_t>();
+  std::vector<std::byte> buffer(pages_in_batch() * options_.page_size);
+
+  for (PageList list{.lane = lane}; list.next != no_more && !target.is_lost();) {
+    finish(*holders_[lane][0], {.message = Message::list,
+                                .ticket = last_ticket_,
+                                .argument = list.next,
+                                .words = share_words,
+                                .list = &list});
+    for (std::size_t next = 0; next < list.pages.size() && !target.is_lost();) {
+      Request read{Message::read, last_ticket_};
+      for (; next < list.pages.size() && read.words.size() < pages_in_batch(); ++next) {
+        read.targets.push_back(&buffer[read.words.size() * options_.page_size]);
+        read.words.push_back(list.pages[next]);
+      }
+      finish(*holders_[lane][0], read);
+      finish(target, {.message = Message::write,
+                      .ticket = last_ticket_,
+                      .words = read.words,
+                      .sources = {read.targets.begin(), read.targets.end()}});
+    }
+  }
+  if (!target.is_lost()) {
+    holders_[lane].push_back(&target);
+  }
+}
+
+}  // namespace mtvm::memory::node

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "memory/net/background.h"
+#include "memory/store/nodes/link.h"
+#include "memory/store/remote.h"
+
+namespace mtvm::memory::node {
+
+// The nodes of one space: which of them hold each lane, and what happens when one fails.
+//
+// Invariant: every holder of a lane has been sent every change to it. A node that misses one is
+// lost for good, and another becomes a holder only after the whole lane has been copied to it.
+// Failures are dealt with only inside `wait` and `drain`.
+class NodeGroup {
+ public:
+  explicit NodeGroup(const StoreOptions& options);
+  ~NodeGroup();
+
+  [[nodiscard]] std::size_t lane_count() const { return holders_.size(); }
+  [[nodiscard]] std::size_t lane_of(std::uint64_t page) const {
+    return Share::lane_of(page * options_.page_size, lane_count());
+  }
+  // Never empty. Reads go to the first.
+  [[nodiscard]] std::span<Link* const> holders(std::size_t lane) const { return holders_[lane]; }
+  [[nodiscard]] const std::deque<Link>& links() const { return links_; }
+  [[nodiscard]] std::size_t pages_in_batch() const {
+    return std::max<std::size_t>(1, batch_bytes / options_.page_size);
+  }
+  [[nodiscard]] const Patience& patience() const { return patience_; }
+
+  // Throws if the store has failed.
+  Ticket next_ticket();
+  // For requests that nobody waits for.
+  void broadcast(const Request& request);
+
+  bool done(Ticket ticket);
+  void wait(Ticket ticket);
+  // Waits for every request.
+  void drain();
+
+ private:
+  void open_sessions();
+  void leave();
+  void renew_leases(const net::Cancellation& cancellation) const;
+  [[nodiscard]] bool awaits(Ticket ticket) const;
+  bool pump();
+  [[nodiscard]] bool is_idle() const;
+  template <class Condition>
+  void settle(Condition finished);
+  // For a wait that found no answers at `began`. Returns false if it has lost a node.
+  bool sleep_or_mend(net::Clock::time_point began);
+  [[nodiscard]] bool is_last_copy(const Link& link) const;
+  void lose(Link& link, const std::string& cause);
+  void restore_replicas();
+  void copy_lane(std::size_t lane, Link& target);
+
+  StoreOptions options_;
+  Patience patience_;
+  std::deque<Link> links_;
+  std::vector<std::vector<Link*>> holders_;
+  Ticket last_ticket_ = 0;
+  bool lost_a_node_ = false;  // Since replicas were last restored.
+  FailureLatch latch_;
+  net::Poller poller_;
+  std::optional<net::BackgroundTask> lease_keeper_;
+};
+
+}  // namespace mtvm::memory::node

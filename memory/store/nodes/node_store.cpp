@@ -1,0 +1,140 @@
+#include "memory/store/nodes/node_store.h"
+
+#include <algorithm>
+
+#include "memory/store/marking.h"
+#include "memory/store/nodes/node_group.h"
+#include "memory/store/nodes/remote_mark.h"
+
+namespace mtvm::memory::node {
+namespace {
+
+class NodeStore final : public Store, public MarkingStore {
+ public:
+  explicit NodeStore(const StoreOptions& options) : nodes_(options) {}
+
+  Ticket read(std::span<const PageRead> pages) override {
+    const Ticket ticket = nodes_.next_ticket();
+    in_batches(pages, [&](std::size_t lane, std::span<const PageRead> batch) {
+      nodes_.holders(lane)[0]->submit({.message = Message::read,
+                                       .ticket = ticket,
+                                       .words = numbers_of(batch),
+                                       .targets = column(batch, &PageRead::to)});
+    });
+    return ticket;
+  }
+
+  Ticket write(std::span<const PageWrite> pages, Epoch epoch) override {
+    std::vector<PageId> sorted = column(pages, &PageWrite::page);
+    std::ranges::sort(sorted);
+    finish_reads_of([&](PageId page) { return std::ranges::binary_search(sorted, page); });
+    const Ticket ticket = nodes_.next_ticket();
+    in_batches(pages, [&](std::size_t lane, std::span<const PageWrite> batch) {
+      for (Link* holder : nodes_.holders(lane)) {
+        holder->submit({.message = Message::write,
+                        .ticket = ticket,
+                        .argument = epoch,
+                        .words = numbers_of(batch),
+                        .sources = column(batch, &PageWrite::from)});
+      }
+    });
+    return ticket;
+  }
+
+  void drop(PageRange pages, Epoch epoch) override {
+    const std::uint64_t first = number_of(pages.first);
+    finish_reads_of([&](PageId page) { return number_of(page) - first < pages.count; });
+    nodes_.broadcast({Message::drop, nodes_.next_ticket(), epoch, {first, pages.count}});
+  }
+
+  bool done(Ticket ticket) override { return nodes_.done(ticket); }
+  void wait(Ticket ticket) override { nodes_.wait(ticket); }
+  MarkingStore* marking() override { return this; }
+
+  void hold(std::uint64_t epoch) override {
+    snapshot_.assign(nodes_.lane_count(), {});
+    for (std::size_t lane = 0; lane < nodes_.lane_count(); ++lane) {
+      for (const Link* holder : nodes_.holders(lane)) {
+        snapshot_[lane].push_back(holder->site());
+      }
+    }
+    nodes_.broadcast({Message::hold, nodes_.next_ticket(), epoch});
+  }
+
+  void release() override { nodes_.broadcast({Message::release, nodes_.next_ticket()}); }
+
+  std::unique_ptr<Mark> mark(MarkRequest request) override {
+    std::vector<SnapshotSites> root_sites;
+    root_sites.reserve(request.root_ranges.size());
+    for (const RootRange& range : request.root_ranges) {
+      root_sites.push_back(dynamic_cast<NodeStore&>(*range.store).settled_snapshot());
+    }
+    return start_remote_mark(std::move(request), settled_snapshot(), std::move(root_sites),
+                             nodes_.patience().answer);
+  }
+
+ private:
+  // A mark has connections of its own, so it could overtake the hold, or a drop.
+  SnapshotSites settled_snapshot() {
+    nodes_.drain();
+    return snapshot_;
+  }
+
+  // A read may have to be sent again after a failure, and must not then see a later change.
+  template <class Predicate>
+  void finish_reads_of(Predicate is_changing) {
+    const auto conflicts = [&](const Request& request) {
+      return request.message == Message::read &&
+             std::ranges::any_of(request.words, [&](std::uint64_t page) {
+               return is_changing(static_cast<PageId>(page));
+             });
+    };
+    if (std::ranges::any_of(nodes_.links(), [&](const Link& link) {
+          return std::ranges::any_of(link.pending(), conflicts);
+        })) {
+      nodes_.drain();
+    }
+  }
+
+  // Cuts the list wherever the lane changes or a batch is full.
+  template <class Transfer, class Send>
+  void in_batches(std::span<const Transfer> pages, Send send) {
+    while (!pages.empty()) {
+      const std::size_t lane = nodes_.lane_of(number_of(pages[0].page));
+      const std::size_t most = std::min(pages.size(), nodes_.pages_in_batch());
+      std::size_t count = 1;
+      while (count < most && nodes_.lane_of(number_of(pages[count].page)) == lane) {
+        ++count;
+      }
+      send(lane, pages.first(count));
+      pages = pages.subspan(count);
+    }
+  }
+
+  template <class Transfer>
+  static std::vector<std::uint64_t> numbers_of(std::span<const Transfer> pages) {
+    return column(pages, [](const Transfer& transfer) { return number_of(transfer.page); });
+  }
+
+  template <class Transfer, class Field>
+  static auto column(std::span<const Transfer> pages, Field field)
+      -> std::vector<std::remove_cvref_t<std::invoke_result_t<Field, const Transfer&>>> {
+    decltype(column(pages, field)) values(pages.size());
+    std::ranges::transform(pages, values.begin(), field);
+    return values;
+  }
+
+  NodeGroup nodes_;
+  SnapshotSites snapshot_;
+};
+
+}  // namespace
+}  // namespace mtvm::memory::node
+
+namespace mtvm::memory {
+
+std::unique_ptr<Store> open_node_store(const StoreOptions& options) {
+  return std::make_unique<node::NodeStore>(options);
+}
+
+}  // namespace mtvm::memory
