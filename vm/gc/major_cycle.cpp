@@ -48,7 +48,7 @@ void MajorCycle::advance() {
       return;
     }
     take_snapshot(true);
-    due_at_ = clock() + std::max(work_bytes_ / 10 * 8, size / 3);
+    due_at_ = clock() + size / 3;
   } else if (phase_ == Phase::sweeping) {
     sweep(sweep_speed * std::max(options_.nursery_size, clock() - phase_began_at_));
   } else if (phase_ == Phase::marking && is_due) {
@@ -123,11 +123,12 @@ void MajorCycle::schedule_snapshot() {
   constexpr std::uint64_t least_under_stress = std::uint64_t{8} << 10;
   constexpr std::uint64_t spanned_bytes_per_work = 64;
   const std::uint64_t least = options_.stress ? least_under_stress : options_.nursery_size / 4;
-  work_bytes_ = std::max(
-      {old_.marked_bytes() + root_bytes_, least, old_.spanned_bytes() / spanned_bytes_per_work});
+  // Live data that has just shrunk is likely to grow again.
+  work_bytes_ = std::max({old_.marked_bytes() + root_bytes_, work_bytes_ / 4 * 3, least,
+                          old_.spanned_bytes() / spanned_bytes_per_work});
   // A small heap needs no room for what is allocated while it is marked, so it can wait longer.
   const std::uint64_t size =
-      std::max(work_bytes_ / 10 * 18, std::min(work_bytes_ / 2 * 5, small_heap_bytes() / 4 * 3));
+      std::max(2 * work_bytes_, std::min(work_bytes_ / 2 * 5, small_heap_bytes() / 4 * 3));
   peak_work_bytes_ = std::max(peak_work_bytes_, work_bytes_);
   enter(Phase::idle);
   due_at_ = clock() + size - std::min(size, old_.used_bytes() + root_bytes_);

@@ -5,9 +5,9 @@
 // Each step comes at a fixed point of the old generation's allocation clock. A mark that is early
 // waits for that point, and the program waits for one that is late.
 //
-// With L bytes found alive, the next snapshot comes when 1.8 L are in use and its marks are adopted
-// 0.8 L later, so the generation stays under 3 L. Both come early if holes make it span more. A
-// small heap is marked and swept in one pause.
+// With L bytes found alive, the next snapshot comes when 2 L are in use, and its marks are adopted
+// after a third of that more, so the generation stays under 3 L. Both come early if holes make it
+// span more. A small heap is marked and swept in one pause.
 
 #include <cstdint>
 #include <memory>

@@ -33,7 +33,7 @@ class HeapMarker final : public memory::Marker {
   bool run(std::size_t cells, std::vector<memory::MarkTask>& elsewhere) override;
 
   // For a caller whose pages come and go. `resume` takes back a task that `run` or `shed` gave out.
-  void resume(memory::MarkTask task) { stack_.push_back(task); }
+  void resume(memory::MarkTask task);
   // Gives up the older tasks if there are more than `most`.
   void shed(std::size_t most, std::vector<memory::MarkTask>& elsewhere);
   // Call when the answers of `pages` have changed.
@@ -45,21 +45,18 @@ class HeapMarker final : public memory::Marker {
     const std::uint64_t* cells;
   };
 
-  [[nodiscard]] std::uint64_t granule_at(std::uint64_t address) const;
-  bool reach(std::uint64_t cell);
-  const std::uint64_t* find_cells(std::uint64_t address);
+  class Walk;
+
   const std::uint64_t* find_page(std::uint64_t page);
-  std::size_t follow(std::uint64_t pointer, std::size_t cells,
-                     std::vector<memory::MarkTask>& elsewhere);
-  std::uint64_t mark_object(std::uint64_t pointer, Header header);
-  std::uint64_t scan(std::uint64_t address, const std::uint64_t* cells, std::uint64_t count);
+  // Returns the top of the stack, with room above it for one step of marking.
+  memory::MarkTask* make_room();
 
   memory::SnapshotPages& pages_;
   unsigned page_shift_;
-  std::uint64_t page_mask_;
   MarkedSpan span_;
   Bits marks_;
   std::vector<memory::MarkTask> stack_;
+  std::size_t depth_ = 0;  // How much of `stack_` is in use.
   std::array<KnownPage, 512> known_pages_{};
 };
 
