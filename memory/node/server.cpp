@@ -14,6 +14,7 @@
 
 #include "memory/net/stream.h"
 #include "memory/node/conversation.h"
+#include "memory/node/delay_line.h"
 #include "memory/node/listening.h"
 #include "memory/node/log.h"
 
@@ -74,21 +75,21 @@ class Server::Connection : public std::enable_shared_from_this<Connection> {
         stream_(std::move(arrival.socket), loop.tls_ ? loop.tls_->server_session() : nullptr),
         watch_(loop.events_, stream_.interest().fd),
         patience_(loop.events_),
-        conversation_(loop.node_, std::move(arrival.peer)) {}
+        delay_timer_(loop.events_),
+        conversation_(loop.node_, std::move(arrival.peer)) {
+    if (loop.options_.delay > net::Duration::zero()) {
+      delay_line_.emplace(loop.options_.delay);
+    }
+  }
 
   [[nodiscard]] bool is_welcome() const { return conversation_.is_welcome(); }
 
   void take_turn() {
+    ++turn_;
     try {
       const bool has_more = serve();
       limit_stay();
-      if (has_more) {
-        asio::post(loop_.events_, handler(&Connection::take_turn));
-      } else {
-        const bool sending = (stream_.interest().events & POLLOUT) != 0;
-        watch_.async_wait(sending ? Watch::wait_write : Watch::wait_read,
-                          handler(&Connection::take_turn));
-      }
+      plan_turn(has_more);
     } catch (const std::exception& error) {
       close(error.what());
     }
@@ -102,53 +103,86 @@ class Server::Connection : public std::enable_shared_from_this<Connection> {
   }
 
  private:
-  struct Handler {
-    std::weak_ptr<Connection> target;
-    void (Connection::*action)();
-
-    void operator()(const error_code& error = {}) const {
+  // Calls `action` if the connection still exists then.
+  template <class Action>
+  auto handler(Action action) {
+    return [target = weak_from_this(), action](const error_code& error = {}) {
       const std::shared_ptr<Connection> connection = target.lock();
       if (connection && error != asio::error::operation_aborted) {
-        (connection.get()->*action)();
+        action(*connection);
       }
-    }
-  };
-  Handler handler(void (Connection::*action)()) { return {weak_from_this(), action}; }
+    };
+  }
 
   // Serves a fair share, and says whether more can be done at once. A client that does not take its
   // replies is not read from, so its buffers stay small.
   bool serve() {
     constexpr int steps_in_turn = 16;
-    net::ByteQueue& output = stream_.output();
+    net::ByteQueue& replies = delay_line_ ? delay_line_->entrance() : stream_.output();
     for (int step = 0; step < steps_in_turn; ++step) {
-      if (output.size() < batch_bytes && conversation_.step(stream_.input(), output)) {
+      if (has_room() && conversation_.step(stream_.input(), replies)) {
         if (conversation_.is_marking()) {
           break;
         }
         continue;
       }
-      const bool sent = stream_.send();
-      if (!output.empty()) {
+      const bool was_full = !has_room();
+      send();
+      if (!stream_.output().empty() || !has_room() ||
+          !(was_full || stream_.receive(bytes_to_receive(stream_.input())))) {
         return false;
       }
-      if (!stream_.receive(bytes_to_receive(stream_.input()))) {
-        // The input may hold requests that were left while the output was full.
-        return sent && !stream_.input().empty();
-      }
+    }
+    send();
+    return true;
+  }
+
+  bool has_room() {
+    return stream_.output().size() < batch_bytes && !(delay_line_ && delay_line_->is_full());
+  }
+
+  void send() {
+    if (delay_line_) {
+      delay_line_->advance(stream_.output());
     }
     stream_.send();
-    return true;
+  }
+
+  void plan_turn(bool has_more) {
+    // Whichever event comes first takes the turn.
+    const auto next_turn = handler([turn = turn_](Connection& connection) {
+      if (connection.turn_ == turn) {
+        connection.take_turn();
+      }
+    });
+    if (has_more) {
+      asio::post(loop_.events_, next_turn);
+      return;
+    }
+    const bool sending = (stream_.interest().events & POLLOUT) != 0;
+    if (const auto due = delay_line_ && !sending ? delay_line_->next_due() : std::nullopt) {
+      // Timers are late, so the last stretch is polled.
+      const net::Clock::time_point alarm = *due - std::chrono::microseconds(150);
+      if (alarm <= net::Clock::now()) {
+        asio::post(loop_.events_, next_turn);
+        return;
+      }
+      delay_timer_.expires_at(alarm);
+      delay_timer_.async_wait(next_turn);
+    }
+    if (sending || has_room()) {
+      watch_.async_wait(sending ? Watch::wait_write : Watch::wait_read, next_turn);
+    }
   }
 
   void limit_stay() {
     if (std::exchange(was_welcome_, is_welcome()) && !is_welcome()) {
       patience_.expires_after(loop_.options_.handshake_time);
-      patience_.async_wait(handler(&Connection::close_unless_welcome));
-    }
-  }
-  void close_unless_welcome() {
-    if (!is_welcome()) {
-      close("no handshake in time");
+      patience_.async_wait(handler([](Connection& connection) {
+        if (!connection.is_welcome()) {
+          connection.close("no handshake in time");
+        }
+      }));
     }
   }
 
@@ -156,6 +190,9 @@ class Server::Connection : public std::enable_shared_from_this<Connection> {
   net::Stream stream_;
   Watch watch_;
   Timer patience_;
+  Timer delay_timer_;
+  std::optional<DelayLine> delay_line_;
+  std::uint64_t turn_ = 0;
   bool was_welcome_ = true;  // So that the first turn starts the clock.
   Conversation conversation_;
 };

@@ -16,6 +16,7 @@ struct ServerOptions {
   std::string secret_file{};
   std::size_t max_connections = 1024;
   net::Duration handshake_time = std::chrono::seconds(5);
+  net::Duration delay{};  // Added to every round trip.
 };
 
 // A node on a socket. One thread serves every client, and marks between their requests.

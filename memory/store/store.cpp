@@ -7,6 +7,7 @@
 #include "memory/store/file_store.h"
 #include "memory/store/memory_store.h"
 #include "memory/store/nodes/node_store.h"
+#include "memory/store/redis/redis_store.h"
 
 namespace mtvm::memory {
 namespace {
@@ -21,6 +22,8 @@ constexpr std::array store_kinds{
     StoreKind{"memory", open_memory_store},
     StoreKind{"tcp:", open_node_store},
     StoreKind{"unix:", open_node_store},
+    StoreKind{"redis:", open_redis_store},
+    StoreKind{"rediss:", open_redis_store},
 };
 
 }  // namespace
