@@ -239,8 +239,8 @@ void HashTable::rebuild(std::uint64_t capacity) {
     ++used;
     if (first_moving == 0 && old_first_moving != 0 && entry >= old_first_moving)
       first_moving = used;
-    heap_.initialize(cell_address(used, key_cell), old.cell(entry, key_cell));
-    heap_.initialize(cell_address(used, value_cell), old.cell(entry, value_cell));
+    heap_.store(cell_address(used, key_cell), old.cell(entry, key_cell));
+    heap_.store(cell_address(used, value_cell), old.cell(entry, value_cell));
     chain(used, old.link(entry).hash);
   });
   save_storage(used, first_moving);

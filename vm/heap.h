@@ -29,7 +29,7 @@ class Heap {
   ~Heap();
 
   [[nodiscard]] Value load(HeapAddress address) { return *cells<memory::Access::read>(address, 1); }
-  // Only for an object that was allocated since the last safe point.
+  // Only for an object from `allocate`, `cons` or `bump` since the last safe point.
   void initialize(HeapAddress address, Value value) {
     *cells<memory::Access::write>(address, 1) = value;
   }
@@ -73,6 +73,7 @@ class Heap {
   // Writes the header; the caller initializes the rest. Throws Error past --max-heap.
   Value allocate(Header header);
   Value make_object(Kind kind, std::span<const Value> fields);
+  // Change its cells with `store`, not `initialize`: a large one is old at once.
   Value make_filled(Kind kind, std::uint64_t length, Value fill);
   Value make_flonum(double number) {
     const Value small = Value::try_small_flonum(number);
