@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "vm/lists.h"
+
 namespace mtvm::vm {
 
 void wrong_kind(Kind expected, Value got) {
@@ -30,6 +32,12 @@ std::uint64_t expect_destination(Value at, std::uint64_t count, std::uint64_t le
                                     count, start, length - start));
   }
   return start;
+}
+
+std::uint64_t expect_list(Machine& machine, Value list) {
+  std::uint64_t length = 0;
+  for_each_pair(machine, list, [&](Value /*pair*/, Value /*element*/) { ++length; });
+  return length;
 }
 
 }  // namespace mtvm::vm

@@ -87,27 +87,8 @@ inline Text expect_text(Heap& heap, Value string, Value start, Value end) {
 // Where `count` elements go in an object of `length`, for the `-copy!` procedures.
 std::uint64_t expect_destination(Value at, std::uint64_t count, std::uint64_t length);
 
-// Calls `visit` with each element of a proper list, and returns its length. Refuses dotted lists,
-// and circular ones by Brent's test, which reads each pair once and so adds no faults.
-template <class Visit>
-std::uint64_t expect_list(Machine& machine, Value list, Visit visit) {
-  std::uint64_t length = 0;
-  Value landmark = Value::null();
-  Value rest = list;
-  while (rest.is_pair() && rest != landmark) {
-    ++length;
-    if ((length & (length - 1)) == 0) landmark = rest;
-    const auto pair = machine.heap().read_span<Value>(rest.address(), 2).data();
-    rest = pair[1];
-    visit(pair[0]);
-    machine.check_interrupt();
-  }
-  if (!rest.is_null()) wrong_argument("a proper list", list);
-  return length;
-}
-inline std::uint64_t expect_list(Machine& machine, Value list) {
-  return expect_list(machine, list, [](Value /*element*/) {});
-}
+// Returns the length of a proper list. Refuses dotted and circular ones.
+std::uint64_t expect_list(Machine& machine, Value list);
 
 // A count or an index as a Scheme value.
 constexpr Value from_size(std::uint64_t size) {

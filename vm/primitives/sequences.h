@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "vm/lists.h"
 #include "vm/spans.h"
 
 namespace mtvm::vm {
@@ -15,10 +16,6 @@ inline constexpr std::uint64_t sequence_block = 256;
 // A list of `convert(element)` for the elements at `address`.
 template <class Element, class Convert>
 Value elements_to_list(Heap& heap, HeapAddress address, std::uint64_t count, Convert convert) {
-  struct Pair {
-    Value car;
-    Value cdr;
-  };
   std::array<Element, sequence_block> buffer;
   Value list = Value::null();
   while (count != 0) {
@@ -47,9 +44,9 @@ void list_to_elements(Heap& heap, Value list, HeapAddress address, Convert conve
   while (list.is_pair()) {
     std::size_t count = 0;
     while (count < buffer.size() && list.is_pair()) {
-      const auto pair = heap.read_span<Value>(list.address(), 2);
-      buffer[count++] = convert(pair[0]);
-      list = pair[1];
+      const Pair pair = load_pair(heap, list);
+      buffer[count++] = convert(pair.car);
+      list = pair.cdr;
     }
     heap.write_bytes(address, std::as_bytes(std::span{buffer}.first(count)));
     address = address + count * sizeof(Element);

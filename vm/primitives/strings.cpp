@@ -156,8 +156,11 @@ Value string_to_list(Machine& machine, Value string, Optional start, Optional en
 Value list_to_string(Machine& machine, Value list) {
   Heap& heap = machine.heap();
   char32_t all = 0;
-  const std::uint64_t length =
-      expect_list(machine, list, [&](Value element) { all |= expect_character(element); });
+  std::uint64_t length = 0;
+  for_each_pair(machine, list, [&](Value /*pair*/, Value element) {
+    all |= expect_character(element);
+    ++length;
+  });
   const NewString string{heap, length, !is_narrow(all)};
   with_element_type(string.text, [&]<class Element>(Element) {
     list_to_elements<Element>(heap, list, string.text.address, character_code);

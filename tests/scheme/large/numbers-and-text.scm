@@ -1,0 +1,28 @@
+;;; Numbers, strings and vectors of many pages.
+(include "../support/check.scm")
+
+(define million 1000000)
+
+(check million (string-length (make-string million #\w)))
+(check million (string-length (apply string (make-list million #\k))))
+(check million (apply + (make-list million 1)))
+
+(let ((s (make-string million #\a)))
+  (string-set! s (- million 1) #\λ)
+  (check (- million 2) (string-contains s "aλ"))
+  (check #t (string=? s (list->string (string->list s)) (utf8->string (string->utf8 s))))
+  (check #t (string<? (string-upcase s) s)))
+
+(let ((v (list->vector (map list (iota million)))))
+  (collect-garbage)
+  (check (/ (* million (- million 1)) 2) (apply + (vector->list (vector-map car (vector-append v #()))))))
+
+;; Large enough that GMP runs on a thread of its own.
+(let* ((a (expt 3 (* 2 million))) (b (+ (expt 7 million) 1)) (product (* a b)))
+  (check #t (= a (quotient (+ product 5) b)))
+  (check 5 (remainder (+ product 5) a))
+  (check #t (= a (sqrt (square a))))
+  (check 954243 (string-length (number->string a)))
+  (check #t (= a (string->number (number->string a)))))
+
+(check-report)

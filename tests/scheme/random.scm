@@ -1,0 +1,53 @@
+;;; SRFI 27, and SICP's `random`.
+(include "support/check.scm")
+
+(define (draws count draw) (list-tabulate count (lambda (i) (draw))))
+(define (sample source)
+  (let ((next (random-source-make-integers source))) (draws 4 (lambda () (next 1000000)))))
+(define (mean numbers) (/ (apply + numbers) (length numbers)))
+
+(check '(0 0) (list (random 1) (random-integer 1)))
+(check '(0 1 2 3 4) (sort (delete-duplicates (draws 200 (lambda () (random 5)))) <))
+
+;; Each draw is in range and of the right exactness, and the mean is near the middle.
+(define (uniform? limit exactness? draw)
+  (let ((numbers (draws 400 draw)))
+    (and (every (lambda (x) (and (exactness? x) (<= 0 x) (< x limit))) numbers)
+         (< .42 (/ (mean numbers) limit) .58))))
+(for-each (lambda (limit) (check #t (uniform? limit exact-integer? (lambda () (random limit)))))
+          (list 1000 (- (expt 2 60) 1) (expt 2 60) (expt 2 64) (* 3 (expt 2 200))))
+(check #t (uniform? 2.5 inexact? (lambda () (random 2.5))))
+(check #t (uniform? 1 inexact? random-real))
+(check #t (uniform? 1 inexact? (random-source-make-reals (make-random-source))))
+(check #t (uniform? 1 inexact? (random-source-make-reals (make-random-source) 1e-40)))
+(check #t (uniform? 1 exact? (random-source-make-reals (make-random-source) 1/1000)))
+(for-each (lambda (limit) (check-error (random limit)))
+          (list 0 -1 0. -1. +inf.0 +nan.0 1/2 (- (expt 2 70)) 'ten))
+(check-error (random-integer 5.))
+(check-error (random-source-make-reals default-random-source 1))
+
+(check '(#t #t #f) (map random-source? (list default-random-source (make-random-source) 7)))
+(check (sample (make-random-source)) (sample (make-random-source)))
+
+(let* ((state (random-source-state-ref default-random-source))
+       (first-time (draws 4 (lambda () (random-integer 1000000))))
+       (other (make-random-source)))
+  (random-source-state-set! other state)
+  (check first-time (sample other))
+  (check #f (equal? first-time (sample other)))
+  (random-source-state-set! default-random-source state)
+  (check first-time (sample default-random-source)))
+(check-error (random-source-state-set! (make-random-source) (bytevector 1)))
+(check-error (random-source-state-set! (make-random-source) (make-bytevector 32 0)))
+
+(define (sample-after prepare! . arguments)
+  (let ((source (make-random-source)))
+    (apply prepare! source arguments)
+    (sample source)))
+(check (sample-after random-source-pseudo-randomize! 1 (expt 2 80))
+       (sample-after random-source-pseudo-randomize! 1 (expt 2 80)))
+(check #f (equal? (sample-after random-source-pseudo-randomize! 1 2)
+                  (sample-after random-source-pseudo-randomize! 2 1)))
+(check #f (equal? (sample-after random-source-randomize!) (sample-after random-source-randomize!)))
+
+(check-report)
