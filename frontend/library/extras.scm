@@ -1,7 +1,7 @@
 ;;; Names beyond R7RS that textbooks and other Schemes have taught people to type.
 
 (export (mt extras) nil true false identity atom? fold-left reduce-left sublist
-        except-last-pair gensym real-time)
+        except-last-pair real-time)
 
 (define nil '())
 (define true #t)
@@ -21,8 +21,6 @@
 
 (define (sublist items start end) (list-tail (list-head items end) start))
 (define (except-last-pair items) (drop-right items 1))
-
-(define (gensym . prefix) (generate-uninterned-symbol))
 
 ;; In milliseconds.
 (define (real-time) (/ (current-jiffy) (/ (jiffies-per-second) 1000.0)))

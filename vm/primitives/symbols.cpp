@@ -95,6 +95,7 @@ constexpr std::array symbols_table{
     primitive<symbols_ascend>("symbol<?", library::extras),
     primitive<symbol_append>("symbol-append", library::extras),
     primitive<generate_symbol>("generate-uninterned-symbol", library::extras),
+    primitive<generate_symbol>("gensym", library::extras),
 };
 
 }  // namespace

@@ -1,0 +1,13 @@
+(define-record-type point (make-point x y) point? (x point-x) (y point-y set-point-y!))
+(define depth (make-parameter 0))
+
+(measure "make a record" ((a 1) (b 2)) (make-point a b))
+(measure "read and write a field" ((a (make-point 1 2))) (begin (set-point-y! a (point-x a)) (point-y a)))
+(measure "call-with-values" ((a (lambda () (values 1 2))) (b +)) (call-with-values a b))
+(measure "call/cc, escaping" ((a (lambda (k) (k 1)))) (+ 1 (call/cc a)))
+(measure "dynamic-wind" ((a (lambda () 1))) (dynamic-wind a a a))
+(measure "a parameter's value" ((a depth)) (a))
+(measure "parameterize" ((a depth) (b (lambda () (depth)))) (parameterize ((a 1)) (b)))
+(measure "guard, nothing raised" ((a (lambda () 1))) (guard (e (#t 0)) (a)))
+(measure "guard and raise" ((a (lambda () (raise 'oops)))) (guard (e ((symbol? e) 0)) (a)))
+(measure "guard and error" ((a (lambda () (error "oops" 1)))) (guard (e ((error-object? e) 0)) (a)))
