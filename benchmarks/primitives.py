@@ -10,6 +10,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from speed import HERE, ROOT, describe_machine, figure, first_line, print_heading, print_row
@@ -21,14 +22,15 @@ PRELUDE = HERE / "primitives/support/prelude.scm"
 def commands(family, options):
     """Returns the commands that run a family's cases in Guile and in mtvm."""
     text = PRELUDE.read_text() + FAMILIES[family].read_text()
-    source = options.cache / f"primitives-{family}-{hashlib.sha256(text.encode()).hexdigest()[:12]}.scm"
+    version = hashlib.sha256(text.encode()).hexdigest()[:12]
+    source = options.cache.resolve() / f"primitives-{family}-{version}.scm"
     source.write_text(text)
     compiled = source.with_suffix(".go")
     if not compiled.exists():
         subprocess.run(["guild", "compile", "-O3", "-o", compiled, source], check=True,
                        capture_output=True, text=True)
     return (["guile", "-c", "(load-compiled (cadr (command-line)))", compiled],
-            [options.mtvm, "run", source])
+            [options.mtvm.resolve(), "run", source])
 
 
 def measure(command, options):
@@ -37,7 +39,9 @@ def measure(command, options):
                                 "SECONDS_FOR_EACH": "0.005" if options.quick else "0.05"}
     results = {}
     for _ in range(1 if options.quick else 3):
-        output = subprocess.run(command, env=environment, check=True, capture_output=True, text=True)
+        with tempfile.TemporaryDirectory() as directory:
+            output = subprocess.run(command, cwd=directory, env=environment, check=True,
+                                    capture_output=True, text=True)
         for line in output.stdout.splitlines():
             name, seconds, digest = line.split("\t")
             result = (float(seconds), digest)

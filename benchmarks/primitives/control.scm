@@ -11,3 +11,8 @@
 (measure "guard, nothing raised" ((a (lambda () 1))) (guard (e (#t 0)) (a)))
 (measure "guard and raise" ((a (lambda () (raise 'oops)))) (guard (e ((symbol? e) 0)) (a)))
 (measure "guard and error" ((a (lambda () (error "oops" 1)))) (guard (e ((error-object? e) 0)) (a)))
+(measure "guard and a failing primitive" ((a 1)) (guard (e (#t 0)) (car a)))
+(measure "raise-continuable" ((a (lambda () (raise-continuable 1)))) (with-exception-handler values a))
+(measure "delay and force" ((a force) (b 1)) (a (delay b)))
+(measure "delay-force, 10,000" ((a 10000))
+         (force (let chain ((n a)) (if (= n 0) (delay 0) (delay-force (chain (- n 1)))))))

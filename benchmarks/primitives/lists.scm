@@ -28,6 +28,7 @@
 (measure "map, 5" ((a short)) (map (lambda (x) (+ x 1)) a))
 (measure "map, 100,000" ((a long)) (map (lambda (x) (+ x 1)) a))
 (measure "map of two, 1,000" ((a (iota 1000)) (b +)) (map b a a))
+(measure "map of three, 1,000" ((a (iota 1000)) (b +)) (map b a a a))
 (measure "for-each, 100,000" ((a long)) (let ((sum 0)) (for-each (lambda (x) (set! sum (+ sum x))) a) sum))
 (measure "filter, 1,000" ((a (iota 1000))) (filter even? a))
 (measure "fold, 1,000" ((a (iota 1000))) (fold + 0 a))

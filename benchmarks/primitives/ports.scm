@@ -24,3 +24,14 @@
 (measure "read-char, 61,000" ((a lines)) (count-from (open-input-string a) read-char))
 (measure "read-line, 1,000 of 60" ((a lines)) (count-from (open-input-string a) read-line))
 (measure "read-u8, 10,000" ((a (make-bytevector 10000 7))) (count-from (open-input-bytevector a) read-u8))
+
+(define (rewrite name write!) (call-with-output-file name write!) #t)
+(define (count-in port read) (call-with-port port (lambda (port) (count-from port read))))
+(rewrite "lines.txt" (lambda (port) (write-string lines port)))
+
+(measure "write-char to a file, 61,000" ((a (string->list lines)))
+         (rewrite "out.txt" (lambda (port) (for-each (lambda (c) (write-char c port)) a))))
+(measure "display to a file, 1,000 data" ((a data)) (rewrite "out.txt" (lambda (port) (display a port))))
+(measure "read-char from a file, 61,000" ((a "lines.txt")) (count-in (open-input-file a) read-char))
+(measure "read-line from a file, 1,000 of 60" ((a "lines.txt")) (count-in (open-input-file a) read-line))
+(measure "read-u8 from a file, 61,000" ((a "lines.txt")) (count-in (open-binary-input-file a) read-u8))

@@ -1,8 +1,8 @@
 ;;; Goes before each family's file. (measure NAME ((VARIABLE OPERAND) ...) EXPRESSION) prints a line:
 ;;; the name, the CPU seconds that one evaluation takes, and a digest of its value.
 
-(import (scheme base) (scheme char) (scheme complex) (scheme inexact) (scheme process-context)
-        (scheme read) (scheme write) (srfi 27)
+(import (scheme base) (scheme char) (scheme complex) (scheme file) (scheme inexact) (scheme lazy)
+        (scheme process-context) (scheme read) (scheme write) (srfi 27)
         (only (srfi 1) append-map delete filter fold fold-right iota)
         (only (srfi 69) make-hash-table hash-table-ref/default hash-table-set! hash-table-size
               hash-table-update!/default hash-table->alist hash-table-delete!))
