@@ -30,8 +30,11 @@ class Arc final : public Policy {
     }
   }
 
-  FrameId evict(PageId incoming) override {
-    const Origin origin = recall(incoming);
+  FrameId evict(std::optional<PageId> incoming) override {
+    if (!incoming) {
+      return replace(Origin::nowhere);
+    }
+    const Origin origin = recall(*incoming);
     recalled_ = origin;
     if (origin == Origin::nowhere) {
       if (recent_.frames.size() >= capacity()) {
@@ -41,8 +44,6 @@ class Arc final : public Policy {
     }
     return replace(origin);
   }
-
-  FrameId shed() override { return replace(Origin::nowhere); }
 
   void admit(PageId page, FrameId frame) override {
     Origin origin = std::exchange(recalled_, Origin::unknown);

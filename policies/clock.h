@@ -23,7 +23,7 @@ class Clock final : public Policy {
     ring_.push(frame);
   }
 
-  FrameId shed() override {
+  FrameId evict(std::optional<PageId> /*incoming*/) override {
     FrameId frame = ring_.pop();
     while (bits_[frame] == Bit::set) {
       bits_[frame] = Bit::clear;

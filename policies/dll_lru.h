@@ -32,7 +32,7 @@ class DllLru final : public Policy {
     order_.push_back(nodes_[number(frame)]);
   }
 
-  FrameId shed() override {
+  FrameId evict(std::optional<PageId> /*incoming*/) override {
     const FrameId victim = frame_of(order_.front());
     order_.pop_front();
     return victim;

@@ -16,7 +16,7 @@ class Fifo final : public Policy {
   [[nodiscard]] Hearing hearing() const override { return Hearing::none; }
   void hit(FrameId /*frame*/) override {}
   void admit(PageId /*page*/, FrameId frame) override { queue_.push(frame); }
-  FrameId shed() override { return queue_.pop(); }
+  FrameId evict(std::optional<PageId> /*incoming*/) override { return queue_.pop(); }
 
   [[nodiscard]] std::vector<FrameId> resident() const override { return frames_of(queue_); }
 

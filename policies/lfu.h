@@ -34,7 +34,7 @@ class Lfu final : public Policy {
 
   void admit(PageId /*page*/, FrameId frame) override { join(frame, 1, order_.front()); }
 
-  FrameId shed() override {
+  FrameId evict(std::optional<PageId> /*incoming*/) override {
     const FrameId victim = order_.front();
     leave(victim);
     return victim;

@@ -45,7 +45,7 @@ class Lirs final : public Policy {
                      (ghost != GhostList::absent && in_stack(ghost_times_[ghost])));
   }
 
-  FrameId shed() override {
+  FrameId evict(std::optional<PageId> /*incoming*/) override {
     demote_excess();
     const FrameId victim = high_.pop_front();
     const Entry& entry = entries_[victim];

@@ -17,7 +17,7 @@ class Mru final : public Policy {
   void hit(FrameId frame) override { order_.move_to_back(frame); }
   void admit(PageId /*page*/, FrameId frame) override { order_.push_back(frame); }
 
-  FrameId shed() override {
+  FrameId evict(std::optional<PageId> /*incoming*/) override {
     const FrameId victim = order_.back();
     order_.erase(victim);
     return victim;

@@ -1,12 +1,7 @@
 #include "policies/opt.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <bit>
-#include <cstdlib>
 #include <limits>
-#include <new>
 #include <stdexcept>
 
 namespace mtvm::policies {
@@ -15,33 +10,11 @@ namespace {
 constexpr std::uint64_t bit_of(std::size_t index) { return std::uint64_t{1} << (index % 64); }
 
 // The index of the highest set bit of `words[word]`, which must have one.
-std::size_t highest_bit(const std::vector<std::uint64_t>& words, std::size_t word) {
-  return word * 64 + 63 - std::countl_zero(words[word]);
-}
-
-// Clears a bit if told to, and says whether its word is now empty.
-bool clear_bit_if(bool wanted, std::vector<std::uint64_t>& words, std::size_t index) {
-  return (words[index / 64] &= ~(static_cast<std::uint64_t>(wanted) << (index % 64))) == 0;
+std::size_t highest_bit(const std::uint64_t* words, std::size_t word) {
+  return word * 64 + 63 - __builtin_clzll(words[word]);
 }
 
 }  // namespace
-
-void NextUses::Release::operator()(Block* block) const { std::free(block); }
-
-void NextUses::add_block() {
-  // Huge pages, where the kernel gives them: taking small ones cost a third of the whole replay
-  // in scripts/bench-replay.
-  constexpr std::size_t huge_page = std::size_t{2} << 20U;
-  std::unique_ptr<Block, Release> block(
-      static_cast<Block*>(std::aligned_alloc(huge_page, sizeof(Block))));
-  if (!block) {
-    throw std::bad_alloc();
-  }
-  if (!blocks_.empty()) {
-    madvise(block.get(), sizeof(Block), MADV_HUGEPAGE);
-  }
-  blocks_.push_back(std::move(block));
-}
 
 void NextUses::append(std::span<const std::uint32_t> pages, std::size_t footprint) {
   if (size_ + pages.size() > std::numeric_limits<Position>::max()) {
@@ -50,7 +23,7 @@ void NextUses::append(std::span<const std::uint32_t> pages, std::size_t footprin
   last_use_.resize(footprint, &unused_);
   while (!pages.empty()) {
     if (size_ == blocks_.size() * block_size) {
-      add_block();
+      blocks_.push_back(std::make_unique_for_overwrite<Block>());
     }
     const std::size_t count = std::min(pages.size(), block_size - size_ % block_size);
     Position* entry = &(*blocks_.back())[size_ % block_size];
@@ -67,57 +40,62 @@ void NextUses::append(std::span<const std::uint32_t> pages, std::size_t footprin
 
 Opt::Opt(const NextUses& future, std::size_t capacity)
     : future_(&future),
-      free_frames_(capacity),
+      spare_frames_(capacity),
       awaited_(future.size() / 64 + 1),
       words_in_use_(awaited_.size() / 64 + 1),
       groups_in_use_(words_in_use_.size() / 64 + 1) {}
 
 // Bits behind the current position are stale and never cleared: a page that is still awaited
 // always lies above them.
-[[gnu::always_inline]] inline NextUses::Position Opt::take_farthest() {
-  while (groups_in_use_[highest_group_word_] == 0) {
-    --highest_group_word_;
-  }
-  const std::size_t group = highest_bit(groups_in_use_, highest_group_word_);
-  const std::size_t word = highest_bit(words_in_use_, group);
-  const std::size_t position = highest_bit(awaited_, word);
-  const bool word_empty = clear_bit_if(true, awaited_, position);
-  clear_bit_if(clear_bit_if(word_empty, words_in_use_, word), groups_in_use_, group);
-  return static_cast<NextUses::Position>(position);
-}
-
-[[gnu::always_inline]] inline Opt::Step Opt::advance() {
-  Step step{.fault = (awaited_[position_ / 64] & bit_of(position_)) == 0};
-  if (step.fault) {
-    step.eviction = free_frames_ == 0;
-    if (!step.eviction) {
-      --free_frames_;
-    } else if (never_used_again_ > 0) {
-      --never_used_again_;
-    } else {
-      step.victim_next_use = take_farthest();
+std::uint64_t Opt::run(std::size_t count) {
+  std::uint64_t* const awaited = awaited_.data();
+  std::uint64_t* const words = words_in_use_.data();
+  std::size_t spare_frames = spare_frames_;
+  std::size_t highest_group = highest_group_;
+  std::size_t position = position_;
+  std::size_t victim = NextUses::never;
+  std::uint64_t faults = 0;
+  for (const std::size_t end = std::min(position + count, future_->size()); position < end;) {
+    for (const std::size_t next : future_->block(position, end)) {
+      if ((awaited[position / 64] & bit_of(position)) == 0) {
+        ++faults;
+        if (spare_frames > 0) [[unlikely]] {
+          --spare_frames;
+          victim = NextUses::never;
+        } else {
+          const std::size_t word = highest_bit(words, highest_group);
+          victim = highest_bit(awaited, word);
+          awaited[word] ^= bit_of(victim);
+          words[highest_group] ^= static_cast<std::uint64_t>(awaited[word] == 0) << (word % 64);
+          if (words[highest_group] == 0) {
+            highest_group = group_in_use_below(highest_group);
+          }
+        }
+      }
+      ++position;
+      // A page that is never used again sets bit 0, which is stale.
+      spare_frames += static_cast<std::size_t>(next == NextUses::never);
+      awaited[next / 64] |= bit_of(next);
+      words[next / 64 / 64] |= bit_of(next / 64);
+      groups_in_use_[next / 64 / 64 / 64] |= bit_of(next / 64 / 64);
+      highest_group = std::max(highest_group, next / 64 / 64);
     }
   }
-  const std::size_t next = future_->after(position_++);
-  if (next == NextUses::never) {
-    ++never_used_again_;
-  } else {
-    awaited_[next / 64] |= bit_of(next);
-    words_in_use_[next / 64 / 64] |= bit_of(next / 64);
-    groups_in_use_[next / 64 / 64 / 64] |= bit_of(next / 64 / 64);
-    highest_group_word_ = std::max(highest_group_word_, next / 64 / 64 / 64);
-  }
-  return step;
+  spare_frames_ = spare_frames;
+  highest_group_ = highest_group;
+  position_ = position;
+  victim_next_use_ = static_cast<NextUses::Position>(victim);
+  return faults;
 }
 
-Opt::Step Opt::step() { return advance(); }
-
-std::uint64_t Opt::run() {
-  std::uint64_t faults = 0;
-  for (std::size_t left = future_->size() - position_; left > 0; --left) {
-    faults += advance().fault ? 1 : 0;
+// `group` has just been emptied.
+std::size_t Opt::group_in_use_below(std::size_t group) {
+  std::size_t word = group / 64;
+  groups_in_use_[word] &= ~bit_of(group);
+  while (word > 0 && groups_in_use_[word] == 0) {
+    --word;
   }
-  return faults;
+  return groups_in_use_[word] == 0 ? 0 : highest_bit(groups_in_use_.data(), word);
 }
 
 }  // namespace mtvm::policies

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -25,21 +26,18 @@ class NextUses {
   void append(std::span<const std::uint32_t> pages, std::size_t footprint);
 
   [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] Position after(std::size_t position) const {
-    return (*blocks_[position / block_size])[position % block_size];
+  // The entries from `begin`, up to `end` or the end of their block.
+  [[nodiscard]] std::span<const Position> block(std::size_t begin, std::size_t end) const {
+    return {&(*blocks_[begin / block_size])[begin % block_size],
+            std::min(end - begin, block_size - begin % block_size)};
   }
 
  private:
   // Blocks never move, so growing copies nothing.
   static constexpr std::size_t block_size = std::size_t{1} << 20U;
   using Block = std::array<Position, block_size>;
-  struct Release {
-    void operator()(Block* block) const;
-  };
 
-  void add_block();
-
-  std::vector<std::unique_ptr<Block, Release>> blocks_;
+  std::vector<std::unique_ptr<Block>> blocks_;
   std::vector<Position*> last_use_;
   std::size_t size_ = 0;
   Position unused_ = never;  // Stands in for the last use of a new page.
@@ -54,32 +52,25 @@ class Opt {
   static constexpr const char* summary =
       "Belady's optimum: the page needed farthest in the future leaves (replay and sweep only)";
 
-  struct Step {
-    bool fault = false;
-    bool eviction = false;
-    NextUses::Position victim_next_use = NextUses::never;
-  };
-
   Opt(const NextUses& future, std::size_t capacity);
 
-  // Takes the string's next reference.
-  Step step();
+  // Takes the string's next references, and returns how many of them fault.
+  std::uint64_t run(std::size_t count = ~NextUses::Position{0});
 
-  // Takes all the rest, and returns how many of them fault.
-  std::uint64_t run();
+  // Of the last fault in that run: `never` if it took a free frame or a page with no more use.
+  [[nodiscard]] NextUses::Position victim_next_use() const { return victim_next_use_; }
 
  private:
-  Step advance();
-  NextUses::Position take_farthest();
+  std::size_t group_in_use_below(std::size_t group);
 
   const NextUses* future_;
   std::size_t position_ = 0;
-  std::size_t free_frames_;
-  std::size_t never_used_again_ = 0;
+  std::size_t spare_frames_;  // Free, or holding a page that is never used again.
   std::vector<std::uint64_t> awaited_;
-  std::vector<std::uint64_t> words_in_use_;
+  std::vector<std::uint64_t> words_in_use_;  // A group is one word of these.
   std::vector<std::uint64_t> groups_in_use_;
-  std::size_t highest_group_word_ = 0;
+  std::size_t highest_group_ = 0;
+  NextUses::Position victim_next_use_ = NextUses::never;
 };
 
 }  // namespace mtvm::policies

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace mtvm::policies {
@@ -55,10 +56,9 @@ class Policy {
   virtual void admit(PageId page, FrameId frame) = 0;
 
   // Gives up a resident page to make room for `incoming`, which must be admitted next.
-  virtual FrameId evict(PageId /*incoming*/) { return shed(); }
-
-  // Gives up a resident page with none coming in.
-  virtual FrameId shed() = 0;
+  virtual FrameId evict(std::optional<PageId> incoming) = 0;
+  // The same, with no page coming in.
+  FrameId shed() { return evict(std::nullopt); }
 
   // The resident frames in the policy's own order, those nearest to eviction first.
   [[nodiscard]] virtual std::vector<FrameId> resident() const = 0;

@@ -25,7 +25,7 @@ class Random final : public Policy {
   void hit(FrameId /*frame*/) override {}
   void admit(PageId /*page*/, FrameId frame) override { frames_.push_back(frame); }
 
-  FrameId shed() override {
+  FrameId evict(std::optional<PageId> /*incoming*/) override {
     FrameId& place = frames_[draw(++draws_, frames_.size())];
     const FrameId victim = place;
     place = frames_.back();

@@ -31,7 +31,7 @@ class S3Fifo final : public Policy {
     (returning ? main_ : small_).push(frame);
   }
 
-  FrameId shed() override {
+  FrameId evict(std::optional<PageId> /*incoming*/) override {
     if (small_.size() >= small_share()) {
       while (!small_.empty()) {
         const FrameId frame = small_.pop();

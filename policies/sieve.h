@@ -24,7 +24,7 @@ class Sieve final : public Policy {
     order_.push_back(frame);
   }
 
-  FrameId shed() override {
+  FrameId evict(std::optional<PageId> /*incoming*/) override {
     FrameId frame = wrapped(hand_);
     while (marks_[frame] == Mark::visited) {
       marks_[frame] = Mark::unvisited;

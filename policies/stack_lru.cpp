@@ -74,9 +74,10 @@ void StackLru::admit(PageId page, FrameId frame) {
   }
 }
 
-FrameId StackLru::evict(PageId incoming) {
+FrameId StackLru::evict(std::optional<PageId> incoming) {
+  const PageId centre = incoming.value_or(last_fault_);
   if (heap_.size() == 1 ||
-      pages_between(heap_[0].page, incoming) >= pages_between(heap_[1].page, incoming)) {
+      pages_between(heap_[0].page, centre) >= pages_between(heap_[1].page, centre)) {
     return remove(0, std::less{});
   }
   return remove(1, std::greater{});

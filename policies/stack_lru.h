@@ -20,8 +20,7 @@ class StackLru final : public Policy {
   [[nodiscard]] Hearing hearing() const override { return Hearing::none; }
   void hit(FrameId /*frame*/) override {}
   void admit(PageId page, FrameId frame) override;
-  FrameId evict(PageId incoming) override;
-  FrameId shed() override { return evict(last_fault_); }
+  FrameId evict(std::optional<PageId> incoming) override;
   [[nodiscard]] std::vector<FrameId> resident() const override;
 
  private:

@@ -39,7 +39,7 @@ class TwoQueue final : public Policy {
     }
   }
 
-  FrameId shed() override {
+  FrameId evict(std::optional<PageId> /*incoming*/) override {
     if (newcomers_.size() <= capacity() / 4) {
       return hot_.pop_front();
     }

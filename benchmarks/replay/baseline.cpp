@@ -127,41 +127,41 @@ std::uint32_t lru(const char* path, std::uint32_t frames) {
   return faults;
 }
 
-// Trusts the file's next accesses, so it needs no ids. Resident pages are bits at their next use.
+// The state is the page's last use. Like mtvm, this works out the next uses from the ids. Resident
+// pages are bits at their next use.
 std::uint32_t opt(const char* path, std::uint32_t frames) {
-  constexpr std::size_t most_references = std::size_t{1} << 30U;
+  constexpr std::size_t most_references = std::size_t{1} << 27U;
+  static std::array<std::uint32_t, most_references> next_use;
   static std::array<std::uint64_t, most_references / 64> bits;
   static std::array<std::uint64_t, most_references / 64 / 64> words;
+  std::uint32_t length = 0;
+  for_each_state(path, [&](std::uint32_t* state) {
+    next_use[*state] = ++length;
+    *state = length;
+  });
   std::size_t top = 0;
-  std::size_t now = 0;
   std::uint32_t spare = frames;  // Free, or holding a page that is never used again.
   std::uint32_t faults = 0;
-  for_each_block(path, [&](const Record* records, std::size_t count) {
-    for (std::size_t index = 0; index < count; ++index) {
-      ++now;
-      if ((bits[now / 64] >> (now % 64) & 1U) == 0) {
-        ++faults;
-        if (spare > 0) {
-          --spare;
-        } else {
-          while (words[top] == 0) {
-            --top;
-          }
-          const std::size_t word = top * 64 + std::bit_width(words[top]) - 1;
-          bits[word] ^= std::bit_floor(bits[word]);
-          words[top] ^= static_cast<std::uint64_t>(bits[word] == 0) << (word % 64);
-        }
-      }
-      if (records[index].next < 0) {
-        ++spare;
+  for (std::size_t now = 1; now <= length; ++now) {
+    if ((bits[now / 64] >> (now % 64) & 1U) == 0) {
+      ++faults;
+      if (spare > 0) {
+        --spare;
       } else {
-        const auto next = static_cast<std::size_t>(records[index].next);
-        bits[next / 64] |= std::uint64_t{1} << (next % 64);
-        words[next / 64 / 64] |= std::uint64_t{1} << (next / 64 % 64);
-        top = std::max(top, next / 64 / 64);
+        while (words[top] == 0) {
+          --top;
+        }
+        const std::size_t word = top * 64 + std::bit_width(words[top]) - 1;
+        bits[word] ^= std::bit_floor(bits[word]);
+        words[top] ^= static_cast<std::uint64_t>(bits[word] == 0) << (word % 64);
       }
     }
-  });
+    const std::size_t next = next_use[now];
+    spare += next == 0 ? 1 : 0;
+    bits[next / 64] |= std::uint64_t{1} << (next % 64);
+    words[next / 64 / 64] |= std::uint64_t{1} << (next / 64 % 64);
+    top = std::max(top, next / 64 / 64);
+  }
   return faults;
 }
 

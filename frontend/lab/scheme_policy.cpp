@@ -59,8 +59,7 @@ class SchemePolicy final : public policies::Policy {
     call(admit_, page);
   }
 
-  FrameId evict(PageId incoming) override { return release(call(evict_, incoming)); }
-  FrameId shed() override { return release(call(evict_, std::nullopt)); }
+  FrameId evict(std::optional<PageId> incoming) override { return release(call(evict_, incoming)); }
 
   // In order of admission: the script's own order is its secret.
   [[nodiscard]] std::vector<FrameId> resident() const override { return frames_of(order_); }

@@ -13,6 +13,9 @@ namespace mtvm::memory::trace {
 
 namespace {
 
+// Events are read and numbered in steps that stay in the nearest caches.
+constexpr std::size_t batch_step = 4096;
+
 struct BatchBuffer {
   explicit BatchBuffer(std::size_t size)
       : pages(size), events(size), numbers(size), notes(size), references(size) {}
@@ -31,12 +34,11 @@ class BatchMaker {
 
   // Returns false at the end.
   bool fill(BatchBuffer& buffer) {
-    // Numbered in steps that stay in the nearest caches.
-    constexpr std::size_t step = 4096;
     std::size_t size = 0;
-    while (!ended_ && size + step <= buffer.pages.size()) {
-      const std::span pages = std::span(buffer.pages).subspan(size, step);
-      const std::size_t count = reader_->read(pages, std::span(buffer.events).subspan(size, step));
+    while (!ended_ && size + batch_step <= buffer.pages.size()) {
+      const std::span pages = std::span(buffer.pages).subspan(size, batch_step);
+      const std::size_t count =
+          reader_->read(pages, std::span(buffer.events).subspan(size, batch_step));
       numbering_.number_all(pages.first(count), &buffer.numbers[size]);
       size += count;
       ended_ = count == 0;
@@ -142,7 +144,8 @@ Totals feed(Reader& reader, std::span<BatchConsumer* const> consumers, unsigned 
             const std::function<void(double)>& progress) {
   // A long batch pays for starting threads, and for bringing each consumer's tables back into the
   // cache. The next batch is read meanwhile.
-  constexpr std::size_t batch_size = std::size_t{1} << 18U;
+  const bool alone = threads == 1 && consumers.size() <= 1;
+  const std::size_t batch_size = alone ? 2 * batch_step : 64 * batch_step;
   BatchMaker maker(reader);
   BatchBuffer current(batch_size);
   BatchBuffer next(batch_size);

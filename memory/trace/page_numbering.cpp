@@ -32,25 +32,33 @@ std::uint32_t PageNumbering::number_of(PageId page) {
   return static_cast<std::uint32_t>(size_ - 1);
 }
 
-// Most pages sit in their home slot. Trying that for a whole group without a branch lets the cache
-// misses overlap, and leaves few mispredictions for the second loop.
+// Most pages sit in their home slot. Trying that for a whole group without a branch leaves few
+// mispredictions for the last loop.
 void PageNumbering::number_all(std::span<const PageId> pages, std::uint32_t* numbers) {
-  constexpr std::size_t group_size = 512;
+  constexpr std::size_t group_size = 1024;
+  constexpr std::size_t ahead = 48;
+  std::array<const Slot*, group_size + ahead> homes;
   std::array<std::uint32_t, group_size> displaced;
-  for (std::size_t begin = 0; begin < pages.size(); begin += group_size) {
-    const std::size_t end = std::min(begin + group_size, pages.size());
+  for (; !pages.empty(); numbers += group_size) {
+    const std::span group = pages.first(std::min(group_size, pages.size()));
+    pages = pages.subspan(group.size());
     const Slot* const slots = slots_.data();
     const unsigned shift = shift_;
+    for (std::size_t index = 0; index < group.size(); ++index) {
+      homes[index] = &slots[policies::scatter(group[index]) >> shift];
+    }
+    std::fill_n(homes.begin() + group.size(), ahead, slots);
     std::size_t count = 0;
-    for (std::size_t index = begin; index < end; ++index) {
-      const Slot slot = slots[policies::scatter(pages[index]) >> shift];
+    for (std::size_t index = 0; index < group.size(); ++index) {
+      __builtin_prefetch(homes[index + ahead]);
+      const Slot slot = *homes[index];
       numbers[index] = slot.number;
       displaced[count] = index;
-      count += static_cast<unsigned>(slot.page != pages[index]) |
+      count += static_cast<unsigned>(slot.page != group[index]) |
                static_cast<unsigned>(slot.number == vacant);
     }
     for (const std::uint32_t index : std::span(displaced).first(count)) {
-      numbers[index] = number_of(pages[index]);
+      numbers[index] = number_of(group[index]);
     }
   }
 }

@@ -17,6 +17,8 @@ class PageTable {
 
   [[nodiscard]] FrameId frame_of(std::uint32_t page) const { return frame_of_[page]; }
 
+  void prefetch(std::uint32_t page) const { __builtin_prefetch(&frame_of_[page]); }
+
   // Brings in a page that is not resident. Frames are used in order from zero.
   template <class Policy>
   [[gnu::always_inline]] FrameId load(Policy& policy, std::uint32_t page, policies::PageId id) {

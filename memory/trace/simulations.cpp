@@ -1,6 +1,7 @@
 #include "memory/trace/simulations.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "memory/trace/page_table.h"
@@ -31,12 +32,27 @@ class OnlineSimulation final : public Simulation {
   [[nodiscard]] Counts counts() const override { return counts_; }
 
  private:
+  static constexpr std::size_t group_size = 64;
+
   void count_faults(const Batch& batch) {
+    // With fewer frames, a group would too often evict a page that it references.
+    constexpr std::size_t frames_for_groups = 2048;
+    std::size_t done = 0;
+    if (policy_.hearing() == policies::Hearing::none && policy_.capacity() >= frames_for_groups) {
+      last_use_.resize(std::min(batch.number_limit, policy_.capacity()) + 1);
+      for (; done + group_size <= batch.numbers.size(); done += group_size) {
+        take_group(&batch.numbers[done], &batch.pages[done]);
+      }
+    }
+    take_each(batch.numbers.subspan(done), batch.pages.subspan(done).data());
+  }
+
+  void take_each(std::span<const std::uint32_t> numbers, const PageId* pages) {
+    constexpr std::size_t ahead = 16;
     Policy& policy = policy_;
-    const std::span numbers = batch.numbers;
-    const PageId* const pages = batch.pages.data();
     std::uint64_t faults = 0;
     for (std::size_t index = 0; index < numbers.size(); ++index) {
+      table_.prefetch(numbers[std::min(index + ahead, numbers.size() - 1)]);
       const FrameId frame = table_.frame_of(numbers[index]);
       if (frame != PageTable::nowhere) {
         policy.hit(frame);
@@ -46,6 +62,33 @@ class OnlineSimulation final : public Simulation {
       }
     }
     counts_.faults += faults;
+  }
+
+  // For a policy that ignores hits. Listing a group's faults first, without a branch, saves a
+  // misprediction for each: FIFO runs a quarter faster in scripts/bench-replay. The list is void
+  // once a page is evicted that the group references later.
+  void take_group(const std::uint32_t* numbers, const PageId* pages) {
+    Policy& policy = policy_;
+    std::uint64_t* const last_use = last_use_.data();
+    const auto slot = [](FrameId frame) { return number(frame) + 1; };  // `nowhere` wraps to 0.
+    const std::uint64_t start = clock_ += group_size;
+    std::array<std::uint32_t, group_size> absent;
+    std::size_t count = 0;
+    for (std::uint32_t index = 0; index < group_size; ++index) {
+      const FrameId frame = table_.frame_of(numbers[index]);
+      last_use[slot(frame)] = start + index;
+      absent[count] = index;
+      count += static_cast<std::size_t>(frame == PageTable::nowhere);
+    }
+    for (const std::uint32_t index : std::span(absent).first(count)) {
+      if (table_.frame_of(numbers[index]) == PageTable::nowhere) [[likely]] {
+        ++counts_.faults;
+        if (last_use[slot(table_.load(policy, numbers[index], pages[index]))] > start + index) {
+          take_each({numbers + index + 1, numbers + group_size}, pages + index + 1);
+          return;
+        }
+      }
+    }
   }
 
   void count_traffic(const Batch& batch) {
@@ -80,6 +123,8 @@ class OnlineSimulation final : public Simulation {
   Policy& policy_;
   PageTable table_;
   std::vector<std::uint32_t> dirty_;
+  std::vector<std::uint64_t> last_use_;
+  std::uint64_t clock_ = 0;
   Counts counts_;
 };
 

@@ -31,13 +31,14 @@ void replay_steps(std::span<const PageId> string, const Combination& combination
     policies::Opt opt(future, combination.frames);
     std::vector<policies::NextUses::Position> next_uses;  // For each frame.
     for (std::size_t position = 0; position < string.size(); ++position) {
-      const policies::Opt::Step step = opt.step();
+      const bool fault = opt.run(1) != 0;
       const std::size_t frame =
-          step.eviction ? std::ranges::find(next_uses, step.victim_next_use) - next_uses.begin()
-                        : std::ranges::find(frames, string[position]) - frames.begin();
-      show(string[position], frame, step.fault);
+          fault && frames.size() == combination.frames
+              ? std::ranges::find(next_uses, opt.victim_next_use()) - next_uses.begin()
+              : std::ranges::find(frames, string[position]) - frames.begin();
+      show(string[position], frame, fault);
       next_uses.resize(frames.size());
-      next_uses[frame] = future.after(position);
+      next_uses[frame] = future.block(position, position + 1).front();
     }
     return;
   }
