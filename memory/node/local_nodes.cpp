@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -65,11 +66,15 @@ LocalNodes::LocalNodes(MemoryOptions& options) {
   // A bad secret is reported once here, and not by every node.
   net::TlsContext::from_secret_file(options.remote.secret_file);
 
+  const auto names_no_store = [](const SpaceOptions& space) {
+    return space.store == SpaceOptions().store;
+  };
+  const std::size_t count = std::max<std::size_t>(
+      std::ranges::count_if(options.spaces, names_no_store), options.remote.replicas);
   std::vector<std::string> addresses;
   try {
-    const std::string run = net::random_name();
-    for (const Space space : all_spaces) {
-      addresses.push_back(fmt::format("unix:@mtvm-{}-{}", name_of(space), run.substr(0, 12)));
+    while (addresses.size() < count) {
+      addresses.push_back("unix:@mtvm-" + net::random_name().substr(0, 16));
       children_.emplace_back(addresses.back(), options.remote.secret_file);
     }
     for (const Child& child : children_) {
@@ -78,10 +83,15 @@ LocalNodes::LocalNodes(MemoryOptions& options) {
   } catch (const net::NetworkError& error) {
     throw StoreError("cannot start a node for --distributed", error.what());
   }
-  for (std::size_t space = 0; space < space_count; ++space) {
-    std::string& store = options.spaces[space].store = addresses[space];
-    for (std::size_t copy = 1; copy < options.remote.replicas; ++copy) {
-      store += "," + addresses[(space + copy) % space_count];
+
+  std::size_t first = 0;
+  for (SpaceOptions& space : options.spaces) {
+    if (names_no_store(space)) {
+      space.store = addresses[first];
+      for (std::size_t copy = 1; copy < options.remote.replicas; ++copy) {
+        space.store += "," + addresses[(first + copy) % count];
+      }
+      ++first;
     }
   }
 }

@@ -15,7 +15,7 @@ namespace mtvm::memory {
 // or with the thread that made it, however that dies.
 class LocalNodes {
  public:
-  // Makes the nodes the spaces' stores. With replicas, each space is spread over as many nodes.
+  // Gives a node to each space that has the default store, or as many as there are replicas.
   // Throws StoreError and OptionError.
   explicit LocalNodes(MemoryOptions& options);
 
