@@ -203,6 +203,26 @@ TEST_CASE("addresses become a reference string as in a live space") {
   CHECK(std::ranges::count(entries, Action::write, &Entry::action) == 10'000);
 }
 
+TEST_CASE("FIFO with many frames, taken in groups, counts like a plain queue") {
+  constexpr std::uint64_t frames = 2048;
+  std::mt19937_64 random(6);
+  std::string text;
+  std::vector<std::uint64_t> leaves_at(3 * frames);
+  std::uint64_t faults = 0;
+  for (std::uint64_t step = 0; step < 60'000; ++step) {
+    // A loop one page too long evicts just the page that it needs next.
+    const std::uint64_t page =
+        step / 10'000 % 2 == 0 ? random() % (3 * frames) : step % (frames + 1);
+    if (leaves_at[page] <= faults) {
+      leaves_at[page] = ++faults + frames;
+    }
+    text += std::to_string(page) + '\n';
+  }
+  const Combination fifo{&policies::find_policy("fifo"), frames};
+  const auto open = [&] { return open_trace(std::make_unique<Input>("sample", text), {}); };
+  CHECK(replay(open, {&fifo, 1}).counts.front().faults == faults);
+}
+
 TEST_CASE("LRU's one-pass curve agrees with simulating it, reads and writes included") {
   constexpr std::uint64_t pages = 70;
   std::mt19937_64 random(5);
