@@ -1,0 +1,125 @@
+// Several clients say anything to one node, in frames with good checks or as raw bytes. The node
+// must keep to its quota, leave a bystander's page alone, and have everything back at the end.
+
+#include <fuzzer/FuzzedDataProvider.h>
+
+#include <array>
+#include <cstdlib>
+#include <optional>
+
+#include "memory/node/conversation.h"
+#include "vm/gc/marking_rules.h"
+
+namespace mtvm::memory::node {
+namespace {
+
+constexpr std::size_t page_size = 256;
+constexpr std::uint64_t quota = 1 << 20;
+
+void require(bool condition) {
+  if (!condition) {
+    std::abort();
+  }
+}
+
+class Clients {
+ public:
+  Clients(Node& node, FuzzedDataProvider& input) : node_(node), input_(input) {}
+
+  void take_turn() {
+    std::optional<Client>& client = clients_[input_.ConsumeIntegralInRange<std::size_t>(0, 2)];
+    if (!client || !client->conversation.is_welcome()) {
+      client.emplace(node_);
+    }
+    compose(client->requests);
+    try {
+      // A mark may be left half done while the others go on.
+      for (int steps = input_.ConsumeIntegralInRange(1, 4); steps > 0; --steps) {
+        client->conversation.step(client->requests, client->replies);
+      }
+    } catch (const net::NetworkError&) {
+      client.reset();
+      return;
+    }
+    while (std::optional<Frame> reply = take_frame(client->replies, max_payload)) {
+      if (reply->message == Message::success && reply->payload.size() == sizeof(Welcome)) {
+        token_ = reply->payload.take<Welcome>().token;
+      }
+    }
+    require(client->replies.empty());
+  }
+
+ private:
+  struct Client {
+    explicit Client(Node& node) : conversation(node, "fuzzer") {}
+
+    Conversation conversation;
+    net::ByteQueue requests;
+    net::ByteQueue replies;
+  };
+
+  // Mostly small, as valid page numbers, addresses and counts are.
+  std::uint64_t number() {
+    const auto small = input_.ConsumeIntegral<std::uint8_t>();
+    return small < 253    ? small
+           : small == 253 ? input_.ConsumeIntegral<std::uint16_t>()
+           : small == 254 ? input_.ConsumeIntegral<std::uint32_t>()
+                          : input_.ConsumeIntegral<std::uint64_t>();
+  }
+
+  void compose(net::ByteQueue& requests) {
+    const auto message = static_cast<Message>(input_.ConsumeIntegralInRange(0, 17));
+    if (message == Message{}) {
+      requests.append(std::as_bytes(std::span<const char>(input_.ConsumeRandomLengthString(80))));
+      return;
+    }
+    FrameWriter frame(requests);
+    const bool is_well_formed = input_.ConsumeBool();
+    if (is_well_formed && message == Message::hello) {
+      frame.add(bytes_of(
+          Hello{static_cast<Role>(number()), node_.rules().layout_version(), page_size, token_}));
+      frame.finish(message, protocol_version);
+      return;
+    }
+    const bool is_page = is_well_formed && message == Message::write;
+    if (is_well_formed &&
+        (message == Message::list || message == Message::scan || message == Message::mark_begin)) {
+      frame.add(bytes_of(Share{1 + number() % 2, {1}}));
+    }
+    for (std::size_t words = is_page ? 1 + page_size / 8 : number() % 8; words > 0; --words) {
+      frame.add(bytes_of(number()));
+    }
+    frame.finish(message, number(), is_well_formed ? ++sequence_ : number());
+  }
+
+  Node& node_;
+  FuzzedDataProvider& input_;
+  std::array<std::optional<Client>, 3> clients_;
+  Token token_{};
+  std::uint64_t sequence_ = 0;
+};
+
+void fuzz(FuzzedDataProvider input) {
+  Node node({.quota_bytes = quota}, vm::marking_rules());
+  const std::vector<std::byte> page(page_size, std::byte{0x5a});
+  const std::weak_ptr<Session> bystander = node.open(page_size);
+  bystander.lock()->pages.write(0, 0, page);
+  {
+    Clients clients(node, input);
+    while (input.remaining_bytes() > 0) {
+      clients.take_turn();
+      require(node.quota().used() <= quota);
+    }
+  }
+  require(std::memcmp(bystander.lock()->pages.current().find(0), page.data(), page_size) == 0);
+  node.sweep(net::Clock::now() + node.lease() * 2);
+  require(node.quota().used() == 0);
+}
+
+}  // namespace
+}  // namespace mtvm::memory::node
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  mtvm::memory::node::fuzz({data, size});
+  return 0;
+}

@@ -1,0 +1,24 @@
+// The reader and the expander on any text. Nothing is run.
+
+#include "frontend/session.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace mtvm;
+  const std::string text(reinterpret_cast<const char*>(data), size);
+  // These would read whatever file the text names.
+  if (text.find("include") != std::string::npos) {
+    return 0;
+  }
+  frontend::SessionOptions options;
+  options.machine.collector.max_heap = 64 << 20;
+  frontend::Session session(options);
+  try {
+    frontend::Script script = session.expander().open_program(session.sources().add("fuzz", text));
+    core::Arena arena;
+    while (!session.expander().expand_next(script, arena).empty()) {
+    }
+  } catch (const frontend::SourceError&) {
+  } catch (const vm::Error&) {
+  }
+  return 0;
+}
