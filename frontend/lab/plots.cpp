@@ -24,7 +24,7 @@ std::string axis_commands(char axis, std::uint64_t least, std::uint64_t most) {
     constexpr std::uint64_t most_ticks = 12;
     return fmt::format("set {}tics {}\n", axis, most <= most_ticks ? "1" : "autofreq");
   }
-  return fmt::format("set logscale {}\n", axis);
+  return fmt::format("set logscale {0} {1}\nset {0}tics autofreq\n", axis, axis == 'x' ? 2 : 10);
 }
 
 std::string fault_bars(const Study& study) {

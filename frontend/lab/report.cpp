@@ -14,13 +14,13 @@ namespace {
 
 constexpr std::string_view report_style = R"(
 body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: white;
-       max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
+       max-width: 76rem; margin: 2rem auto; padding: 0 1rem; }
 h1, p { overflow-wrap: anywhere; }
 h2 { border-top: 1px solid #ccc; margin-top: 2.5rem; padding-top: 1rem; }
 pre { background: #f3f4f6; padding: .75rem; white-space: pre-wrap; overflow-wrap: anywhere; }
 img { max-width: 100%; }
 .wide { overflow-x: auto; }
-table { border-collapse: collapse; font-size: .875rem; font-variant-numeric: tabular-nums; }
+table { border-collapse: collapse; font-size: .8rem; font-variant-numeric: tabular-nums; }
 th, td { padding: .15rem .5rem; text-align: right; white-space: nowrap; }
 th { border-bottom: 2px solid #888; }
 tr:nth-child(odd) td { background: #f3f4f6; }

@@ -46,7 +46,7 @@ class DinReader final : public AddressReader {
         continue;
       }
       started_ = true;
-      const std::optional<std::uint64_t> address = parse_unsigned(take_word(rest), true);
+      const std::optional<std::uint64_t> address = take_unsigned(rest, true);
       if (label.size() != 1 || label[0] < '0' || label[0] > '2' || !address) {
         lines_.fail(line, "is not a label (0 read, 1 write, 2 fetch) and a hexadecimal address");
       }
@@ -69,10 +69,10 @@ struct LackeyAccess {
   std::uint64_t size;
 };
 
-std::optional<LackeyAccess> parse_lackey(std::string_view line) {
+[[gnu::always_inline]] inline std::optional<LackeyAccess> parse_lackey(std::string_view line) {
   const std::string_view kind = take_word(line);
-  const std::optional<std::uint64_t> address = parse_unsigned(take_word(line), true);
-  const std::optional<std::uint64_t> size = parse_unsigned(take_word(line), false);
+  const std::optional<std::uint64_t> address = take_unsigned(line, true);
+  const std::optional<std::uint64_t> size = take_unsigned(line, false);
   if (kind.size() != 1 || (kind[0] != 'I' && kind[0] != 'L' && kind[0] != 'S' && kind[0] != 'M') ||
       !address || !size || !line.empty()) {
     return std::nullopt;

@@ -17,7 +17,8 @@ std::string lower_case(std::string_view text) {
 
 bool is_heading(std::string_view line) {
   std::string_view word = take_word(line);
-  if (word.find_first_of("0123456789+-.") == 0) {
+  if (word.find_first_of("0123456789+-.") == 0 || word == "#N/A" ||
+      (word.starts_with('#') && word.ends_with('!'))) {
     return false;
   }
   while (parse_unsigned(word, true)) {
@@ -29,10 +30,11 @@ bool is_heading(std::string_view line) {
 Lines::Lines(std::unique_ptr<Input> input) : input_(std::move(input)) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   const std::string_view start = input_->peek(Input::window_size);
-  if (start.find('\0') != std::string_view::npos) {
-    input_->fail(
-        "line 1: this is not UTF-8 text. Save it as UTF-8, or name a binary format with --format "
-        "(mtvm, oracle-general)");
+  if (const std::size_t zero = start.find('\0'); zero != std::string_view::npos) {
+    input_->fail(fmt::format(
+        "line {} has a zero byte, so this is not UTF-8 text. Save it as UTF-8, or name a binary "
+        "format with --format (mtvm, oracle-general)",
+        1 + std::ranges::count(start.substr(0, zero), '\n')));
   }
   if (start.find('\n') == std::string_view::npos && start.find('\r') != std::string_view::npos) {
     newline_ = '\r';
@@ -48,7 +50,7 @@ std::string_view Lines::next_across_windows(bool in_pieces) {
   ended_line_ = end != std::string_view::npos;
   if (!ended_line_ && window.size() == Input::window_size) {
     end = window.find_last_of(" \t,;");
-    if (!in_pieces || end == std::string_view::npos || trimmed(window).starts_with('#')) {
+    if (!in_pieces || end == std::string_view::npos || is_comment(trimmed(window))) {
       fail(window, fmt::format("starts a line of more than {} bytes", Input::window_size));
     }
   }
@@ -89,7 +91,7 @@ std::size_t TextReader::read(std::span<PageId> pages, std::span<Event> events) {
   parse();
   any_ = any_ || count_ > 0;
   if (!any_) {
-    lines_.input().fail(fmt::format("no references found in {} lines", lines_.number()));
+    lines_.input().fail("no references found");
   }
   if (full()) {
     --count_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <charconv>
 #include <memory>
 #include <optional>
@@ -42,17 +43,71 @@ constexpr std::string_view take_word(std::string_view& text) {
   return word;
 }
 
-// Decimal, or hexadecimal after 0x or when told so.
-inline std::optional<std::uint64_t> parse_unsigned(std::string_view word, bool hexadecimal) {
-  if (word.size() > 2 && word[0] == '0' && (word[1] == 'x' || word[1] == 'X')) {
-    word.remove_prefix(2);
+// Each character's value as a digit; separators and the rest come above the digits.
+inline constexpr std::uint8_t separator_class = 16;
+inline constexpr std::array<std::uint8_t, 256> digit_values = [] {
+  std::array<std::uint8_t, 256> values{};
+  for (int letter = 0; letter < 256; ++letter) {
+    const std::size_t digit =
+        std::string_view("0123456789abcdefABCDEF").find(static_cast<char>(letter));
+    values[letter] = digit != std::string_view::npos           ? digit - (digit < 16 ? 0 : 6)
+                     : is_separator(static_cast<char>(letter)) ? separator_class
+                                                               : separator_class + 1;
+  }
+  return values;
+}();
+
+// Removes the text's next word if it is a number: decimal, or hexadecimal after 0x or when told so.
+// One pass over a table, since `take_word` and then std::from_chars read lackey at half the speed.
+[[gnu::always_inline]] inline std::optional<std::uint64_t> take_unsigned(std::string_view& text,
+                                                                         bool hexadecimal) {
+  const char* next = text.data();
+  const char* const end = next + text.size();
+  const auto value_at = [](const char* place) {
+    return digit_values[static_cast<unsigned char>(*place)];
+  };
+  while (next != end && value_at(next) == separator_class) {
+    ++next;
+  }
+  if (end - next > 2 && next[0] == '0' && (next[1] == 'x' || next[1] == 'X')) {
+    next += 2;
     hexadecimal = true;
   }
+  const char* const first = next;
+  const unsigned base = hexadecimal ? 16 : 10;
   std::uint64_t value = 0;
-  const char* const end = word.data() + word.size();
-  const std::from_chars_result result = hexadecimal ? std::from_chars(word.data(), end, value, 16)
-                                                    : std::from_chars(word.data(), end, value);
-  return result.ec == std::errc{} && result.ptr == end ? std::optional(value) : std::nullopt;
+  for (; next != end && value_at(next) < base; ++next) {
+    value = value * base + value_at(next);
+  }
+  const bool may_overflow = next - first > (hexadecimal ? 16 : 19);
+  if (next == first ||
+      (may_overflow &&
+       std::from_chars(first, next, value, static_cast<int>(base)).ec != std::errc{})) {
+    return std::nullopt;
+  }
+  if (next != end && value_at(next) != separator_class) [[unlikely]] {
+    // Data frames write whole numbers as 7.0.
+    if (!std::string_view(next, end).starts_with(".0") ||
+        (end - next > 2 && value_at(next + 2) != separator_class)) {
+      return std::nullopt;
+    }
+    next += 2;
+  }
+  text = {next, end};
+  return value;
+}
+
+inline std::optional<std::uint64_t> parse_unsigned(std::string_view word, bool hexadecimal) {
+  if (word.empty() || is_separator(word.front())) {
+    return std::nullopt;
+  }
+  const std::optional<std::uint64_t> value = take_unsigned(word, hexadecimal);
+  return word.empty() ? value : std::nullopt;
+}
+
+// A spreadsheet's #N/A or #REF! is no comment, but a value that is missing.
+constexpr bool is_comment(std::string_view line) {
+  return line.starts_with('#') && (line.size() == 1 || line[1] < 'A' || line[1] > 'Z');
 }
 
 std::string lower_case(std::string_view text);
@@ -84,7 +139,7 @@ class Lines {
         ended_line_ = true;
       }
       line = trimmed(line);
-      if (!line.empty() && line.front() != '#') {
+      if (!line.empty() && !is_comment(line)) {
         return line;
       }
     }

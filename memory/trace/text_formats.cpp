@@ -110,11 +110,11 @@ class PagesReader final : public TextReader {
         return;
       }
       const std::string_view text = rest_;
-      const std::string_view word = take_word(rest_);
-      if (word.empty()) {
+      const std::optional<std::uint64_t> page = take_unsigned(rest_, hexadecimal_);
+      const std::string_view word = page ? "" : take_word(rest_);
+      if (!page && word.empty()) {
         continue;
       }
-      const std::optional<std::uint64_t> page = parse_unsigned(word, hexadecimal_);
       if (several_a_line_ ? lines_.number() != first_line_ && !may_wrap_ : !is_empty_row(rest_)) {
         lines_.fail(text, several_a_line_
                               ? "continues a table or a list. For a table give --column N (or "

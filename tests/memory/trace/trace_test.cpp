@@ -131,7 +131,7 @@ TEST_CASE("text traces read alike however they were saved") {
                "\xEF\xBB\xBF"
                "7\n\n 0 \n00\n\n17\n\n",
                "page\n7\n0\n0\n17\n", "My page trace\n\nPage number\n7\n0\n0\n17\n",
-               "7, 0, 0, 17\n", "7;0;0;17", "7 0\t0  17", "# a comment\n0x7\n0X0\n0\n0x11\n",
+               "7, 0, 0, 17\n", "7.0;0;0;17.0", "7 0\t0  17", "# a comment\n0x7\n0X0\n0\n0x11\n",
                "\"7\",\n\"0\",\n,\n0,\n17,\n", "time,page\n1,7\n2,0\n3,0\n4,17\n",
                "Title;\n;\nPage;Time\r\n7;1,5\r\n0;2\r\n;\r\n0;3\r\n17;4",
                "note\tobj_id\n\"a,b\"\t7\nx\t0\ny\t0\nz\t\"17\"\n",
@@ -153,6 +153,8 @@ TEST_CASE("a doubtful text trace gets a message that names the line") {
   const auto [text, message] = GENERATE(table<std::string, std::string>({
       {"1\n2\nx\n", "line 3: 'x'"},
       {"1\n\n-2\n", "line 3: '-2'"},
+      {"1\n#N/A\n", "line 2: '#N/A'"},
+      {"1\n2.000\n", "line 2: '2.000'"},
       {"1\n2.5\n", "line 2: '2.5'"},
       {"1\n1,234\n", "line 2: '1,234'"},
       {"ff\n10\n", "line 1: 'ff' is not a decimal number"},
