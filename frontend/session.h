@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -54,6 +55,8 @@ class Session {
 
  private:
   vm::Value run(Script script, bool is_program, const std::function<void(vm::Value)>& each_value);
+  std::optional<vm::Value> compile_next(Script& script);
+  void start_counting();
 
   vm::Machine machine_;
   Sources sources_;

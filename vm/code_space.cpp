@@ -13,10 +13,8 @@ CodeSpace::CodeSpace(memory::Pager& pager) : pager_(pager) {
 }
 
 Origin CodeSpace::origin(CodeAddress address) const {
-  const auto after = std::ranges::upper_bound(origins_, address, {}, &OriginRun::from);
-  if (after == origins_.begin()) return {};
-  const OriginRun& run = *(after - 1);
-  return {run.position, run.procedure, run.primitive};
+  const auto after = std::ranges::upper_bound(origin_runs_, address, {}, &OriginRun::from);
+  return origin(after == origin_runs_.begin() ? OriginId::none : (after - 1)->origin);
 }
 
 const CodeSpace::Procedure* CodeSpace::procedure_at(CodeAddress address) const {
@@ -41,12 +39,15 @@ void CodeSpace::write(CodeAddress address, std::span<const Instruction> words) {
                                static_cast<std::uint64_t>(address), words.size())));
 }
 
-void CodeSpace::add_origin(CodeAddress from, const Origin& origin) {
-  if (!origins_.empty()) {
-    const OriginRun& last = origins_.back();
-    if (origin == Origin{last.position, last.procedure, last.primitive}) return;
+OriginId CodeSpace::add_origin(const Origin& origin) {
+  origins_.push_back(origin);
+  return static_cast<OriginId>(origins_.size() - 1);
+}
+
+void CodeSpace::set_origin(CodeAddress from, OriginId origin) {
+  if (origin_runs_.empty() || origin_runs_.back().origin != origin) {
+    origin_runs_.push_back({from, origin});
   }
-  origins_.push_back({from, origin.position, origin.procedure, origin.primitive});
 }
 
 void CodeSpace::add_procedure(const Procedure& procedure) {

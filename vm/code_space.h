@@ -19,12 +19,13 @@ struct Primitive;
 // Where an instruction came from.
 struct Origin {
   SourcePosition position = SourcePosition::unknown;
-  // The source's procedure, which may since have been inlined into another: a symbol, or #f.
+  OriginId caller = OriginId::none;  // The call at which `procedure` was inlined.
+  // The source's procedure: a symbol, or #f.
   Value procedure = Value::boolean(false);
   // The primitive that the source called here, if any.
   const Primitive* primitive = nullptr;
-
-  friend bool operator==(const Origin&, const Origin&) = default;
+  // The name of the global variable that is read or assigned here, or #f.
+  Value variable = Value::boolean(false);
 };
 
 class CodeSpace {
@@ -42,12 +43,11 @@ class CodeSpace {
 
   // The evaluator keeps its place here whenever anything else may ask for it: before a primitive or
   // a slow path, and at every instruction when observed.
-  void suspend(const Instruction* place, std::uintptr_t bias) {
-    current_ = reinterpret_cast<std::uintptr_t>(place) - bias;
-  }
-  [[nodiscard]] CodeAddress current() const { return static_cast<CodeAddress>(current_); }
+  void suspend(CodeAddress place) { current_ = place; }
+  [[nodiscard]] CodeAddress current() const { return current_; }
 
-  // These four touch no page.
+  // These touch no page.
+  [[nodiscard]] Origin origin(OriginId id) const { return origins_[static_cast<std::size_t>(id)]; }
   [[nodiscard]] Origin origin(CodeAddress address) const;
   [[nodiscard]] const Procedure* procedure_at(CodeAddress address) const;
   [[nodiscard]] Value procedure_name(CodeAddress address) const;
@@ -69,7 +69,8 @@ class CodeSpace {
 
   // For the loader, which adds code in rising order of address.
   [[nodiscard]] CodeAddress end() const { return end_; }
-  void add_origin(CodeAddress from, const Origin& origin);
+  OriginId add_origin(const Origin& origin);
+  void set_origin(CodeAddress from, OriginId origin);
   void add_procedure(const Procedure& procedure);
 
   memory::Pager& pager() { return pager_; }
@@ -77,17 +78,16 @@ class CodeSpace {
  private:
   struct OriginRun {
     CodeAddress from;
-    SourcePosition position;
-    Value procedure;
-    const Primitive* primitive;
+    OriginId origin;
   };
 
   memory::Pager& pager_;
-  std::uint64_t current_ = 0;
+  CodeAddress current_{};
   CodeAddress end_{};
   std::vector<const Primitive*> primitives_;
   std::unordered_map<const Primitive*, std::uint16_t> primitive_numbers_;
-  std::vector<OriginRun> origins_;
+  std::vector<Origin> origins_{Origin{}};
+  std::vector<OriginRun> origin_runs_;
   std::vector<Procedure> procedures_;
 };
 

@@ -80,6 +80,8 @@ class Heap {
     return small.is_small_flonum() ? small : box_flonum(number);
   }
 
+  // Whether `bump` would neither ask for a collection nor throw.
+  [[nodiscard]] bool has_room(std::uint64_t bytes) const { return top_ + bytes <= limit_; }
   // Takes `bytes`, a multiple of the granule, from the nursery. Touches no page.
   HeapAddress bump(std::uint64_t bytes) {
     const HeapAddress address = top_;

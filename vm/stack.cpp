@@ -33,7 +33,7 @@ Stack::Stack(memory::Pager& pager, Heap& heap, Attention& attention, const Machi
       // The room that is kept free at the end of each page should be a small part of it.
       register_limit_(std::clamp(static_cast<unsigned>(page_cells() / 8), min_register_limit,
                                  max_register_limit)),
-      page_limit_(std::max<std::uint64_t>(options.max_stack >> pager.page_shift(), 1)),
+      page_limit_(std::max<std::uint64_t>(options.max_stack >> pager.page_shift(), 2)),
       growth_limit_(options.collector.enabled ? options.collector.nursery_size >> pager.page_shift()
                                               : page_limit_) {
   reset(Value::boolean(false));
@@ -80,7 +80,7 @@ void Stack::make_room() {
   const std::size_t index = (top & (pager_.page_size() - 1)) / cell_size;
   const std::size_t last_start = page_cells() - register_limit_;
   if (index <= last_start) return;
-  if (page_ + 1 >= page_limit_) {
+  if (!can_grow()) {
     throw Error("stack overflow: recursion is deeper than --max-stack allows", {},
                 ErrorKind::limit);
   }

@@ -79,6 +79,7 @@ class Stack {
   void reset(Value continuation);
   // Like `reset(#f)`, but `backtrace` goes on showing what was here.
   void abandon();
+  [[nodiscard]] bool can_grow() const { return page_ + 1 < page_limit_; }
   // Moves the top record to the next page if it lacks room. Throws Error at --max-stack.
   void make_room();
   // For the Underflow stub: brings back the caller of a page's first record, with an empty record

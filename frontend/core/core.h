@@ -18,6 +18,11 @@ namespace mtvm::vm {
 struct Primitive;
 }
 
+namespace mtvm::frontend {
+struct Premise;
+struct StaticProcedure;
+}  // namespace mtvm::frontend
+
 namespace mtvm::core {
 
 // Owns the nodes of one compilation. Destructors never run.
@@ -47,10 +52,11 @@ class Arena {
 };
 
 struct Variable {
-  vm::Value name;                // A symbol, for messages.
-  bool assigned = false;         // Whoever makes a LocalAssignment sets this.
-  std::uint32_t references = 0;  // From here on, the compiler's own.
-  void* note = nullptr;          // What the running pass knows of it.
+  vm::Value name;               // A symbol, for messages.
+  bool assigned = false;        // Whoever makes a LocalAssignment sets this.
+  bool may_be_unbound = false;  // From here on, the compiler's own.
+  std::uint32_t references = 0;
+  void* note = nullptr;  // What the running pass knows of it.
 };
 
 // A top-level variable. It outlives compilations, and every import of it is the same object.
@@ -84,12 +90,14 @@ enum class Form : std::uint8_t {
   letrec,
   // Only the compiler makes these.
   primitive_call,
+  procedure_reference,
   assumption,
 };
 
 struct Expression {
   Form form;
   vm::SourcePosition position;
+  vm::OriginId origin = vm::OriginId::none;  // The compiler's, which follows it through inlining.
 };
 
 template <Form form_of_node>
@@ -145,6 +153,7 @@ struct Clause {
 struct Lambda : Node<Form::lambda> {
   vm::Value name;  // A symbol, or #f.
   std::span<Clause> clauses;
+  void* note = nullptr;  // The compiler's own.
 };
 
 struct Call : Node<Form::call> {
@@ -175,9 +184,14 @@ struct PrimitiveCall : Node<Form::primitive_call> {
   std::span<Expression*> arguments;
 };
 
-// Is `fast` until `global` is next defined or assigned, and `general` from then on.
+// A procedure that has no free variables, and so needs no variable to hold it.
+struct ProcedureReference : Node<Form::procedure_reference> {
+  frontend::StaticProcedure* procedure;
+};
+
+// Is `fast` while the premise holds, and `general` from then on.
 struct Assumption : Node<Form::assumption> {
-  Global* global;
+  frontend::Premise* premise;
   Expression* fast;
   Expression* general;
 };

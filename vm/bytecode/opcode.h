@@ -43,6 +43,7 @@ struct OpcodeTraits {
     return (letters >> (letter - 'A') & 1) != 0;
   }
   [[nodiscard]] constexpr bool branches() const { return has('j') || has('J'); }
+  [[nodiscard]] constexpr bool is_call() const { return has('c'); }
   [[nodiscard]] constexpr bool writes() const { return fields[0] == 'w'; }
 
   std::string_view name;

@@ -6,6 +6,7 @@
 //   t  a `wide` code address     s  a `small` fixnum        p  a primitive's number, in `offset`
 //   j  a branch, taken if the test's result equals d        J  a branch with no test
 //   k  a word of data            l  a word that lists c registers to read
+//   c  a call, whose data is a ReturnWord
 //   x  control never goes on to the next instruction
 //
 // An instruction that names a primitive does what that does. The evaluator handles the common case
@@ -93,12 +94,12 @@ MTVM_OPCODE(IfNotBelow,       "r--nsj",   ">=")
 MTVM_OPCODE(Jump,             "----Jx",   "")
 MTVM_OPCODE(FarJump,          "----tx",   "")   // Like every `t`, it may leave the page.
 MTVM_OPCODE(Loop,             "----J",    "")   // Jumps, unless the machine needs attention.
-MTVM_OPCODE(SafePoint,        "n---k",    "")   // Gives it: a Call to nothing.
+MTVM_OPCODE(SafePoint,        "wn--kc",   "")   // Gives it: a Call to nothing.
 
 // A call puts the data, a ReturnWord, in r[a], and starts the callee's record after it, where the
 // b arguments are. The result replaces the return word. A tail call's arguments start at r[0].
-MTVM_OPCODE(Call,             "wn--tk",   "")   // Calls a body; b includes its closure, if any.
-MTVM_OPCODE(CallClosure,      "wnr-k",    "")   // Calls r[c].
+MTVM_OPCODE(Call,             "wn--tkc",  "")   // Calls a body; b includes its closure, if any.
+MTVM_OPCODE(CallClosure,      "wnr-kc",   "")   // Calls r[c].
 MTVM_OPCODE(TailCall,         "-n--tx",   "")
 MTVM_OPCODE(TailCallClosure,  "-nr-x",    "")
 MTVM_OPCODE(Return,           "r---x",    "")

@@ -19,6 +19,15 @@ std::span<const PrimitiveTable> primitive_tables() {
   return tables;
 }
 
+const Primitive& find_primitive(std::string_view name) {
+  for (const PrimitiveTable table : primitive_tables()) {
+    for (const Primitive& primitive : table) {
+      if (primitive.name == name) return primitive;
+    }
+  }
+  throw std::logic_error("there is no primitive " + std::string(name));
+}
+
 Value Rest::overflow(std::size_t position) const {
   return machine_->heap().field(arguments_[max_register_arguments], position);
 }

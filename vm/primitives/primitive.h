@@ -158,5 +158,7 @@ using PrimitiveTable = std::span<const Primitive>;
 
 // Every table in that list.
 std::span<const PrimitiveTable> primitive_tables();
+// The primitive of that name in those tables. There must be one.
+const Primitive& find_primitive(std::string_view name);
 
 }  // namespace mtvm::vm

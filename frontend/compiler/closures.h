@@ -1,0 +1,97 @@
+#pragma once
+
+// Decides how each lambda reaches its free variables, and which variables need a box.
+
+#include <deque>
+#include <unordered_set>
+#include <vector>
+
+#include "frontend/compiler/globals.h"
+#include "frontend/compiler/nodes.h"
+
+namespace mtvm::frontend {
+
+struct Group;
+
+// Where the code generator has put a variable, in the procedure that it is working on.
+struct Home {
+  std::uint8_t holder = 0;  // A register.
+  bool is_field = false;    // The variable is at heap[r[holder] + displacement].
+  std::int32_t displacement = 0;
+};
+
+// In a lambda's note.
+struct Member {
+  core::Lambda* lambda;
+  Group* group;
+  core::Variable* variable;  // Null for an anonymous lambda.
+  bool escapes;              // It is used other than by direct calls.
+  CodeLabels labels{};
+  std::optional<vm::Cell> static_closure{};
+  std::uint8_t first_register = 0;  // Of a loop's parameters.
+  bool is_placed = false;           // A loop's label is behind the code being generated.
+};
+
+// The lambdas of one Letrec, or one anonymous lambda.
+struct Group {
+  enum class Kind : std::uint8_t {
+    loop,     // Part of the enclosing procedure.
+    closed,   // Nothing is captured; a closure, if one is needed, is made once when loading.
+    lifted,   // Calls pass what is captured as further arguments.
+    closure,  // Each holder's closure has what is captured and then, if there are several, them.
+  };
+
+  Kind kind = Kind::closure;
+  std::vector<Member*> members{};
+  std::vector<core::Variable*> captured{};
+  // The members that have a closure: those that escape, or else the first. The rest use the first.
+  std::vector<Member*> holders{};
+
+  Group* parent = nullptr;
+  std::size_t number = 0;  // Rises in the order in which groups are met.
+};
+
+// In a variable's note.
+struct VariableUse {
+  Group* owner;
+  Member* procedure = nullptr;
+  bool is_used = false;
+  bool is_captured = false;
+  bool is_boxed = false;
+  Home home{};
+  std::size_t last_group = 0;  // The newest group that there was when it was last seen.
+};
+
+inline VariableUse& use_of(const core::Variable* variable) {
+  return *static_cast<VariableUse*>(variable->note);
+}
+inline Member& member_of(const core::Lambda* lambda) { return *static_cast<Member*>(lambda->note); }
+
+// Owns the notes, which stay good while it lives.
+class ClosureAnalysis {
+ public:
+  // Unless `may_reenter`, no continuation is ever captured, so a record is never copied.
+  ClosureAnalysis(core::Lambda& root, bool may_reenter);
+
+  // The root's comes first.
+  std::deque<Group>& groups() { return groups_; }
+
+ private:
+  void visit(core::Expression* expression);
+  void visit_group(std::span<const core::Binding> bindings, bool is_loop);
+  void visit_let(core::Let& let);
+  void declare(core::Variable* variable);
+  void note_use(core::Variable* variable);
+  void settle(Group& group);
+
+  bool may_reenter_;
+  std::unordered_set<const core::Letrec*> loops_;
+  std::deque<Group> groups_;
+  std::deque<Member> members_;
+  std::deque<VariableUse> uses_;
+  std::vector<std::pair<VariableUse*, bool>> assigned_;  // And whether its scope makes a call.
+  Group* current_ = nullptr;
+  std::size_t calls_ = 0;
+};
+
+}  // namespace mtvm::frontend

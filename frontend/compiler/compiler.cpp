@@ -1,0 +1,86 @@
+#include "frontend/compiler/compiler.h"
+
+#include <algorithm>
+
+#include "frontend/compiler/flow.h"
+#include "frontend/compiler/generator.h"
+#include "frontend/compiler/limit_registers.h"
+#include "frontend/compiler/simplify.h"
+#include "vm/evaluator/slow_paths.h"
+#include "vm/stack.h"
+
+namespace mtvm::frontend {
+namespace {
+
+// Later units may use any of a library's procedures, and its source will be gone by then.
+void simplify_exports(std::span<StaticProcedure* const> procedures, Simplifier& simplifier) {
+  for (StaticProcedure* procedure : procedures) simplifier.simplify_procedure(*procedure);
+}
+
+// Unless it uses one of these, a program cannot return from a call twice.
+bool can_capture(const vm::Primitive* primitive) {
+  constexpr std::array<std::string_view, 3> harmless{"apply", "%apply-values", "%uncaught"};
+  return primitive->effect == vm::Effect::machine &&
+         std::ranges::find(harmless, primitive->name) == harmless.end();
+}
+
+}  // namespace
+
+Compiler::Compiler(vm::Machine& machine, bool optimize)
+    : machine_(machine), optimize_(optimize), loader_(machine.code()), globals_(machine, loader_) {}
+
+bool Compiler::uses_primitive(std::string_view name) const {
+  return std::ranges::any_of(primitives_used_,
+                             [&](const vm::Primitive* used) { return used->name == name; });
+}
+
+vm::Value Compiler::compile(std::span<core::Unit> units, core::Arena& arena,
+                            bool is_whole_program) {
+  NodeMaker nodes{*kept_trees_.emplace_back(std::make_unique<core::Arena>())};
+  Simplifier simplifier{machine_, *system_, globals_, nodes, arena, optimize_};
+  Linker linker{machine_, loader_, lasting_};
+
+  std::vector<core::Expression*> forms;
+  for (core::Unit& unit : units) {
+    const std::vector<StaticProcedure*> exported = globals_.classify(unit, nodes);
+    for (core::Expression* form : unit.forms) forms.push_back(simplifier.simplify_form(form));
+    simplify_exports(exported, simplifier);
+  }
+  if (!std::exchange(has_raise_, true)) {
+    auto* raise =
+        core::as<core::ProcedureReference>(simplifier.value_of(&system_->global("raise")));
+    machine_.state<vm::SlowPaths>().set_raise(linker.closure_of(*raise->procedure));
+  }
+  const std::vector<core::Expression*> initializers = simplifier.finish();
+  if (forms.empty()) forms.push_back(nodes.constant(vm::Value::unspecified()));
+  forms.insert(forms.begin(), initializers.begin(), initializers.end());
+  primitives_used_ = simplifier.primitives_used();
+  const bool may_reenter =
+      !is_whole_program || !optimize_ || std::ranges::any_of(primitives_used_, can_capture);
+
+  StaticProcedure main{.lambda = nodes.thunk(nodes.sequence(forms))};
+  const vm::Label entry = linker.labels_of(main).entry;
+  Generator generator{machine_, globals_, linker, SystemPrimitives{*system_}};
+  bool keeps_trees = simplifier.made_lasting_facts();
+  while (StaticProcedure* procedure = linker.next_without_code()) {
+    std::vector<Routine> routines;
+    try {
+      routines = generator.generate(*procedure, may_reenter || procedure->is_system);
+    } catch (const Generator::OutOfRegisters&) {
+      keeps_trees = keeps_trees || procedure != &main;
+      limit_registers(*procedure->lambda, machine_.stack().register_limit(), nodes);
+      routines = generator.generate(*procedure, true);
+    }
+    for (Routine& routine : routines) {
+      tidy_jumps(routine.operations);
+      if (optimize_) remove_moves(routine.operations);
+      describe_records(routine.operations);
+      loader_.add_procedure(routine.name, routine.operations);
+    }
+  }
+  linker.finish();
+  if (!keeps_trees) kept_trees_.pop_back();
+  return make_plain_closure(machine_.heap(), loader_.address(entry));
+}
+
+}  // namespace mtvm::frontend

@@ -1,0 +1,52 @@
+#pragma once
+
+// The core language to loaded code. The passes, in order:
+//
+//   globals          which globals are constant, or may be assumed to be
+//   resolve_letrec   letrec* to let, and groups of procedures
+//   simplify         constant folding and inlining
+//   prune            dead bindings; what is used once goes to its use
+//   loops, closures  how each lambda reaches its free variables
+//   generator        operations (after limit_registers, if a record would be too large)
+//   jumps, moves     peephole passes
+//   liveness         what the collector needs to know at each call
+
+#include <memory>
+#include <vector>
+
+#include "frontend/compiler/globals.h"
+#include "frontend/expander/expander.h"
+
+namespace mtvm::frontend {
+
+class Compiler final : public UnitCompiler {
+ public:
+  Compiler(vm::Machine& machine, bool optimize);
+
+  // Must be called before anything is compiled.
+  void set_system(core::SystemDefinitions& system) { system_ = &system; }
+
+  vm::Value compile(std::span<core::Unit> units, core::Arena& arena) override {
+    return compile(units, arena, false);
+  }
+  // With `is_whole_program`, no other code will call these units' procedures unless they use
+  // `eval`.
+  vm::Value compile(std::span<core::Unit> units, core::Arena& arena, bool is_whole_program);
+
+  // Whether the last compilation refers to the primitive.
+  [[nodiscard]] bool uses_primitive(std::string_view name) const;
+
+ private:
+  vm::Machine& machine_;
+  core::SystemDefinitions* system_ = nullptr;
+  bool optimize_;
+  vm::Loader loader_;
+  Globals globals_;
+  core::Arena lasting_;
+  // Simplified procedures, which later compilations may inline or give code to.
+  std::vector<std::unique_ptr<core::Arena>> kept_trees_;
+  std::vector<const vm::Primitive*> primitives_used_;
+  bool has_raise_ = false;
+};
+
+}  // namespace mtvm::frontend

@@ -1,0 +1,168 @@
+#include "frontend/compiler/prune.h"
+
+#include <unordered_map>
+#include <vector>
+
+namespace mtvm::frontend {
+namespace {
+
+using core::as;
+using core::Expression;
+using core::Variable;
+
+// A variable's note is the last call of it that was counted.
+class Pruner {
+ public:
+  explicit Pruner(NodeMaker& nodes) : nodes_(nodes) {}
+
+  // Counts references, scope before value, so that what only dead code uses is dead too.
+  void count(Expression*& expression) {
+    if (auto* let = as<core::Let>(expression)) return count_let(*let);
+    if (as<core::Letrec>(expression) != nullptr) return count_letrec(expression);
+    if (Variable* variable = referenced_variable(expression)) {
+      ++variable->references;
+    } else if (auto* lambda = as<core::Lambda>(expression)) {
+      for (const core::Clause& clause : lambda->clauses) {
+        for (Variable* parameter : clause.parameters) parameter->references = 0;
+      }
+    } else if (auto* call = as<core::Call>(expression)) {
+      if (Variable* callee = referenced_variable(call->procedure)) callee->note = call;
+    }
+    for_each_child(expression, [&](Expression*& child) { count(child); });
+  }
+
+  void move(Expression*& expression, bool is_test) {
+    if (auto* call = as<core::Call>(expression)) expression = bring_callee(call);
+    auto* conditional = as<core::Conditional>(expression);
+    auto* negation = as_call_of(expression, "not");
+    for_each_child(expression, [&](Expression*& child) {
+      move(child, negation != nullptr || (conditional != nullptr && &child == &conditional->test) ||
+                      (is_test && is_result_of(expression, child)));
+    });
+    if (auto* let = as<core::Let>(expression)) {
+      if (is_test) simplify_or(*let);
+      while (!let->bindings.empty() && substitute(let->bindings.back(), let->body)) {
+        let->bindings = let->bindings.first(let->bindings.size() - 1);
+      }
+      if (let->bindings.empty()) expression = let->body;
+    }
+  }
+
+ private:
+  static void forget(std::span<core::Binding> bindings) {
+    for (const core::Binding& binding : bindings) {
+      binding.variable->references = 0;
+      binding.variable->note = nullptr;
+    }
+  }
+
+  void count_let(core::Let& let) {
+    forget(let.bindings);
+    count(let.body);
+    auto kept = let.bindings.end();
+    for (auto binding = kept; binding-- != let.bindings.begin();) {
+      Variable* variable = binding->variable;
+      if (variable->references == 0 && !variable->assigned && is_removable(binding->value))
+        continue;
+      count(binding->value);
+      *--kept = *binding;
+    }
+    let.bindings = {kept, let.bindings.end()};
+  }
+
+  void count_letrec(Expression*& expression) {
+    auto* letrec = as<core::Letrec>(expression);
+    forget(letrec->bindings);
+    count(letrec->body);
+    std::uint32_t outside_references = 0;
+    core::Call* only_call = nullptr;
+    for (const auto& [variable, value] : letrec->bindings) {
+      outside_references += variable->references;
+      if (variable->note != nullptr) only_call = static_cast<core::Call*>(variable->note);
+    }
+    if (outside_references == 0) {
+      expression = letrec->body;
+      return;
+    }
+    for (core::Binding& binding : letrec->bindings) count(binding.value);
+    if (outside_references == 1 && only_call != nullptr) {
+      expression = letrec->body;
+      moving_.emplace(only_call, letrec);
+    }
+  }
+
+  Expression* bring_callee(core::Call* call) {
+    const auto found = moving_.find(call);
+    if (found == moving_.end()) return call;
+    core::Letrec* letrec = found->second;
+    moving_.erase(found);
+
+    const auto& [callee, value] = letrec->bindings[0];
+    const core::Clause* clause = matching_clause(*as<core::Lambda>(value), call->arguments.size());
+    const bool is_recursive = letrec->bindings.size() > 1 || callee->references > 1;
+    if (is_recursive || clause == nullptr || clause->has_rest) {
+      letrec->body = call;
+      return letrec;
+    }
+    std::vector<core::Binding> bindings;
+    for (std::size_t index = 0; index < clause->parameters.size(); ++index) {
+      bindings.push_back({clause->parameters[index], call->arguments[index]});
+    }
+    return nodes_.make<core::Let>(nodes_.arena().copy(bindings), clause->body);
+  }
+
+  // As a test, (let ((t a)) (if t t b)) is (let ((t a)) (if t #t b)).
+  void simplify_or(core::Let& let) {
+    auto* conditional = as<core::Conditional>(let.body);
+    if (conditional == nullptr) return;
+    Variable* tested = referenced_variable(conditional->test);
+    if (tested != nullptr && tested == referenced_variable(conditional->consequent)) {
+      conditional->consequent = nodes_.constant(vm::Value::boolean(true));
+      --tested->references;
+    }
+  }
+
+  static bool substitute(const core::Binding& binding, Expression*& body) {
+    if (binding.variable->references != 1 || binding.variable->assigned) return false;
+    Expression** slot = &body;
+    for (int depth = 0; depth < 8 && slot != nullptr; ++depth) {
+      if (referenced_variable(*slot) == binding.variable) {
+        *slot = binding.value;
+        return true;
+      }
+      slot = first_evaluated(*slot, binding.variable);
+    }
+    return false;
+  }
+
+  // The first child that is either `wanted` or does some work, if it is sure to be evaluated once.
+  static Expression** first_evaluated(Expression* expression, const Variable* wanted) {
+    if (auto* conditional = as<core::Conditional>(expression)) return &conditional->test;
+    const auto* primitive = as<core::PrimitiveCall>(expression);
+    if (expression->form == core::Form::lambda || expression->form == core::Form::letrec ||
+        expression->form == core::Form::assumption ||
+        (primitive != nullptr && primitive->arguments.size() > vm::max_register_arguments)) {
+      return nullptr;
+    }
+    Expression** first = nullptr;
+    for_each_child(expression, [&](Expression*& child) {
+      if (first == nullptr && (!is_trivial(child) || referenced_variable(child) == wanted)) {
+        first = &child;
+      }
+    });
+    return first;
+  }
+
+  NodeMaker& nodes_;
+  std::unordered_map<core::Call*, core::Letrec*> moving_;
+};
+
+}  // namespace
+
+void prune(Expression*& expression, NodeMaker& nodes) {
+  Pruner pruner{nodes};
+  pruner.count(expression);
+  pruner.move(expression, false);
+}
+
+}  // namespace mtvm::frontend

@@ -1,0 +1,133 @@
+#include "frontend/diagnostics.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "vm/code_space.h"
+#include "vm/error_object.h"
+#include "vm/primitives/primitive.h"
+#include "vm/stack.h"
+
+namespace mtvm::frontend {
+namespace {
+
+constexpr std::size_t records_examined = 10'000;
+constexpr std::size_t lines_shown = 12;
+constexpr std::size_t longest_repeated_run = 4;
+constexpr std::size_t widest_excerpt = 160;
+
+bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) != 0x80; }
+
+// The source line, with a caret under the column. A long line is cut to the part around it.
+std::string excerpt(const Location& location) {
+  const std::size_t first =
+      location.column > widest_excerpt ? location.column - widest_excerpt / 2 : 1;
+  std::string text = first > 1 ? "..." : "";
+  std::string indent(text.size(), ' ');
+  std::size_t column = 0;
+  for (const char byte : location.line_text) {
+    if (starts_character(byte) && ++column > first + widest_excerpt) {
+      text += "...";
+      break;
+    }
+    if (column < first) continue;
+    // A control character in a program must not act on the terminal.
+    text += byte != '\t' && std::iscntrl(static_cast<unsigned char>(byte)) != 0 ? '?' : byte;
+    if (starts_character(byte) && column < location.column) indent += byte == '\t' ? '\t' : ' ';
+  }
+  return fmt::format("{:>5} | {}\n      | {}^\n", location.line, text, indent);
+}
+
+std::string headline(Session& session, vm::SourcePosition position, std::string_view message) {
+  const std::optional<Location> location = session.sources().locate(position);
+  if (!location) return fmt::format("error: {}\n", message);
+  return fmt::format("{}: error: {}\n{}", location->label(), message, excerpt(*location));
+}
+
+// The calls that the user wrote and that are still waiting, innermost first.
+std::vector<vm::Origin> waiting_calls(Session& session, std::span<const vm::CodeAddress> returns) {
+  const vm::CodeSpace& code = session.machine().code();
+  std::vector<vm::Origin> calls;
+  for (const vm::CodeAddress address : returns) {
+    for (vm::Origin origin = code.origin(address + -1);; origin = code.origin(origin.caller)) {
+      const Source* source = session.sources().find(origin.position);
+      // The body of a record's accessor says nothing that the message does not.
+      const bool is_accessor =
+          origin.primitive != nullptr && origin.primitive->name.starts_with("%record");
+      if (source != nullptr && !source->is_system && !is_accessor) calls.push_back(origin);
+      if (origin.caller == vm::OriginId::none) break;
+    }
+  }
+  return calls;
+}
+
+struct Repetition {
+  std::size_t length = 1;
+  std::size_t times = 1;
+};
+
+// The run at the start of `calls` whose repeats cover the most.
+Repetition repetition_at(std::span<const vm::Origin> calls) {
+  Repetition best;
+  for (std::size_t length = 1; length <= longest_repeated_run; ++length) {
+    std::size_t end = length;
+    while (end < calls.size() && calls[end].position == calls[end - length].position) ++end;
+    const std::size_t times = end / length;
+    if (times > 1 && times * length > best.times * best.length + length - 1) best = {length, times};
+  }
+  return best;
+}
+
+std::string backtrace_text(Session& session, std::span<const vm::Origin> calls, bool is_cut) {
+  std::string text;
+  for (std::size_t lines = 0; !calls.empty() && lines < lines_shown;) {
+    const auto [length, times] = repetition_at(calls);
+    for (const vm::Origin& call : calls.first(length)) {
+      text += fmt::format("  {}, {}\n",
+                          call.procedure.is_symbol()
+                              ? "in " + session.machine().symbols().name(call.procedure)
+                              : "at top level",
+                          session.sources().locate(call.position)->label());
+    }
+    calls = calls.subspan(length * times);
+    lines += length;
+    if (times == 1) continue;
+    const bool goes_on = is_cut && calls.size() < length;
+    text += fmt::format("  ... {} {}{} more time{}\n",
+                        length == 1 ? "that call" : fmt::format("those {} calls", length),
+                        goes_on ? "at least " : "", times - 1, times == 2 ? "" : "s");
+    if (goes_on) return text;
+  }
+  return calls.empty() && !is_cut ? text : text + "  ... and earlier calls\n";
+}
+
+std::string advice(Session& session, vm::Value raised) {
+  vm::Heap& heap = session.machine().heap();
+  const auto unbound = vm::Value::fixnum(static_cast<std::int64_t>(vm::ErrorKind::unbound));
+  if (!heap.is(raised, vm::Kind::error) || heap.field(raised, vm::error_kind) != unbound) return "";
+  const vm::Value irritants = heap.field(raised, vm::error_irritants);
+  if (!irritants.is_pair() || !heap.car(irritants).is_symbol()) return "";
+  const std::string text =
+      session.expander().advice_for_unbound(session.machine().symbols().name(heap.car(irritants)));
+  return text.empty() ? text : " (" + text + ")";
+}
+
+}  // namespace
+
+std::string report(Session& session, const SourceError& error) {
+  return headline(session, error.position(), error.what());
+}
+
+std::string report(Session& session, const vm::Uncaught& uncaught) {
+  const std::vector<vm::CodeAddress> returns =
+      session.machine().stack().backtrace(records_examined);
+  const std::vector<vm::Origin> calls = waiting_calls(session, returns);
+  const std::string text = headline(
+      session, calls.empty() ? vm::SourcePosition::unknown : calls[0].position,
+      vm::describe_raised(session.machine(), uncaught.payload) + advice(session, uncaught.payload));
+  if (calls.size() == 1 && !calls[0].procedure.is_symbol()) return text;
+  return text + backtrace_text(session, calls, returns.size() == records_examined);
+}
+
+}  // namespace mtvm::frontend

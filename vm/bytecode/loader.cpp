@@ -1,0 +1,220 @@
+#include "vm/bytecode/loader.h"
+
+#include <algorithm>
+#include <limits>
+#include <unordered_set>
+
+#include "vm/error.h"
+#include "vm/stack.h"
+
+// A procedure that fits in a page is never split. A larger one is cut into pieces, each of which
+// ends in a FarJump to the next and one for each label outside it that its branches name.
+
+namespace mtvm::vm {
+namespace {
+
+using Role = Operation::Role;
+
+// So that every offset fits in an instruction.
+constexpr std::size_t max_piece_words = std::numeric_limits<std::int16_t>::max();
+
+// A site at a label gets a Nothing to itself, since patching it must not divert jumps to the label.
+bool needs_padding(std::span<const Operation> operations, std::size_t index) {
+  if (operations[index].role != Role::patch_site) return false;
+  while (operations[++index].role == Role::removed) {
+  }
+  return operations[index].role == Role::label;
+}
+
+std::size_t words_at(std::span<const Operation> operations, std::size_t index) {
+  if (operations[index].is_instruction()) return operations[index].format().words;
+  return needs_padding(operations, index) ? 1 : 0;
+}
+
+std::size_t total_words(std::span<const Operation> operations, std::size_t give_up_at) {
+  std::size_t words = 0;
+  for (std::size_t index = 0; index < operations.size() && words <= give_up_at; ++index) {
+    words += words_at(operations, index);
+  }
+  return words;
+}
+
+// How many operations go in a piece of `room` words. Labels stay with the instruction after them.
+std::size_t piece_length(std::span<const Operation> operations, std::size_t room) {
+  if (total_words(operations, room) <= room) return operations.size();
+  std::unordered_set<Label> defined;
+  std::unordered_set<Label> outside;
+  std::size_t words = 1;
+  std::size_t length = 0;
+  for (std::size_t index = 0; index < operations.size(); ++index) {
+    const Operation& operation = operations[index];
+    words += words_at(operations, index);
+    if (operation.role == Role::label) {
+      defined.insert(operation.label);
+      outside.erase(operation.label);
+    } else if (operation.is_instruction()) {
+      if (operation.format().branches() && !defined.contains(operation.label)) {
+        outside.insert(operation.label);
+      }
+      if (words + outside.size() > room) break;
+      length = index + 1;
+    }
+  }
+  return length;
+}
+
+}  // namespace
+
+Label Loader::new_label() {
+  addresses_.emplace_back();
+  return static_cast<Label>(addresses_.size() - 1);
+}
+
+std::size_t Loader::room_in_page() const {
+  return code_.pager().bytes_left_in_page(static_cast<std::uint32_t>(next_address())) /
+         sizeof(Instruction);
+}
+
+void Loader::skip_to_next_page() {
+  words_.resize(words_.size() + room_in_page(), Instruction{.opcode = Opcode::Nothing});
+}
+
+void Loader::add_procedure(Value name, std::span<const Operation> operations) {
+  if (words_.empty()) start_ = code_.end();
+  const std::size_t page_words = code_.pager().page_size() / sizeof(Instruction);
+  const auto start_page_unless_room = [&] {
+    const std::size_t room = room_in_page();
+    if (room < page_words && total_words(operations, room) > room) skip_to_next_page();
+  };
+  start_page_unless_room();
+  const CodeAddress start = next_address();
+  for (;;) {
+    operations = add_piece(operations);
+    if (operations.empty()) break;
+    if (room_in_page() < std::min(page_words, max_piece_words)) start_page_unless_room();
+    // The piece before has named this one.
+    addresses_.back() = next_address();
+  }
+  if (static_cast<std::uint64_t>(start_) + words_.size() * sizeof(Instruction) >=
+      CodeSpace::capacity) {
+    throw Error("the code space is full: it holds 2 GiB", {}, ErrorKind::limit);
+  }
+  code_.add_procedure({start, next_address(), name});
+}
+
+// Returns the operations that are left.
+std::span<const Operation> Loader::add_piece(std::span<const Operation> operations) {
+  const std::size_t length = piece_length(operations, std::min(room_in_page(), max_piece_words));
+  const CodeAddress piece_start = next_address();
+  for (std::size_t index = 0; index < length; ++index) {
+    const Operation& operation = operations[index];
+    if (operation.is_instruction()) add_instruction(operation);
+    if (operation.role == Role::label) {
+      addresses_[static_cast<std::size_t>(operation.label)] = next_address();
+    }
+    if (operation.role == Role::patch_site) add_site(operation);
+    if (needs_padding(operations, index)) {
+      add_instruction({.instruction = {.opcode = Opcode::Nothing}});
+    }
+  }
+  fuse_piece();
+  if (length < operations.size()) add_far_jump(new_label());
+
+  std::unordered_map<Label, CodeAddress> exits;
+  for (const auto [word, label] : branch_fixups_) {
+    CodeAddress target = address(label);
+    if (target < piece_start) {  // Defined in an earlier piece, or not yet.
+      const auto [exit, is_new] = exits.try_emplace(label, next_address());
+      if (is_new) add_far_jump(label);
+      target = exit->second;
+    }
+    const auto target_word =
+        (static_cast<std::uint32_t>(target) - static_cast<std::uint32_t>(start_)) /
+        sizeof(Instruction);
+    words_[word].offset = static_cast<std::int16_t>(target_word - word);
+  }
+  branch_fixups_.clear();
+  return operations.subspan(length);
+}
+
+void Loader::add_instruction(const Operation& operation) {
+  const OpcodeTraits& format = operation.format();
+  const std::size_t word = words_.size();
+  if (operation.origin != OriginId::none) code_.set_origin(next_address(), operation.origin);
+  instruction_words_.push_back(word);
+  sites_here_ = 0;
+
+  words_.push_back(operation.instruction);
+  if (format.has('k')) {
+    Value data = Value::from_bits(operation.data);
+    if (format.is_call()) data = ReturnWord{data}.returning_to(next_address() + 1).cell();
+    words_.push_back(Instruction::from_data(data.bits()));
+  }
+  if (format.has('l')) words_.push_back(std::bit_cast<Instruction>(operation.listed));
+
+  if (format.branches()) {
+    branch_fixups_.push_back({word, operation.label});
+  } else if (operation.label != Label::none) {
+    // A closure's header keeps its code where an instruction keeps `wide`.
+    far_fixups_.push_back({format.has('t') ? word : word + 1, operation.label});
+  }
+}
+
+void Loader::add_far_jump(Label target) {
+  far_fixups_.push_back({words_.size(), target});
+  words_.push_back({.opcode = Opcode::FarJump});
+}
+
+void Loader::add_site(const Operation& site) {
+  PatchSite added{next_address(), site.label, sites_here_++, {}};
+  for (std::size_t back = 0; back < std::min(added.before.size(), instruction_words_.size());
+       ++back) {
+    added.before[back] = start_ + static_cast<std::int64_t>(
+                                      instruction_words_[instruction_words_.size() - 1 - back]);
+  }
+  site.sites->push_back(added);
+}
+
+void Loader::fuse_piece() {
+  std::vector<Opcode> opcodes;
+  opcodes.reserve(instruction_words_.size());
+  for (const std::size_t word : instruction_words_) opcodes.push_back(words_[word].opcode);
+  for (std::size_t index = 0; index < opcodes.size(); ++index) {
+    words_[instruction_words_[index]].opcode = fuse(std::span{opcodes}.subspan(index));
+  }
+  instruction_words_.clear();
+}
+
+void Loader::finish() {
+  for (const auto [word, label] : far_fixups_) {
+    words_[word].set_wide(static_cast<std::int32_t>(address(label)));
+  }
+  for (std::span<const Instruction> rest = words_; !rest.empty();) {
+    const std::size_t count =
+        std::min(rest.size(), code_.pager().bytes_left_in_page(static_cast<std::uint32_t>(start_)) /
+                                  sizeof(Instruction));
+    code_.write(start_, rest.first(count));
+    start_ = start_ + static_cast<std::int64_t>(count);
+    rest = rest.subspan(count);
+  }
+  far_fixups_ = {};
+  words_ = {};
+}
+
+void Loader::patch(const PatchSite& site) {
+  const auto [patched, is_first] = patched_ranks_.try_emplace(site.address, site.rank);
+  if (!is_first && patched->second < site.rank) return;
+  patched->second = site.rank;
+
+  for (const CodeAddress before : site.before) {
+    if (before == CodeAddress{}) break;
+    Instruction instruction = *code_.read(before);
+    instruction.opcode = unfused(instruction.opcode);
+    code_.write(before, {&instruction, 1});
+  }
+  Instruction jump{.opcode = Opcode::FarJump};
+  jump.set_wide(static_cast<std::int32_t>(address(site.target)));
+  code_.write(site.address, {&jump, 1});
+}
+
+}  // namespace mtvm::vm

@@ -1,0 +1,64 @@
+#pragma once
+
+// Lays code out for the code space's page size, so that only a FarJump, a call or a return can
+// leave a page, and fuses instructions.
+
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "vm/bytecode/operation.h"
+#include "vm/code_space.h"
+
+namespace mtvm::vm {
+
+class Loader {
+ public:
+  explicit Loader(CodeSpace& code) : code_(code) {}
+
+  // Labels last as long as the loader, so later code may call earlier code by its label.
+  Label new_label();
+  [[nodiscard]] CodeAddress address(Label label) const {
+    return addresses_[static_cast<std::size_t>(label)];
+  }
+
+  // Its branches stay inside it. It ends in an instruction that does not go on to the next.
+  void add_procedure(Value name, std::span<const Operation> operations);
+  // Writes what has been added to the code space. Every label in use must be defined by now.
+  void finish();
+
+  // Makes the site jump to its target from now on.
+  void patch(const PatchSite& site);
+
+ private:
+  // A word that cannot be completed until its label is defined.
+  struct Fixup {
+    std::size_t word;
+    Label label;
+  };
+
+  [[nodiscard]] CodeAddress next_address() const {
+    return start_ + static_cast<std::int64_t>(words_.size());
+  }
+  [[nodiscard]] std::size_t room_in_page() const;
+  void skip_to_next_page();
+  std::span<const Operation> add_piece(std::span<const Operation> operations);
+  void add_instruction(const Operation& operation);
+  void add_far_jump(Label target);
+  void add_site(const Operation& site);
+  void fuse_piece();
+
+  CodeSpace& code_;
+  std::vector<CodeAddress> addresses_{CodeAddress{}};
+  std::unordered_map<CodeAddress, std::uint32_t> patched_ranks_;
+
+  CodeAddress start_{};  // Of `words_`.
+  std::vector<Instruction> words_;
+  std::vector<Fixup> far_fixups_;
+  // For the piece that is being added.
+  std::vector<std::size_t> instruction_words_;
+  std::vector<Fixup> branch_fixups_;
+  std::uint32_t sites_here_ = 0;
+};
+
+}  // namespace mtvm::vm

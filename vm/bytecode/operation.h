@@ -1,0 +1,50 @@
+#pragma once
+
+// Code as the compiler hands it to the loader: instructions that name labels, not addresses.
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "vm/bytecode/opcode.h"
+#include "vm/source_position.h"
+
+namespace mtvm::vm {
+
+enum class Label : std::uint32_t { none = 0 };
+
+// A place where code can be turned into a jump, at no cost until then.
+struct PatchSite {
+  CodeAddress address;
+  Label target;
+  // Sites at one address nest. The outermost has rank 0, and its jump prevails.
+  std::uint32_t rank;
+  // The instructions before it, whose fused opcodes may run through it. Unused ones are zero.
+  std::array<CodeAddress, max_fused_run - 1> before;
+};
+
+struct Operation {
+  enum class Role : std::uint8_t {
+    instruction,
+    label,       // Defines `label`.
+    patch_site,  // The loader adds a site, whose target is `label`, to `sites`.
+    removed,
+  };
+
+  Role role = Role::instruction;
+  Instruction instruction{};  // Not fused.
+  // Where a branch or a `t` goes. For a Make, the code of the closure.
+  Label label = Label::none;
+  OriginId origin = OriginId::none;
+  std::uint64_t data = 0;
+  std::array<std::uint8_t, sizeof(Instruction)> listed{};
+  std::vector<PatchSite>* sites = nullptr;
+
+  [[nodiscard]] bool is_instruction() const { return role == Role::instruction; }
+  [[nodiscard]] bool is(Opcode opcode) const {
+    return is_instruction() && instruction.opcode == opcode;
+  }
+  [[nodiscard]] const OpcodeTraits& format() const { return traits(instruction.opcode); }
+};
+
+}  // namespace mtvm::vm

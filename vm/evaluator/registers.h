@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+
+#include "vm/bytecode/instruction.h"
+#include "vm/value.h"
+
+namespace mtvm::vm {
+
+// Where the evaluator is. Both pointers are into frames, and so are good only until something else
+// touches their space.
+struct Registers {
+  const Instruction* pc;
+  Value* frame;
+  std::uintptr_t code_bias;         // pc minus its address in the code space.
+  std::uint8_t argument_count = 0;  // Only when pc is at an Entry.
+
+  [[nodiscard]] CodeAddress address() const {
+    return static_cast<CodeAddress>(reinterpret_cast<std::uintptr_t>(pc) - code_bias);
+  }
+};
+
+}  // namespace mtvm::vm

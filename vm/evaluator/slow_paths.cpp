@@ -1,0 +1,160 @@
+#include "vm/evaluator/slow_paths.h"
+
+#include <algorithm>
+
+#include "vm/code_space.h"
+#include "vm/gc/collector.h"
+#include "vm/stack.h"
+
+namespace mtvm::vm {
+
+void ArgumentList::start(Heap& heap, std::size_t count) {
+  count_ = 0;
+  is_long_ = count > max_register_arguments;
+  if (is_long_) cells_.back() = heap.allocate(Header{Kind::vector, count});
+}
+
+void SlowPaths::step() {
+  const Instruction instruction = *registers_.pc;
+  const Opcode opcode = unfused(instruction.opcode);
+  machine_.stack().suspend(registers_.frame);
+  if (opcode == Opcode::Entry) {
+    // The fast path has made the call, noted where from, and put the closure after the arguments.
+    call_closure(registers_.frame[registers_.argument_count], registers_.argument_count);
+    return;
+  }
+  machine_.code().suspend(registers_.address());
+  switch (opcode) {
+    using enum Opcode;
+    case Global:
+    case SetGlobal: {
+      const Value name = machine_.code().origin(registers_.address()).variable;
+      throw Error("unbound variable:", {name}, ErrorKind::unbound);
+    }
+    case Make:
+    case Make1:
+    case Make2:
+    case Make3:
+    case Make4: return make_object();
+    case Call: push_record(); [[fallthrough]];
+    case TailCall: return enter(CodeAddress{instruction.address()}, instruction.b);
+    case CallClosure:
+    case TailCallClosure: {
+      const Value procedure = registers_.frame[instruction.c];
+      if (opcode == CallClosure) push_record();
+      return call_closure(procedure, instruction.b);
+    }
+    case SafePoint:
+      push_record();
+      attend(0);
+      return return_value(Value::unspecified());
+    case Underflow: return underflow();
+    default: return call_fallback(opcode);
+  }
+}
+
+void SlowPaths::count_stack(std::size_t cells) {
+  memory::Pager& pager = machine_.stack().pager();
+  if (pager.observed()) pager.counters().accesses += cells;
+}
+
+// Rebuilds the primitive's arguments from the instruction's format.
+void SlowPaths::call_fallback(Opcode opcode) {
+  const OpcodeTraits& format = traits(opcode);
+  const Instruction* pc = registers_.pc;
+  Value* frame = registers_.frame;
+  const Primitive*& primitive = fallbacks_[static_cast<std::size_t>(opcode)];
+  if (primitive == nullptr) primitive = &find_primitive(format.primitive);
+
+  std::array<Value, 4> arguments;
+  std::size_t count = 0;
+  arguments[count++] = frame[format.writes() ? pc->b : pc->a];
+  if (format.has('k')) arguments[count++] = Header{pc[1].data()}.record_type();
+  if (format.has('v')) arguments[count++] = pc->immediate();
+  if (format.has('s')) arguments[count++] = Value::fixnum(pc->small());
+  if (!format.writes() && format.fields[1] == 'r') arguments[count++] = frame[pc->b];
+  if (format.fields[2] == 'r') arguments[count++] = frame[pc->c];
+  const Value value = primitive->function(machine_, arguments.data(), count);
+
+  if (format.writes()) {
+    frame[pc->a] = value;
+    count_stack(1);
+  }
+  const bool jumps = format.branches() && value.is_true() == (pc->d != 0);
+  registers_.pc += jumps ? pc->offset : static_cast<int>(format.words);
+}
+
+void SlowPaths::make_object() {
+  Heap& heap = machine_.heap();
+  const Instruction* pc = registers_.pc;
+  const Value object = heap.allocate(Header{pc[1].data()});
+  for (std::size_t index = 0; index < pc->c; ++index) {
+    heap.initialize(field_address(object, index), registers_.frame[pc[2].listed_register(index)]);
+  }
+  registers_.frame[pc->a] = Value::pointer(object.address(), static_cast<Tag>(pc->b));
+  count_stack(pc->c + 1U);
+  registers_.pc += traits(Opcode::Make).words;
+}
+
+void SlowPaths::push_record() {
+  const unsigned distance = registers_.pc->a + 1U;
+  registers_.frame += distance;
+  registers_.frame[-1] = registers_.pc[1].data();
+  machine_.stack().suspend(registers_.frame);
+  count_stack(1);
+  memory::Pager& pager = machine_.stack().pager();
+  if (pager.observed()) pager.counters().allocations += distance;
+}
+
+void SlowPaths::go_to(CodeAddress address) {
+  registers_.pc = machine_.code().read(address, 0);
+  registers_.code_bias =
+      reinterpret_cast<std::uintptr_t>(registers_.pc) - static_cast<std::uint32_t>(address);
+}
+
+// A safe point: the top record holds `live` values, and C++ holds none.
+void SlowPaths::attend(unsigned live) {
+  Stack& stack = machine_.stack();
+  stack.suspend(registers_.frame, live);
+  if (machine_.attention().take(Attention::collection)) {
+    machine_.collector().collect(Collector::Extent::due);
+  }
+  registers_.frame = stack.resume();
+  machine_.check_interrupt();
+}
+
+void SlowPaths::enter(CodeAddress body, unsigned live) {
+  if (reinterpret_cast<std::uintptr_t>(registers_.frame) > machine_.attention().limit()) {
+    Stack& stack = machine_.stack();
+    stack.suspend(registers_.frame, live);
+    stack.make_room();
+    registers_.frame = stack.resume();
+    attend(live);
+  }
+  go_to(body);
+}
+
+void SlowPaths::return_value(Value value) {
+  const ReturnWord word{registers_.frame[-1]};
+  registers_.frame[-1] = value;
+  registers_.frame -= word.distance();
+  count_stack(2);
+  go_to(word.address());
+}
+
+void SlowPaths::underflow() {
+  const Value value = registers_.frame[0];
+  Stack& stack = machine_.stack();
+  if (!stack.underflow()) {
+    result_ = value;
+    registers_.pc = nullptr;
+    return;
+  }
+  registers_.frame = stack.resume();
+  registers_.frame[0] = value;
+  // A deep recursion may allocate all the way back without making a call.
+  attend(1);
+  return_value(registers_.frame[0]);
+}
+
+}  // namespace mtvm::vm

@@ -1,0 +1,101 @@
+// Primitives that change what runs next, and those that compiled code is made of.
+
+#include <fmt/core.h>
+
+#include "vm/evaluator/slow_paths.h"
+#include "vm/machine.h"
+#include "vm/primitives/arguments.h"
+#include "vm/primitives/primitive.h"
+#include "vm/stack.h"
+
+namespace mtvm::vm {
+namespace {
+
+Value apply(Machine& machine, Value procedure, Value first, Rest others) {
+  Heap& heap = machine.heap();
+  const Value list = others.empty() ? first : others[others.size() - 1];
+  auto& evaluator = machine.state<SlowPaths>();
+  ArgumentList& arguments = evaluator.pending_arguments();
+  arguments.start(heap, others.size() + expect_list(machine, list));
+  for (std::size_t index = 0; index < others.size(); ++index) {
+    arguments.add(heap, index == 0 ? first : others[index - 1]);
+  }
+  for (Value rest = list; rest.is_pair(); rest = heap.cdr(rest))
+    arguments.add(heap, heap.car(rest));
+  return evaluator.tail_call(procedure);
+}
+
+Value call_with_raw_continuation(Machine& machine, Value procedure) {
+  auto& evaluator = machine.state<SlowPaths>();
+  evaluator.pending_arguments().assign(machine.heap(), std::array{machine.stack().capture()});
+  return evaluator.tail_call(procedure);
+}
+
+Value resume_continuation(Machine& machine, Value continuation, Value value) {
+  machine.stack().reset(continuation);
+  return value;
+}
+
+Value multiple_values(Machine& machine, Rest results) {
+  if (results.size() == 1) return results[0];
+  Heap& heap = machine.heap();
+  const Value object = heap.allocate(Header{Kind::values, results.size()});
+  for (std::size_t index = 0; index < results.size(); ++index) {
+    heap.initialize(field_address(object, index), results[index]);
+  }
+  return object;
+}
+
+std::uint64_t count_values(Heap& heap, Value results) {
+  return heap.is(results, Kind::values) ? heap.header(results).length() : 1;
+}
+
+Value apply_values(Machine& machine, Value procedure, Value results) {
+  Heap& heap = machine.heap();
+  auto& evaluator = machine.state<SlowPaths>();
+  ArgumentList& arguments = evaluator.pending_arguments();
+  const std::uint64_t count = count_values(heap, results);
+  arguments.start(heap, count);
+  for (std::uint64_t index = 0; index < count; ++index) {
+    arguments.add(heap, count == 1 ? results : heap.field(results, index));
+  }
+  return evaluator.tail_call(procedure);
+}
+
+Value check_values(Machine& machine, Value results, Value expected) {
+  const std::uint64_t count = count_values(machine.heap(), results);
+  if (count == static_cast<std::uint64_t>(expected.as_fixnum())) return results;
+  throw Error(fmt::format("expected {} value{}, got {}", expected.as_fixnum(),
+                          expected.as_fixnum() == 1 ? "" : "s", count));
+}
+
+Value fail_unbound(Machine& /*machine*/, Value name) {
+  throw Error("variable used before its definition:", {name});
+}
+
+Value push_onto(Machine& machine, Value list, Value element) {
+  return machine.heap().cons(element, list);
+}
+
+Value unchecked_field(Machine& machine, Value object, Value index) {
+  return machine.heap().field(object, static_cast<std::uint64_t>(index.as_fixnum()));
+}
+
+}  // namespace
+
+PrimitiveTable call_primitives() {
+  static constexpr std::array table{
+      primitive<apply>("apply", library::base, Effect::machine),
+      primitive<multiple_values>("values", library::base),
+      primitive<call_with_raw_continuation>("%call/cc", library::internal, Effect::machine),
+      primitive<resume_continuation>("%resume", library::internal, Effect::machine),
+      primitive<apply_values>("%apply-values", library::internal, Effect::machine),
+      primitive<check_values>("%check-values", library::internal),
+      primitive<fail_unbound>("%fail-unbound", library::internal),
+      primitive<push_onto>("%push", library::internal),
+      primitive<unchecked_field>("%field", library::internal),
+  };
+  return table;
+}
+
+}  // namespace mtvm::vm
