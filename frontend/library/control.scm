@@ -2,7 +2,7 @@
 ;;;
 ;;; The dynamic environment is two variables, so nothing ever searches the stack for it.
 
-(export (scheme base) call-with-current-continuation call/cc dynamic-wind)
+(export (scheme base) call-with-current-continuation call/cc call-with-values dynamic-wind)
 (export (scheme process-context) exit)
 
 ;; The innermost active dynamic-wind, or #f. Each is a vector, taken apart below.
@@ -62,6 +62,9 @@
        (receiver continuation)))))
 
 (define call/cc call-with-current-continuation)
+
+(define (call-with-values producer consumer)
+  (%apply-values consumer (producer)))
 
 (define (exit . status)
   (%wind-to #f)

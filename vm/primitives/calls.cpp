@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "vm/code_space.h"
 #include "vm/evaluator/slow_paths.h"
 #include "vm/machine.h"
 #include "vm/primitives/arguments.h"
@@ -81,6 +82,10 @@ Value unchecked_field(Machine& machine, Value object, Value index) {
   return machine.heap().field(object, static_cast<std::uint64_t>(index.as_fixnum()));
 }
 
+Value procedure_name(Machine& machine, Value procedure) {
+  return machine.code().procedure_name(machine.heap().header(procedure).code());
+}
+
 }  // namespace
 
 PrimitiveTable call_primitives() {
@@ -93,6 +98,7 @@ PrimitiveTable call_primitives() {
       primitive<check_values>("%check-values", library::internal),
       primitive<fail_unbound>("%fail-unbound", library::internal),
       primitive<push_onto>("%push", library::internal),
+      primitive<procedure_name>("%procedure-name", library::internal),
       primitive<unchecked_field>("%field", library::internal),
   };
   return table;

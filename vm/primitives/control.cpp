@@ -78,7 +78,7 @@ PrimitiveTable control_primitives() {
       primitive<error_object_field<error_irritants>>("error-object-irritants", library::base),
       primitive<report_string>("condition/report-string", library::extras),
       primitive<return_unspecified>("void", library::extras, Effect::predicate),
-      primitive<accepts_argument_count>("%accepts?", library::internal),
+      primitive<accepts_argument_count>("%accepts?", library::internal, Effect::machine),
       primitive<new_error_object>("%make-error", library::internal),
       primitive<refuse_argument>("%wrong-argument", library::internal),
       primitive<leave_uncaught>("%uncaught", library::internal, Effect::machine),
