@@ -1,2 +1,3 @@
 // One line for each file of primitives in frontend/, which defines
 // `vm::PrimitiveTable NAME_primitives()` in mtvm::frontend.
+MTVM_PRIMITIVES(paging)

@@ -4,14 +4,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
 #include <utility>
 
 namespace mtvm::memory {
 namespace {
 
 void check_frame_count(Space space, std::uint64_t frames) {
-  constexpr std::uint64_t max_frames = std::numeric_limits<std::uint32_t>::max();
   if (frames != 0 && (frames < min_frames || frames > max_frames)) {
     throw OptionError(fmt::format("the {} space needs from {} to {} frames, not {}", name_of(space),
                                   min_frames, max_frames, frames));

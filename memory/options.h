@@ -33,6 +33,7 @@ constexpr std::string_view name_of(Space space) {
 inline constexpr std::size_t min_page_size = 256;
 inline constexpr std::size_t max_page_size = std::size_t{1} << 20;
 inline constexpr std::uint64_t min_frames = 2;
+inline constexpr std::uint64_t max_frames = 1'000'000'000;
 
 struct SpaceOptions {
   std::string policy = "fifo";

@@ -1,0 +1,204 @@
+#include "frontend/cli/command_line.h"
+
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <cstring>
+#include <sstream>
+#include <utility>
+
+#include "frontend/cli/values.h"
+#include "frontend/reader/sources.h"
+
+namespace mtvm::frontend {
+namespace {
+
+// Operands are shown as the command words them, not as CLI11 would.
+class HelpFormatter final : public CLI::Formatter {
+ public:
+  explicit HelpFormatter(std::string operands) : operands_(std::move(operands)) {
+    column_width(32);
+  }
+
+  std::string make_usage(const CLI::App* /*app*/, std::string name) const override {
+    return fmt::format("\nUsage: {} [OPTIONS] {}\n", name, operands_);
+  }
+  std::string make_positionals(const CLI::App* /*app*/) const override { return {}; }
+
+ private:
+  std::string operands_;
+};
+
+struct Setting {
+  std::string option;
+  std::vector<std::string> values;
+};
+
+// `frames` under `[heap]`, `heap.frames` and `heap_frames` all mean `--heap-frames`.
+std::vector<Setting> read_settings(const std::string& path) {
+  Sources files;
+  std::istringstream text;
+  try {
+    text.str(std::string(files.add_file(path).text));
+  } catch (const SourceError& error) {
+    throw UsageError(fmt::format("--config: {}", error.what()));
+  }
+  std::vector<Setting> settings;
+  for (const CLI::ConfigItem& item : CLI::ConfigTOML().from_config(text)) {
+    // These two are CLI11's marks for the start and the end of a table.
+    if (item.name != "++" && item.name != "--") {
+      std::string option = "--" + item.fullname();
+      std::ranges::replace_if(
+          option, [](char each) { return each == '.' || each == '_'; }, '-');
+      settings.push_back({std::move(option), item.inputs});
+    }
+  }
+  return settings;
+}
+
+}  // namespace
+
+CommandLine::CommandLine(std::string name, std::string summary, std::vector<std::string> words)
+    : name_(std::move(name)), summary_(std::move(summary)), words_(std::move(words)) {}
+
+void CommandLine::option(std::string names, std::string value_name, std::string help, Take take) {
+  std::erase_if(options_, [&](const Option& earlier) { return earlier.names == names; });
+  options_.push_back(
+      {std::move(names), std::move(value_name), std::move(help), group_, std::move(take)});
+}
+
+void CommandLine::option(std::string names, std::string value_name, std::string help,
+                         std::string& value) {
+  option(std::move(names), std::move(value_name), std::move(help),
+         [&value](const std::string& text) { value = text; });
+}
+
+void CommandLine::flag(std::string names, std::string help, bool& value) {
+  option(std::move(names), "", std::move(help),
+         [&value](const std::string& text) { value = parse_switch(text); });
+}
+
+void CommandLine::operands(std::string usage, std::vector<std::string>& values) {
+  operand_usage_ = std::move(usage);
+  operands_ = &values;
+}
+
+void CommandLine::program_operands(std::string usage, std::vector<std::string>& values) {
+  operands(std::move(usage), values);
+  operands_end_options_ = true;
+}
+
+void CommandLine::Option::apply(const std::string& value, const std::string& place) const {
+  try {
+    if (value.empty() && value_name != "EXPR") {
+      throw UsageError(fmt::format("expected {}, got nothing", value_name));
+    }
+    take(value);
+  } catch (const std::invalid_argument& error) {
+    throw UsageError(fmt::format("{}{}: {}", place, long_name(), error.what()));
+  }
+}
+
+void CommandLine::refuse_unknown(const std::string& name, const std::string& place) const {
+  throw UsageError(fmt::format("{}unknown option {} ('{} --help' lists them)", place, name, name_));
+}
+
+void CommandLine::apply_config_file(const std::string& path) const {
+  const std::string place = path + ": ";
+  const std::vector<Setting> settings = read_settings(path);
+  for (const Setting& setting : settings) {
+    const auto known = std::ranges::find(options_, setting.option, &Option::long_name);
+    if (known == options_.end()) {
+      refuse_unknown(setting.option, place);
+    }
+    // CLI11 takes a '#' for a comment even inside a string, which leaves the string open.
+    const auto is_cut_short = [](const std::string& value) {
+      return value.starts_with('"') || value.starts_with('\'');
+    };
+    if (std::ranges::any_of(setting.values, is_cut_short)) {
+      throw UsageError(
+          fmt::format("{}{}: a string is not closed, or has a '#' in it", place, setting.option));
+    }
+    if (setting.values.size() != 1 && known->value_name != "DIR") {
+      throw UsageError(fmt::format("{}{}: expected one value, got {}", place, setting.option,
+                                   setting.values.size()));
+    }
+  }
+  for (const Option& declared : options_) {
+    for (const Setting& setting : settings) {
+      if (setting.option == declared.long_name()) {
+        std::ranges::for_each(setting.values, [&](auto& value) { declared.apply(value, place); });
+      }
+    }
+  }
+}
+
+void CommandLine::parse() {
+  CLI::App app(summary_, name_);
+  app.formatter(std::make_shared<HelpFormatter>(operand_usage_));
+  app.footer(footer_);
+  app.set_version_flag("--version", "mtvm " MTVM_VERSION);
+  app.allow_extras()->positionals_at_end(operands_end_options_);
+  app.option_defaults()->take_all();
+  const CLI::Option* config_file =
+      allows_config_file_
+          ? app.add_option("--config")->description("Options from a TOML file")->type_name("FILE")
+          : nullptr;
+  const CLI::Option* operand_list =
+      operands_ == nullptr ? nullptr
+                           : app.add_option("operands")->expected(0, -1)->allow_extra_args();
+
+  // CLI11 compares each new option with all earlier ones. Leaving out those that no word names
+  // keeps that from dominating a small program's run time.
+  const auto is_named = [&](const std::string& names) {
+    return std::ranges::any_of(words_, [&](const std::string& word) {
+      return word.starts_with('-') &&
+             names.find(word.substr(0, word.starts_with("--") ? word.find('=') : 2)) !=
+                 std::string::npos;
+    });
+  };
+  const bool wants_help = is_named("-h,--help");
+  std::vector<std::pair<const Option*, const CLI::Option*>> added;
+  for (const Option& declared : options_) {
+    if (wants_help || is_named(declared.names)) {
+      CLI::Option* parsed = declared.value_name.empty()
+                                ? app.add_flag(declared.names)
+                                : app.add_option(declared.names)->type_name(declared.value_name);
+      added.emplace_back(&declared, parsed->description(declared.help)->group(declared.group));
+    }
+  }
+
+  try {
+    app.parse(std::vector<std::string>(words_.rbegin(), words_.rend()));
+  } catch (const CLI::Success& answered) {
+    app.exit(answered);
+    throw HelpShown{};
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+  for (const std::string& extra : app.remaining()) {
+    if (!extra.starts_with('-')) {
+      throw UsageError(fmt::format("unexpected argument '{}'", extra));
+    }
+    if (extra != "--") {
+      refuse_unknown(extra, "");
+    }
+  }
+
+  if (config_file != nullptr) {
+    std::ranges::for_each(config_file->results(), [&](auto& path) { apply_config_file(path); });
+  }
+  for (const auto& [declared, parsed] : added) {
+    for (const std::string& value : parsed->results()) {
+      declared->apply(value, "");
+    }
+  }
+  if (operand_list != nullptr) {
+    *operands_ = operand_list->results();
+  }
+}
+
+}  // namespace mtvm::frontend

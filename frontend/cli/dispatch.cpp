@@ -1,0 +1,99 @@
+#include "frontend/cli/dispatch.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <new>
+
+#include "frontend/cli/run.h"
+#include "memory/store/store.h"
+
+namespace mtvm::frontend {
+
+#define MTVM_COMMAND(name, summary) int name##_command(CommandLine& line);
+#include "frontend/cli/commands.h"
+#undef MTVM_COMMAND
+
+namespace {
+
+struct Command {
+  std::string_view name;
+  const char* summary;
+  int (*perform)(CommandLine&);
+};
+
+constexpr std::array commands{
+#define MTVM_COMMAND(name, summary) Command{#name, summary, name##_command},
+#include "frontend/cli/commands.h"
+#undef MTVM_COMMAND
+};
+
+const Command* find_command(const std::vector<std::string>& words) {
+  const auto* found =
+      std::ranges::find(commands, words.empty() ? "" : words.front(), &Command::name);
+  return found == commands.end() ? nullptr : found;
+}
+
+int run_without_command(std::vector<std::string> words) {
+  CommandLine line("mtvm", "Scheme on four paged spaces. With no program, starts the REPL.",
+                   std::move(words));
+  std::string footer = "Commands (each has its own --help):";
+  for (const Command& command : commands) {
+    footer += fmt::format("\n  mtvm {:<25}{}", command.name, command.summary);
+  }
+  line.footer(std::move(footer));
+  RunOptions options;
+  add_run_options(line, options);
+  line.program_operands("[FILE [ARG...]]", options.operands);
+  line.parse();
+  if (const Command* command = find_command(options.operands);
+      command != nullptr && !options.expression) {
+    throw UsageError(fmt::format("options go after the command: mtvm {} OPTIONS", command->name));
+  }
+  return run(options);
+}
+
+int dispatch(std::vector<std::string> words) {
+  const Command* command = find_command(words);
+  if (command == nullptr) {
+    return run_without_command(std::move(words));
+  }
+  words.erase(words.begin());
+  CommandLine line(fmt::format("mtvm {}", command->name), command->summary, std::move(words));
+  return command->perform(line);
+}
+
+int fail(int status, const char* message) {
+  static_cast<void>(std::fprintf(stderr, "mtvm: %s\n", message));
+  return status;
+}
+
+}  // namespace
+
+int run_command_line(int count, char** arguments) {
+  // Passing a limit on file size is then an error like a full disk.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  try {
+    return dispatch({arguments + std::min(count, 1), arguments + count});
+  } catch (const HelpShown&) {
+    return exit_status::success;
+  } catch (const vm::Interrupted&) {
+    // Ending by the signal lets a shell stop the loop or script that this run is part of.
+    static_cast<void>(std::signal(SIGINT, SIG_DFL));
+    static_cast<void>(std::raise(SIGINT));
+    return 128 + SIGINT;
+  } catch (const std::invalid_argument& error) {
+    return fail(exit_status::wrong_usage, error.what());
+  } catch (const memory::StoreError& error) {
+    return fail(exit_status::failed_store, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(exit_status::scheme_error, "out of local memory");
+  } catch (const std::exception& error) {
+    return fail(exit_status::scheme_error, error.what());
+  }
+}
+
+}  // namespace mtvm::frontend

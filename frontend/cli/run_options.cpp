@@ -1,0 +1,144 @@
+#include "frontend/cli/run_options.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <bit>
+
+#include "frontend/cli/values.h"
+#include "policies/registry.h"
+
+namespace mtvm::frontend {
+namespace {
+
+constexpr std::uint64_t largest_space = std::uint64_t{1} << 40;
+
+struct SpaceSetting {
+  const char* name;
+  const char* value_name;
+  const char* help;
+  void (*set)(memory::SpaceOptions&, const std::string&);
+};
+
+constexpr std::array space_settings{
+    SpaceSetting{"policy", "NAME", "Which page leaves ('mtvm policies' lists them)",
+                 [](memory::SpaceOptions& space, const std::string& text) {
+                   space.policy = policies::find_policy(text).name;
+                 }},
+    SpaceSetting{"frames", "N", "Pages held locally; 'auto' (the default) shares --memory",
+                 [](memory::SpaceOptions& space, const std::string& text) {
+                   space.frames = text == "auto"
+                                      ? 0
+                                      : parse_count(text, memory::min_frames, memory::max_frames);
+                 }},
+    SpaceSetting{"page-size", "SIZE", "A power of two from 256 to 1M (default 4K)",
+                 [](memory::SpaceOptions& space, const std::string& text) {
+                   space.page_size = parse_size(text, memory::min_page_size, memory::max_page_size);
+                   if (!std::has_single_bit(space.page_size)) {
+                     throw UsageError(fmt::format("expected a power of two, got '{}'", text));
+                   }
+                 }},
+    SpaceSetting{"store", "STORE",
+                 "file (the default), memory, tcp://HOST:PORT, unix:PATH, a comma-separated list "
+                 "of nodes, or redis://HOST:PORT",
+                 [](memory::SpaceOptions& space, const std::string& text) { space.store = text; }},
+};
+
+// The machine of the MT slides' measurements.
+void apply_preset(vm::MachineOptions& machine, const std::string& name) {
+  if (name != "mt") {
+    throw UsageError(fmt::format("expected mt, got '{}'", name));
+  }
+  machine.collector.enabled = false;
+  for (memory::SpaceOptions& space : machine.memory.spaces) {
+    space.policy = "fifo";
+    space.frames = 10;
+    space.page_size = 4096;
+  }
+}
+
+// Those for one space come later, so they win whatever the order on the command line.
+void add_space_options(CommandLine& line, memory::MemoryOptions& memory) {
+  line.group("Paging, for all four spaces");
+  for (const SpaceSetting& setting : space_settings) {
+    line.option(fmt::format("--{}", setting.name), setting.value_name, setting.help,
+                [&](const std::string& text) {
+                  for (memory::SpaceOptions& space : memory.spaces) {
+                    setting.set(space, text);
+                  }
+                });
+  }
+  line.group("The same, for one space");
+  for (const memory::Space space : memory::all_spaces) {
+    for (const SpaceSetting& setting : space_settings) {
+      line.option(fmt::format("--{}-{}", name_of(space), setting.name), setting.value_name, "",
+                  [&, space](const std::string& text) { setting.set(memory[space], text); });
+    }
+  }
+}
+
+void add_memory_options(CommandLine& line, vm::MachineOptions& machine) {
+  line.group("Memory");
+  line.option("--memory", "SIZE", "Local memory, taken only as used (default 1G)",
+              [&](const std::string& text) {
+                machine.memory.budget = parse_size(text, 0, 16 * largest_space);
+                machine.memory.budget_is_explicit = true;
+              });
+  line.option("--max-heap", "SIZE", "Limit on the whole heap (default 4G)",
+              [&](const std::string& text) {
+                machine.collector.max_heap = parse_size(text, 4096, largest_space);
+              });
+  line.option(
+      "--max-stack", "SIZE", "Limit on the whole stack (default 1G)",
+      [&](const std::string& text) { machine.max_stack = parse_size(text, 4096, largest_space); });
+  line.option("--gc", "on|off", "off only allocates, like the original MT machine",
+              [&](const std::string& text) { machine.collector.enabled = parse_switch(text); });
+  line.option("--nursery", "SIZE", "Allocation between minor collections (default 4M)",
+              [&](const std::string& text) {
+                machine.collector.nursery_size = parse_size(text, 256, machine.collector.max_heap);
+              });
+  line.flag("--gc-stress", "Collect at every chance and verify the heap", machine.collector.stress);
+}
+
+void add_remote_options(CommandLine& line, memory::RemoteOptions& remote) {
+  line.group("Remote stores");
+  line.option("--replicas", "N", "Nodes that hold each page (default 1)",
+              [&](const std::string& text) {
+                remote.replicas = static_cast<unsigned>(parse_count(text, 1, 255));
+              });
+  line.option("--timeout", "SECONDS",
+              fmt::format("How long a store may be silent (default {})", remote.timeout_seconds),
+              [&](const std::string& text) { remote.timeout_seconds = parse_seconds(text); });
+  line.option("--secret-file", "FILE", "The secret shared with the nodes", remote.secret_file);
+}
+
+}  // namespace
+
+void add_run_options(CommandLine& line, RunOptions& options) {
+  SessionOptions& session = options.session;
+  line.allow_config_file();
+  line.program_operands("FILE [ARG...]", options.operands);
+  line.option("-e,--eval", "EXPR", "Run this text in place of a file",
+              [&](const std::string& text) {
+                options.expression = options.expression ? *options.expression + '\n' + text : text;
+              });
+  line.option("-I,--include", "DIR", "Also look here for libraries and included files",
+              [&](const std::string& text) { session.search_path.push_back(text); });
+  line.option("--seed", "N", "For random (default 1)",
+              [&](const std::string& text) { session.machine.seed = parse_count(text); });
+  line.option("--no-optimize", "", "Compile without optimising",
+              [&](const std::string& text) { session.optimize = !parse_switch(text); });
+  line.option("--preset", "mt", "Short for --gc off --policy fifo --frames 10 --page-size 4K",
+              [&](const std::string& text) { apply_preset(session.machine, text); });
+
+  add_space_options(line, session.machine.memory);
+  add_memory_options(line, session.machine);
+  add_remote_options(line, session.machine.memory.remote);
+
+  line.group("Observation");
+  line.flag("--stats", "Print the counters when the run ends", options.stats);
+  line.option("--stats-json", "FILE", "Write them as JSON",
+              [&](const std::string& text) { options.stats_json = parse_output_path(text); });
+}
+
+}  // namespace mtvm::frontend

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "frontend/cli/command_line.h"
+#include "frontend/session.h"
+
+namespace mtvm::frontend {
+
+// Something that an option adds to a run, such as a trace or a set of nodes. It outlives the
+// session. The calls come in this order.
+class RunExtension {
+ public:
+  RunExtension() = default;
+  RunExtension(const RunExtension&) = delete;
+  RunExtension& operator=(const RunExtension&) = delete;
+  virtual ~RunExtension() = default;
+
+  virtual void configure(SessionOptions& /*options*/) {}
+  // The program's file has been read, and nothing has run.
+  virtual void attach(Session& /*session*/) {}
+  // However the program ended.
+  virtual void finish(Session& /*session*/) {}
+};
+
+struct RunOptions {
+  SessionOptions session{};
+  std::optional<std::string> expression{};
+  // The program's file, unless there is an expression, and then its arguments.
+  std::vector<std::string> operands{};
+  bool stats = false;
+  std::string stats_json{};
+  std::vector<std::shared_ptr<RunExtension>> extensions{};
+
+  [[nodiscard]] bool has_program() const { return expression || !operands.empty(); }
+};
+
+// Declares every option of a run, and the operands FILE [ARG...].
+void add_run_options(CommandLine& line, RunOptions& options);
+
+}  // namespace mtvm::frontend
