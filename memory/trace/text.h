@@ -58,7 +58,8 @@ inline constexpr std::array<std::uint8_t, 256> digit_values = [] {
 }();
 
 // Removes the text's next word if it is a number: decimal, or hexadecimal after 0x or when told so.
-// One pass over a table, since `take_word` and then std::from_chars read lackey at half the speed.
+// One pass over a table, since `take_word` and then std::from_chars took 1.7 times as long on
+// lackey.
 [[gnu::always_inline]] inline std::optional<std::uint64_t> take_unsigned(std::string_view& text,
                                                                          bool hexadecimal) {
   const char* next = text.data();

@@ -1,0 +1,214 @@
+"""Runs the paging experiments, prints their tables, and rewrites docs/experiments/.
+
+A page's table lies between <!-- NAME --> and <!-- end -->. The prose around it is not rewritten, so
+read it again when the figures move.
+"""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+from statistics import geometric_mean
+
+from workloads import ROOT, write_workloads
+
+PAGES = ROOT / "docs/experiments"
+SMALL_PAGES = ["--stack-page-size", "256", "--code-page-size", "256"]
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7"]
+
+
+class Lab:
+    def __init__(self, mtvm, directory):
+        self.mtvm = mtvm
+        self.directory = directory
+        self.programs = write_workloads(directory)
+
+    def run(self, *arguments):
+        result = subprocess.run([self.mtvm, *arguments], capture_output=True, text=True, cwd=ROOT)
+        if result.returncode != 0:
+            raise SystemExit(f"mtvm {' '.join(map(str, arguments))}\n{result.stderr}")
+        return result
+
+    def sweep(self, space, policies, frames, *arguments):
+        """Returns faults[frames][policy], for the frame counts that do not hold everything."""
+        rows = json.loads(self.run("sweep", "--json", "--space", space, "--policy", policies,
+                                   "--frames", frames, *SMALL_PAGES, *arguments).stdout)
+        faults = defaultdict(dict)
+        for row in rows:
+            if row["frames"] < row["footprint"]:
+                faults[row["frames"]][row["policy"]] = row["faults"]
+        return faults
+
+    def cpu_seconds(self, *arguments):
+        def once():
+            with subprocess.Popen([self.mtvm, "run", *arguments], cwd=self.directory,
+                                  stdout=subprocess.DEVNULL) as process:
+                _, status, usage = os.wait4(process.pid, 0)
+                process.returncode = os.waitstatus_to_exitcode(status)
+            if process.returncode != 0:
+                raise SystemExit(f"mtvm run {' '.join(map(str, arguments))} failed")
+            return usage.ru_utime + usage.ru_stime
+        return min(once() for _ in range(2))
+
+
+def mean(values):
+    values = [value for value in values if value is not None]
+    return geometric_mean(values) if values else None
+
+
+def mean_ratio(faults, policy, other):
+    return mean(row[policy] / row[other] for row in faults.values())
+
+
+def cell(value):
+    if isinstance(value, float):
+        return f"{value:.2f}"
+    return f"{value:,}" if isinstance(value, int) else value or "–"
+
+
+def publish(page, name, header, rows):
+    lines = [header, ["---"] + ["--:"] * (len(header) - 1)] + [map(cell, row) for row in rows]
+    table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
+    print(table, flush=True)
+    path = PAGES / f"{page}.md"
+    path.write_text(re.sub(f"(?s)(<!-- {name} -->\n).*?(<!-- end -->)",
+                           lambda match: f"{match[1]}\n{table}\n{match[2]}", path.read_text()))
+
+
+def plot(page, header, rows, settings, style):
+    """Draws each column after the first. `style` is formatted with the column's number."""
+    data = "\n".join(" ".join("NaN" if value is None else str(value) for value in row)
+                     for row in rows)
+    series = ", ".join(f"$data using {style.format(index + 2)} title '{title}' "
+                       f"linecolor rgb '{COLOURS[index]}'" for index, title in enumerate(header[1:]))
+    script = ("set terminal svg size 860,440 font 'sans-serif,13' noenhanced background 'white'\n"
+              "set border 3\nset tics nomirror\nset grid linecolor rgb '#cccccc'\n"
+              f"set key above Left reverse\n$data << END\n{data}\nEND\n{settings}\nplot {series}\n")
+    (PAGES / f"{page}.svg").write_bytes(subprocess.check_output("gnuplot", input=script.encode()))
+
+
+DOTS = "0:{0}:xtic(1) with points pointtype 2*{0} pointsize 0.9 linewidth 1.6"
+DOT_AXES = "set xtics rotate by -40\nset offsets 0.5, 0.5, 0, 0\nset rmargin 8\n"
+
+
+def claims(lab):
+    header = ["Program", "Heap: FIFO / LRU", "Stack: FIFO / stack-lru", "Stack: stack-lru / OPT",
+              "Code: FIFO / LRU"]
+    rows = []
+    for name, path in lab.programs.items():
+        heap = lab.sweep("heap", "fifo,lru", "10,40,160", "--gc", "off", path)
+        stack = lab.sweep("stack", "fifo,stack-lru,opt", "10%,25%,50%", "--gc", "off", path)
+        code = lab.sweep("code", "fifo,lru", "10%,25%,50%", "--gc", "off", path)
+        rows.append([name, mean_ratio(heap, "fifo", "lru"), mean_ratio(stack, "fifo", "stack-lru"),
+                     mean_ratio(stack, "stack-lru", "opt"), mean_ratio(code, "fifo", "lru")])
+    plot("claims", header, rows, DOT_AXES + "set ylabel 'ratio of faults'", DOTS)
+    means = [mean(column) for column in list(zip(*rows))[1:]]
+    publish("claims", "ratios", header, rows + [["**Geometric mean**", *means]])
+
+
+def defaults(lab):
+    cases = {
+        "Code": ("code", "all", "10%,25%,50%"),
+        "Heap, nursery 1/2 of the frames": ("heap", "all", "32", "--nursery", "64K"),
+        "Heap, nursery 1/8 of the frames": ("heap", "all", "32", "--nursery", "16K"),
+    }
+    sweeps = [[lab.sweep(*case, path) for path in lab.programs.values()] for case in cases.values()]
+    policies = [line.split()[0] for line in lab.run("policies").stdout.splitlines()[1:-1]]
+    rows = [[policy] + [mean(mean_ratio(faults, policy, "opt") for faults in case)
+                        for case in sweeps] for policy in policies]
+    header = ["Policy", *cases]
+    plot("defaults", header, rows,
+         DOT_AXES + "set ylabel 'faults / OPT'\nset logscale y 2\nset yrange [1:*]", DOTS)
+    publish("defaults", "faults", header, rows)
+
+    timed = [ROOT / f"benchmarks/programs/{name}.scm"
+             for name in ("compiler", "interpreter", "parser", "rewriter", "trees")]
+    def seconds(space, policy):
+        return mean(lab.cpu_seconds("--heap-policy", "fifo", "--code-policy", "fifo",
+                                    f"--{space}-policy", policy, path) for path in timed)
+    plain = seconds("heap", "fifo")
+    publish("defaults", "times", ["Policy", "On code", "On the heap"],
+            [[policy] + [seconds(space, policy) / plain for space in ("code", "heap")]
+             for policy in ("clock", "dll-lru")])
+
+
+def fft(lab):
+    output = lab.run("run", "--heap-frames", "32", "examples/fft.scm", "measure").stdout
+    if output.count(" agree") != 2:
+        raise SystemExit(output)
+    rows = [[name, *map(int, figures)] for name, *figures in
+            re.findall(r"(\S+): (\d+) accesses, (\d+) faults, (\d+) ms", output)]
+    publish("fft", "costs", ["Method", "Heap accesses", "Faults", "Stall, ms"], rows)
+    methods = [row[0] for row in rows]
+    curves = [lab.sweep("heap", "fifo", "2-512:x2", "examples/fft.scm", name) for name in methods]
+    plot("fft", ["frames", *methods],
+         [[frames] + [curve[frames]["fifo"] for curve in curves] for frames in curves[0]],
+         "set logscale x 2\nset logscale y\nset format y '%.0f'\nset xlabel 'heap frames'\n"
+         "set ylabel 'faults'", "1:{0} with linespoints pointtype 2*{0} linewidth 1.6")
+
+
+def forth(lab):
+    result = lab.run("run", "--access-cost", "16@80MHz", "examples/forth.scm", "measure")
+    rows = [[name, float(reads), float(ceiling), float(accesses), 5 / float(accesses)]
+            for name, reads, ceiling, accesses in re.findall(
+                r"(.*): \d+ in \d+ words, (\S+) reads a word, at most (\S+) .*mtvm: (\S+)",
+                result.stdout)]
+    publish("forth", "words", ["Program", "Reads a word", "Ceiling, million words a second",
+                               "mtvm's accesses a word", "Ceiling on mtvm"], rows)
+    plot("forth", ["program", "indirect-threaded", "direct-threaded"],
+         [[one[0].split(",")[0], one[2], other[2]] for one, other in zip(rows[::2], rows[1::2])],
+         "set style data histograms\nset style fill solid\nset yrange [0:5]\n"
+         "set ylabel 'ceiling, million words a second'\n"
+         "set arrow from graph 0, first 1.7 to graph 1, first 1.7 nohead dashtype 2 front\n"
+         "set label 'reckoned: 1.7' at graph 0.01, first 1.85", "{0}:xtic(1)")
+
+    rows = []
+    for name in ("forth", "metacircular", "queens", "ray-tracer", "search", "trees"):
+        errors = lab.run("run", "--access-cost", "16@80MHz", lab.programs[name]).stderr
+        rate, accesses = re.search(r"ceiling: (\S+) .* at (\S+) accesses", errors).groups()
+        rows.append([name, float(accesses), int(rate.replace(",", "")) / 1e6])
+    publish("forth", "instructions",
+            ["Program", "Accesses an instruction", "Ceiling, million instructions a second"], rows)
+
+
+def anomaly(lab):
+    rows = []
+    for name in ("forth", "metacircular", "search"):
+        for space in ("heap", "code"):
+            faults = lab.sweep(space, "fifo", "2-64", lab.programs[name])
+            rises = [(faults[frames + 1]["fifo"] / faults[frames]["fifo"], frames)
+                     for frames in faults
+                     if frames + 1 in faults and faults[frames + 1]["fifo"] > faults[frames]["fifo"]]
+            frames = max(rises)[1] if rises else None
+            rows.append([f"{name}, {space}", len(rises), frames] +
+                        [faults[frames + more]["fifo"] if rises else None for more in (0, 1)])
+    publish("anomaly", "rises", ["Program and space", "Rises", "Steepest at, frames", "Faults there",
+                                 "With one frame more"], rows)
+    lab.run("sweep", "--space", "code", "--page-size", "256", "--policy", "fifo,lru", "--frames",
+            "2-24", "--plot", PAGES / "anomaly.svg", "examples/metacircular.scm")
+
+
+EXPERIMENTS = {function.__name__: function for function in (claims, defaults, fft, forth, anomaly)}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="scripts/experiments", description=__doc__)
+    parser.add_argument("--mtvm", type=Path, help="use this build")
+    parser.add_argument("names", nargs="*", metavar="EXPERIMENT", help=", ".join(EXPERIMENTS))
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(EXPERIMENTS):
+        parser.error(f"unknown experiment {unknown.pop()}")
+    if not options.mtvm:
+        subprocess.run([ROOT / "scripts/build"], check=True)
+    with tempfile.TemporaryDirectory() as directory:
+        lab = Lab((options.mtvm or ROOT / "build/mtvm").resolve(), Path(directory))
+        for name in options.names or EXPERIMENTS:
+            EXPERIMENTS[name](lab)
+
+
+if __name__ == "__main__":
+    main()
