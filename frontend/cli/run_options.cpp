@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 
+#include "frontend/cli/remote_options.h"
 #include "frontend/cli/values.h"
 #include "policies/registry.h"
 
@@ -100,18 +101,6 @@ void add_memory_options(CommandLine& line, vm::MachineOptions& machine) {
   line.flag("--gc-stress", "Collect at every chance and verify the heap", machine.collector.stress);
 }
 
-void add_remote_options(CommandLine& line, memory::RemoteOptions& remote) {
-  line.group("Remote stores");
-  line.option("--replicas", "N", "Nodes that hold each page (default 1)",
-              [&](const std::string& text) {
-                remote.replicas = static_cast<unsigned>(parse_count(text, 1, 255));
-              });
-  line.option("--timeout", "SECONDS",
-              fmt::format("How long a store may be silent (default {})", remote.timeout_seconds),
-              [&](const std::string& text) { remote.timeout_seconds = parse_seconds(text); });
-  line.option("--secret-file", "FILE", "The secret shared with the nodes", remote.secret_file);
-}
-
 }  // namespace
 
 void add_run_options(CommandLine& line, RunOptions& options) {
@@ -133,7 +122,7 @@ void add_run_options(CommandLine& line, RunOptions& options) {
 
   add_space_options(line, session.machine.memory);
   add_memory_options(line, session.machine);
-  add_remote_options(line, session.machine.memory.remote);
+  add_remote_options(line, options);
 
   line.group("Observation");
   line.flag("--stats", "Print the counters when the run ends", options.stats);

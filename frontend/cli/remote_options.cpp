@@ -1,0 +1,53 @@
+#include "frontend/cli/remote_options.h"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+
+#include "frontend/cli/values.h"
+#include "memory/node/local_nodes.h"
+#include "vm/gc/marking_rules.h"
+
+namespace mtvm::frontend {
+namespace {
+
+class DistributedRun final : public RunExtension {
+ public:
+  void configure(SessionOptions& options) override {
+    if (wanted) {
+      nodes_.emplace(options.machine.memory);
+    }
+  }
+
+  bool wanted = false;
+
+ private:
+  std::optional<memory::LocalNodes> nodes_;
+};
+
+}  // namespace
+
+void add_remote_options(CommandLine& line, RunOptions& options) {
+  memory::RemoteOptions& remote = options.session.machine.memory.remote;
+  remote.layout_version = vm::marking_rules().layout_version();
+  remote.warn = [](std::string_view message) {
+    fmt::print(stderr, "mtvm: warning: {}\n", message);
+  };
+  const auto distributed = std::make_shared<DistributedRun>();
+  options.extensions.push_back(distributed);
+
+  line.group("Remote stores");
+  line.flag("--distributed", "Start a node process for each space that names no store",
+            distributed->wanted);
+  line.option("--replicas", "N", "Nodes that hold each page (default 1)",
+              [&](const std::string& text) {
+                remote.replicas = static_cast<unsigned>(parse_count(text, 1, 255));
+              });
+  line.option("--timeout", "SECONDS",
+              fmt::format("How long a store may be silent (default {})", remote.timeout_seconds),
+              [&](const std::string& text) { remote.timeout_seconds = parse_seconds(text); });
+  line.option("--secret-file", "FILE", "The secret shared with the nodes, or Redis's password",
+              remote.secret_file);
+}
+
+}  // namespace mtvm::frontend
