@@ -5,3 +5,12 @@ target_compile_definitions(mtvm_frontend PRIVATE MTVM_VERSION="${PROJECT_VERSION
 add_executable(mtvm cli/main.cpp)
 target_link_libraries(mtvm PRIVATE mtvm_frontend)
 set_target_properties(mtvm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# The system library's source is part of the program.
+file(GLOB library_files CONFIGURE_DEPENDS library/*.scm)
+add_custom_command(
+  OUTPUT embedded_files.cpp
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/library -DOUTPUT=embedded_files.cpp
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_library.cmake
+  DEPENDS embed_library.cmake ${library_files})
+target_sources(mtvm_frontend PRIVATE embedded_files.cpp)

@@ -19,7 +19,7 @@ class Machine;
 namespace mtvm::frontend {
 
 class Environment;
-class TopLevel;
+struct TopLevel;
 
 // Deeper expressions are refused. Each clause of a `cond` or `case`, and each operand of an `and`
 // or `or`, is a level; a level is at most three nested core expressions.

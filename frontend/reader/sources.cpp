@@ -20,12 +20,12 @@ constexpr std::size_t max_file_size = std::size_t{256} << 20;
 
 std::string Location::label() const { return fmt::format("{}:{}:{}", source->name, line, column); }
 
-const Source& Sources::add(std::string name, std::string text) {
+const Source& Sources::add(std::string name, std::string text, vm::SourcePosition wanted_at) {
   std::string_view kept = texts_.emplace_back(std::move(text));
   if (kept.starts_with(byte_order_mark)) {
     kept.remove_prefix(byte_order_mark.size());
   }
-  return enter(std::move(name), kept, false);
+  return enter(std::move(name), kept, false, wanted_at);
 }
 
 const Source& Sources::add_file(const std::string& path, vm::SourcePosition wanted_at) {
@@ -49,19 +49,20 @@ const Source& Sources::add_file(const std::string& path, vm::SourcePosition want
   if (std::ferror(file.get()) != 0) {
     throw failure(std::generic_category().message(errno));
   }
-  return add(path, std::move(text));
+  return add(path, std::move(text), wanted_at);
 }
 
 const Source& Sources::add_system(std::string name, std::string_view text) {
-  return enter(std::move(name), text, true);
+  return enter(std::move(name), text, true, {});
 }
 
-const Source& Sources::enter(std::string name, std::string_view text, bool is_system) {
+const Source& Sources::enter(std::string name, std::string_view text, bool is_system,
+                             vm::SourcePosition wanted_at) {
   if (text.size() >= std::numeric_limits<std::uint32_t>::max() - next_position_) {
     throw SourceError("one run may read at most 4 GiB of source text", {});
   }
   const Source& source =
-      sources_.emplace_back(Source{std::move(name), text, next_position_, is_system});
+      sources_.emplace_back(Source{std::move(name), text, next_position_, is_system, wanted_at});
   next_position_ += static_cast<std::uint32_t>(text.size()) + 1;  // The end is a position too.
   return source;
 }

@@ -38,7 +38,8 @@ struct Source {
   std::string name;
   std::string_view text;
   std::uint32_t first_position;
-  bool is_system;  // Part of frontend/library/.
+  bool is_system;                  // Part of frontend/library/.
+  vm::SourcePosition wanted_at{};  // Where it was included or imported.
 
   [[nodiscard]] vm::SourcePosition position(std::size_t offset) const {
     return static_cast<vm::SourcePosition>(first_position + offset);
@@ -58,7 +59,7 @@ struct Location {
 class Sources {
  public:
   // What these return lives as long as the registry.
-  const Source& add(std::string name, std::string text);
+  const Source& add(std::string name, std::string text, vm::SourcePosition wanted_at = {});
   // Throws SourceError, at `wanted_at`.
   const Source& add_file(const std::string& path, vm::SourcePosition wanted_at = {});
   // `text` has static storage.
@@ -70,7 +71,8 @@ class Sources {
   [[nodiscard]] std::optional<Location> locate(vm::SourcePosition position) const;
 
  private:
-  const Source& enter(std::string name, std::string_view text, bool is_system);
+  const Source& enter(std::string name, std::string_view text, bool is_system,
+                      vm::SourcePosition wanted_at);
 
   std::deque<std::string> texts_;
   std::deque<Source> sources_;

@@ -1,0 +1,75 @@
+#include "frontend/expander/environment.h"
+
+#include "frontend/expander/syntax_rules.h"
+#include "frontend/expander/system_library.h"
+
+namespace mtvm::frontend {
+
+Meaning Environment::visible_in_system(Identifier* name) {
+  if (owner_ == core::Global::Owner::system) return system_.meaning(name);
+  const Meaning exported = system_.exported(name, system_libraries_);
+  return is_bound(exported) || !sees_everything_ ? exported : system_.public_meaning(name);
+}
+
+Meaning Environment::find(Identifier* name) {
+  const auto entry = table_.find(name);
+  if (entry == table_.end()) return visible_in_system(name);
+  const auto* own = meaning_as<GlobalVariable>(entry->second);
+  if (own == nullptr || own->defined || own->home != this) return entry->second;
+  return own->imported == nullptr ? Meaning{} : static_cast<GlobalVariable*>(own->imported);
+}
+
+bool Environment::defines(Identifier* name) {
+  const auto entry = table_.find(name);
+  if (entry == table_.end()) return false;
+  if (const auto* macro = meaning_as<const Macro>(entry->second)) return macro->environment == this;
+  const auto* own = meaning_as<GlobalVariable>(entry->second);
+  return own != nullptr && own->home == this && own->defined;
+}
+
+GlobalVariable& Environment::variable(Identifier* name) {
+  if (sealed_ || owner_ == core::Global::Owner::system) {
+    if (auto* original = meaning_as<GlobalVariable>(find(name))) return *original;
+  }
+  if (const auto entry = table_.find(name); entry != table_.end()) {
+    auto* own = meaning_as<GlobalVariable>(entry->second);
+    if (own != nullptr && own->home == this) return *own;
+  }
+  GlobalVariable& own = new_variable(name);
+  own.imported = meaning_as<GlobalVariable>(find(name));
+  table_[name] = &own;
+  return own;
+}
+
+GlobalVariable& Environment::define_variable(Identifier* name) {
+  GlobalVariable& own = variable(name);
+  own.defined = true;
+  return own;
+}
+
+GlobalVariable& Environment::new_variable(Identifier* name) {
+  return variables_.emplace_back(GlobalVariable{{names_.symbol(name), owner_}, this, name->plain});
+}
+
+void Environment::import(Identifier* name, Meaning meaning) {
+  if (const auto entry = table_.find(name); entry != table_.end()) {
+    const Meaning before = find(name);
+    if (before == meaning) return;
+    auto* mentioned = meaning_as<GlobalVariable>(entry->second);
+    if (!is_bound(before) && meaning_as<GlobalVariable>(meaning) != nullptr) {
+      mentioned->imported = meaning_as<GlobalVariable>(meaning);  // Earlier code is waiting for it.
+      return;
+    }
+  }
+  table_[name] = meaning;
+}
+
+void Environment::import_system(LibrarySet library) {
+  system_libraries_ |= library;
+  for (const auto& [name, before] : table_) {
+    const Meaning exported = system_.exported(name, library);
+    if (is_bound(exported)) import(name, exported);
+  }
+}
+
+}  // namespace mtvm::frontend

@@ -1,0 +1,82 @@
+#pragma once
+
+// What identifiers mean at top level.
+
+#include <cstdint>
+#include <deque>
+#include <unordered_map>
+#include <variant>
+
+#include "frontend/core/core.h"
+#include "frontend/reader/syntax.h"
+
+namespace mtvm::frontend {
+
+class Environment;
+class SystemLibrary;
+struct Keyword;
+
+struct GlobalVariable : core::Global {
+  Environment* home = nullptr;
+  Identifier* identifier = nullptr;  // Plain.
+  bool defined = false;              // Here, so that it no longer merely stands for an import.
+  bool assignable = false;           // Of a library: code in later Units may assign it.
+};
+
+using Unbound = std::monostate;
+using Meaning =
+    std::variant<Unbound, core::Variable*, GlobalVariable*, const Macro*, const Keyword*>;
+
+// The meaning, if it is one of that kind.
+template <class Kind>
+Kind* meaning_as(const Meaning& meaning) {
+  Kind* const* found = std::get_if<Kind*>(&meaning);
+  return found == nullptr ? nullptr : *found;
+}
+inline bool is_bound(const Meaning& meaning) { return !std::holds_alternative<Unbound>(meaning); }
+
+// One bit for each of the system's libraries.
+using LibrarySet = std::uint64_t;
+
+class Environment {
+ public:
+  Environment(SystemLibrary& system, NameTable& names, core::Global::Owner owner)
+      : system_(system), names_(names), owner_(owner) {}
+
+  // The definition that a plain identifier refers to, wherever it was made.
+  Meaning find(Identifier* name);
+  // Whether this environment's own code has defined it.
+  bool defines(Identifier* name);
+  // What code here refers to it through. It must not be syntax.
+  GlobalVariable& variable(Identifier* name);
+
+  GlobalVariable& define_variable(Identifier* name);
+  // A variable that no plain identifier refers to.
+  GlobalVariable& new_variable(Identifier* name);
+  void define_macro(Identifier* name, const Macro* macro) { table_[name] = macro; }
+  void import(Identifier* name, Meaning meaning);
+  // Takes time only for the names that have been used.
+  void import_system(LibrarySet library);
+
+  // Whether the system's public names are visible without an import.
+  void see_everything(bool on) { sees_everything_ = on; }
+  // A library is complete: whatever it has not defined by now, it never will.
+  void seal() { sealed_ = true; }
+  [[nodiscard]] bool is_sealed() const { return sealed_; }
+  [[nodiscard]] core::Global::Owner owner() const { return owner_; }
+  [[nodiscard]] const auto& table() const { return table_; }
+
+ private:
+  Meaning visible_in_system(Identifier* name);
+
+  SystemLibrary& system_;
+  NameTable& names_;
+  core::Global::Owner owner_;
+  bool sees_everything_ = false;
+  bool sealed_ = false;
+  LibrarySet system_libraries_ = 0;
+  std::unordered_map<Identifier*, Meaning> table_;
+  std::deque<GlobalVariable> variables_;
+};
+
+}  // namespace mtvm::frontend

@@ -1,0 +1,120 @@
+#include "frontend/expander/expander.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "frontend/expander/suggestions.h"
+#include "frontend/expander/unit_builder.h"
+
+namespace mtvm::frontend {
+
+std::vector<core::Unit> TopLevel::expand_next(Script& script, core::Arena& arena) {
+  Translator translator(*this, arena, *script.environment);
+  SourceCursor cursor{script.source, script.offset, script.fold_case};
+  const auto read = [&] {
+    Syntax* form = translator.read(cursor);
+    script.offset = cursor.offset;
+    script.fold_case = cursor.fold_case;
+    return form;
+  };
+  Syntax* form = read();
+  if (form == nullptr) return {};
+
+  UnitBuilder builder(translator);
+  if (script.whole) builder.begin_program();
+  do {
+    builder.add(form);
+  } while (script.whole && !translator.is_reflective() && (form = read()) != nullptr);
+  builder.translate_procedures();
+  if (script.whole && translator.is_reflective()) {
+    script.whole = false;
+    interaction = script.environment;
+  }
+  return translator.take_units(builder.finish(script.whole));
+}
+
+Expander::Expander(vm::Machine& machine, Sources& sources, UnitCompiler& compiler,
+                   std::vector<std::string> search_path)
+    : top_level_(std::make_unique<TopLevel>(machine, sources, compiler, std::move(search_path))) {
+  machine.state<TopLevelLink>().top_level = top_level_.get();
+}
+
+Expander::~Expander() = default;
+
+Script Expander::open_program(const Source& source) {
+  Environment& environment = top_level_->new_environment(core::Global::Owner::program);
+  environment.see_everything(true);
+  top_level_->program_start = source.position(0);
+  return {&source, &environment, true};
+}
+
+Script Expander::open_interactive(const Source& source) {
+  return {&source, &top_level_->interaction_environment(), false};
+}
+
+std::vector<core::Unit> Expander::expand_next(Script& script, core::Arena& arena) {
+  return top_level_->expand_next(script, arena);
+}
+
+bool Expander::ends_inside_datum(std::string_view text) {
+  const Source source{{}, text, 0, false};
+  SourceCursor cursor{&source};
+  SyntaxArena arena;
+  try {
+    while (read_syntax(cursor, top_level_->machine.heap(), top_level_->names, arena) != nullptr) {
+    }
+    return false;
+  } catch (const SourceError& error) {
+    return error.cause() == SourceError::Cause::unfinished;
+  }
+}
+
+std::vector<std::string> Expander::names_starting_with(std::string_view prefix) {
+  return completions(*top_level_, prefix);
+}
+
+std::string Expander::advice_for_unbound(std::string_view name) {
+  return advice_for(*top_level_, top_level_->names.intern(name));
+}
+
+std::vector<std::string> Expander::system_variable_names() {
+  std::vector<std::string> names;
+  for (const Identifier* name : top_level_->system.names()) {
+    if (name->system->kind == SystemName::Kind::variable) names.emplace_back(name->text);
+  }
+  return names;
+}
+
+core::Global& Expander::global(std::string_view name) {
+  auto* variable =
+      meaning_as<GlobalVariable>(top_level_->system.meaning(top_level_->names.intern(name)));
+  if (variable == nullptr) {
+    throw std::logic_error(fmt::format("the system library does not define {}", name));
+  }
+  return *variable;
+}
+
+core::Expression* Expander::definition(core::Global& global, core::Arena& arena) {
+  Identifier* name = static_cast<GlobalVariable&>(global).identifier;
+  if (name->system == nullptr || name->system->kind != SystemName::Kind::variable) {
+    throw std::logic_error(fmt::format("the system library does not define {}", name->text));
+  }
+  Translator translator(*top_level_, arena, top_level_->system.environment());
+  Syntax* form = top_level_->system.read_definition(name, translator.syntax_arena());
+  const Use use = translator.use(translator.expand_head(form), form);
+  if (use.keyword->role == Keyword::Role::define) {
+    return parse_definition(translator, use).translate(translator);
+  }
+
+  const RecordDefinition record = parse_record(form);
+  const auto [type, is_new] = top_level_->system_record_types.try_emplace(form->position);
+  if (is_new) type->second = make_record_type(translator, record);
+  const std::vector<Syntax*> names = record.names();
+  const auto wanted = std::find_if(names.begin(), names.end(),
+                                   [&](const Syntax* each) { return each->identifier == name; });
+  return record_values(translator, record, type->second, nullptr)[wanted - names.begin()];
+}
+
+}  // namespace mtvm::frontend

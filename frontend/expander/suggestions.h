@@ -1,0 +1,16 @@
+#pragma once
+
+// Help with names: completion, and what an unbound one may have been meant to be.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frontend/expander/top_level.h"
+
+namespace mtvm::frontend {
+
+std::vector<std::string> completions(TopLevel& top_level, std::string_view prefix);
+std::string advice_for(TopLevel& top_level, Identifier* unbound);
+
+}  // namespace mtvm::frontend

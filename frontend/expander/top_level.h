@@ -1,0 +1,64 @@
+#pragma once
+
+// What the expander keeps from one expansion to the next.
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "frontend/expander/expander.h"
+#include "frontend/expander/system_library.h"
+#include "vm/machine.h"
+
+namespace mtvm::frontend {
+
+using Exports = std::vector<std::pair<Identifier*, Meaning>>;
+
+struct TopLevel {
+  TopLevel(vm::Machine& owner, Sources& texts, UnitCompiler& unit_compiler,
+           std::vector<std::string> folders)
+      : machine(owner),
+        sources(texts),
+        compiler(unit_compiler),
+        search_path(std::move(folders)),
+        names(owner.symbols()),
+        system(owner.heap(), texts, names) {}
+
+  Environment& new_environment(core::Global::Owner owner) {
+    return environments.emplace_back(system, names, owner);
+  }
+  Environment& interaction_environment() {
+    if (interaction == nullptr) interaction = &new_environment(core::Global::Owner::program);
+    interaction->see_everything(true);
+    return *interaction;
+  }
+  // As Expander::expand_next.
+  std::vector<core::Unit> expand_next(Script& script, core::Arena& arena);
+
+  vm::Machine& machine;
+  Sources& sources;
+  UnitCompiler& compiler;
+  std::vector<std::string> search_path;
+  NameTable names;
+  SystemLibrary system;
+  std::deque<Environment> environments;
+  Environment* interaction = nullptr;
+  vm::SourcePosition program_start{};
+  std::deque<Script> scripts;                // Those that `load` has opened.
+  std::map<std::string, Exports> libraries;  // The user's, by written name.
+  std::vector<std::shared_ptr<SyntaxArena>> macro_arenas;
+  // By the position of the definition, which is expanded anew for each name that it defines.
+  std::unordered_map<vm::SourcePosition, vm::Value> system_record_types;
+};
+
+// Lets `eval` and `load` find the machine's expander.
+struct TopLevelLink {
+  explicit TopLevelLink(vm::Machine& /*machine*/) {}
+  TopLevel* top_level = nullptr;
+};
+
+}  // namespace mtvm::frontend

@@ -1,0 +1,370 @@
+#include "frontend/expander/translator.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "frontend/expander/syntax_rules.h"
+
+namespace mtvm::frontend {
+namespace {
+
+// About half a second, or 150 MB.
+constexpr std::int64_t basic_allowance = 4'000'000 * Translator::cost_of_node;
+constexpr std::int64_t allowance_for_each_byte = 8 * Translator::cost_of_node;
+
+bool is_system_variable(const core::Global& global, std::string_view name) {
+  const auto& own = static_cast<const GlobalVariable&>(global);
+  const auto* original = static_cast<const GlobalVariable*>(
+      own.imported != nullptr && !own.defined ? own.imported : &own);
+  return original->owner == core::Global::Owner::system && original->identifier->text == name;
+}
+
+bool reaches_interaction_environment(const core::Global& global) {
+  constexpr std::array<std::string_view, 4> names{
+      "load", "interaction-environment", "system-global-environment", "user-initial-environment"};
+  return std::any_of(names.begin(), names.end(),
+                     [&](std::string_view name) { return is_system_variable(global, name); });
+}
+
+}  // namespace
+
+Scope::Scope(Translator& translator)
+    : translator_(translator),
+      depth_(++translator.depth_),
+      bound_before_(translator.bound_.size()) {}
+
+Scope::~Scope() {
+  std::vector<Identifier*>& bound = translator_.bound_;
+  for (; bound.size() > bound_before_; bound.pop_back()) {
+    bound.back()->binding = bound.back()->binding->shadowed;
+  }
+  --translator_.depth_;
+}
+
+bool Scope::binds(const Identifier* name) const {
+  return name->binding != nullptr && name->binding->depth == depth_;
+}
+
+void Scope::bind(Identifier* name, Meaning meaning) {
+  auto* binding = translator_.syntax_arena().make<LexicalBinding>(meaning, depth_, name->binding);
+  translator_.bound_.push_back(name);
+  name->binding = binding;
+}
+
+core::Variable* Scope::bind_variable(Syntax* name) {
+  core::Variable* variable = translator_.variable(translator_.identifier(name));
+  bind(name->identifier, variable);
+  return variable;
+}
+
+core::Variable* Scope::bind_distinct_variable(Syntax* name) {
+  if (binds(translator_.identifier(name))) {
+    translator_.fail(fmt::format("{} is bound twice here", name->identifier->text), name);
+  }
+  return bind_variable(name);
+}
+
+Nesting::Nesting(Translator& translator, const Syntax* where)
+    : translator_(translator), before_(translator.nesting_) {
+  deepen(where);
+}
+
+Nesting::~Nesting() { translator_.nesting_ = before_; }
+
+void Nesting::deepen(const Syntax* where) {
+  if (++translator_.nesting_ > max_nesting) {
+    translator_.fail(fmt::format("code may be nested at most {} levels deep", max_nesting), where);
+  }
+  translator_.spend(Translator::cost_of_node);
+}
+
+Translator::Translator(TopLevel& top_level, core::Arena& arena, Environment& environment)
+    : top_level_(top_level),
+      arena_(arena),
+      environment_(&environment),
+      data_(top_level.machine, top_level.names) {
+  renew_allowance();
+}
+
+Translator::~Translator() {
+  for (const std::string& name : libraries_added_) top_level_.libraries.erase(name);
+}
+
+Syntax* Translator::read(SourceCursor& cursor) {
+  const std::size_t start = cursor.offset;
+  Syntax* form = read_syntax(cursor, top_level_.machine.heap(), top_level_.names, *syntax_arena_);
+  grant(cursor.offset - start);
+  return form;
+}
+
+std::vector<Syntax*> Translator::read_all(const Source& source, bool fold_case) {
+  SourceCursor cursor{&source, 0, fold_case};
+  std::vector<Syntax*> forms;
+  while (Syntax* form = read(cursor)) forms.push_back(form);
+  return forms;
+}
+
+Translator::Reference Translator::locate(Identifier* name, std::size_t depth) {
+  Environment* environment = environment_;
+  while (true) {
+    const bool is_plain = name->renames == nullptr;
+    const LexicalBinding* binding = is_plain && depth == 0 ? nullptr : name->binding;
+    while (binding != nullptr && binding->depth > depth) binding = binding->shadowed;
+    if (binding != nullptr || is_plain) return {binding, environment};
+    spend(1);
+    depth = name->macro->depth;
+    environment = name->macro->environment;
+    name = name->renames;
+  }
+}
+
+Meaning Translator::resolve(Identifier* name) {
+  const auto [binding, environment] = locate(name, depth_);
+  return binding != nullptr ? binding->meaning : environment->find(name->plain);
+}
+
+bool Translator::same_meaning(Identifier* left, Identifier* right) {
+  const Meaning left_meaning = resolve(left);
+  const Meaning right_meaning = resolve(right);
+  if (is_bound(left_meaning) && is_bound(right_meaning)) return left_meaning == right_meaning;
+  return left->plain == right->plain && locate(left, depth_).binding == nullptr &&
+         locate(right, depth_).binding == nullptr;
+}
+
+bool Translator::is_keyword(Syntax* syntax, std::string_view name) {
+  if (!syntax->is_identifier()) return false;
+  const Meaning meaning = resolve(syntax->identifier);
+  const auto* keyword = meaning_as<const Keyword>(meaning);
+  return keyword != nullptr ? keyword->name == name : !is_bound(meaning) && syntax->is_named(name);
+}
+
+const Keyword* Translator::expand_head(Syntax*& form) {
+  while (form->is_pair() && form->car->is_identifier()) {
+    if (form->position != vm::SourcePosition::unknown) position_ = form->position;
+    const Meaning meaning = resolve(form->car->identifier);
+    const auto* macro = meaning_as<const Macro>(meaning);
+    if (macro == nullptr) return meaning_as<const Keyword>(meaning);
+    top_level_.machine.check_interrupt();
+    form = apply_macro(*macro, form, *this);
+  }
+  return nullptr;
+}
+
+const Macro* Translator::transformer(Syntax* rules, std::size_t depth) {
+  const Keyword* keyword = expand_head(rules);
+  if (keyword != nullptr && keyword->name == "syntax-rules") {
+    return compile_macro(rules, *environment_, depth, top_level_.machine.symbols(), *syntax_arena_);
+  }
+  wrong("(syntax-rules (literal ...) (pattern template) ...)", rules);
+}
+
+core::Expression* Translator::expression(Syntax* form) {
+  const Nesting nesting(*this, form);
+  if (const Keyword* keyword = expand_head(form)) {
+    switch (keyword->role) {
+      case Keyword::Role::expression: return keyword->translate(*this, use(keyword, form));
+      case Keyword::Role::splice:
+        return sequence(keyword->splice(*this, use(keyword, form)), form->position);
+      case Keyword::Role::auxiliary: fail(fmt::format("{} is out of place", keyword->name), form);
+      default:
+        fail(fmt::format("expected an expression, got {}, which belongs at top level{}",
+                         data_.show(form),
+                         keyword->role < Keyword::Role::define_library ? " or in a body" : ""),
+             form);
+    }
+  }
+  if (form->is_pair()) return call(form);
+  if (form->is_null()) fail("expected an expression, got (); the empty list is written '()", form);
+  if (!form->is_identifier()) return quotation(form);
+
+  const Meaning meaning = variable_named(form);
+  if (auto* local = meaning_as<core::Variable>(meaning)) {
+    return make<core::LocalReference>(form->position, local);
+  }
+  auto* global = meaning_as<GlobalVariable>(meaning);
+  reflective_ = reflective_ || reaches_interaction_environment(*global);
+  return make<core::GlobalReference>(form->position, global);
+}
+
+Meaning Translator::variable_named(Syntax* name) {
+  const auto [binding, environment] = locate(identifier(name), depth_);
+  Identifier* plain = name->identifier->plain;
+  const Meaning meaning = binding != nullptr ? binding->meaning : environment->find(plain);
+  if (meaning_as<const Macro>(meaning) != nullptr ||
+      meaning_as<const Keyword>(meaning) != nullptr) {
+    fail(fmt::format("expected a variable, got the syntactic keyword {}", plain->text), name);
+  }
+  return binding != nullptr ? meaning : &environment->variable(plain);
+}
+
+core::Expression* Translator::call(Syntax* form) {
+  const std::span<Syntax*> parts = elements(form, "a procedure and a list of arguments");
+  std::vector<core::Expression*> values;
+  values.reserve(parts.size());
+  for (Syntax* part : parts) values.push_back(expression(part));
+  const auto* procedure = core::as<core::GlobalReference>(values.front());
+  if (parts.size() == 2 && procedure != nullptr && is_system_variable(*procedure->global, "eval")) {
+    reflective_ = true;
+  }
+  return make<core::Call>(form->position, values.front(),
+                          arena_.copy(std::span{values}.subspan(1)));
+}
+
+core::Expression* Translator::value_for(Syntax* name, Syntax* form) {
+  core::Expression* value = expression(form);
+  auto* procedure = core::as<core::Lambda>(value);
+  if (procedure != nullptr && procedure->name.is_false() && name->is_identifier()) {
+    procedure->name = symbol(name);
+  }
+  return value;
+}
+
+core::Expression* Translator::sequence(std::span<Syntax*> forms, vm::SourcePosition position) {
+  if (forms.empty()) return unspecified();
+  if (forms.size() == 1) return expression(forms.front());
+  std::vector<core::Expression*> expressions;
+  expressions.reserve(forms.size());
+  for (Syntax* form : forms) expressions.push_back(expression(form));
+  return make<core::Sequence>(position, arena_.copy(expressions));
+}
+
+core::Clause Translator::clause(Syntax* parameters, std::span<Syntax*> forms, const Syntax* owner) {
+  Scope scope(*this);
+  std::vector<core::Variable*> variables;
+  for (; parameters->is_pair(); parameters = parameters->cdr) {
+    variables.push_back(scope.bind_distinct_variable(parameters->car));
+  }
+  const bool has_rest = !parameters->is_null();
+  if (has_rest) variables.push_back(scope.bind_distinct_variable(parameters));
+  return {arena_.copy(variables), has_rest, body(forms, owner)};
+}
+
+core::Expression* Translator::assignment(Syntax* name, Syntax* value, vm::SourcePosition position) {
+  const Meaning meaning = variable_named(name);
+  if (auto* local = meaning_as<core::Variable>(meaning)) {
+    local->assigned = true;
+    return make<core::LocalAssignment>(position, local, value_for(name, value));
+  }
+  auto* global = meaning_as<GlobalVariable>(meaning);
+  const bool from_outside = global->home != environment_;
+  if (from_outside && global->owner != core::Global::Owner::program && !global->assignable) {
+    fail(fmt::format("{} belongs to another library, which treats it as a constant",
+                     name->identifier->text),
+         name);
+  }
+  if (global->imported != nullptr) global->defined = true;
+  return make<core::GlobalAssignment>(position, global, value_for(name, value), false);
+}
+
+core::Expression* Translator::quotation(Syntax* datum) {
+  if (!datum->is_atom()) return constant(data_.to_value(datum), datum->position);
+  pin(datum, top_level_.machine.symbols());
+  return datum->pinned
+             ? make<core::Constant>(datum->position, vm::Value::unspecified(), datum->cell)
+             : constant(datum->value, datum->position);
+}
+
+core::Expression* Translator::constant(vm::Value value, vm::SourcePosition position) {
+  if (!value.is_pointer()) return make<core::Constant>(position, value);
+  return make<core::Constant>(position, vm::Value::unspecified(),
+                              top_level_.machine.symbols().add_cell(value));
+}
+
+core::Expression* Translator::lambda(vm::Value name, core::Clause clause,
+                                     vm::SourcePosition position) {
+  return make<core::Lambda>(position, name, arena_.list({clause}));
+}
+
+core::Expression* Translator::call_system(std::string_view name,
+                                          std::span<core::Expression*> arguments,
+                                          vm::SourcePosition position) {
+  GlobalVariable& procedure =
+      top_level_.system.environment().variable(top_level_.names.intern(name));
+  return make<core::Call>(position, make<core::GlobalReference>(position, &procedure), arguments);
+}
+
+core::Expression* Translator::call_system(std::string_view name,
+                                          std::initializer_list<core::Expression*> arguments,
+                                          vm::SourcePosition position) {
+  return call_system(name, arena_.list(arguments), position);
+}
+
+core::Variable* Translator::variable(Identifier* name) {
+  return arena_.make<core::Variable>(top_level_.names.symbol(name));
+}
+
+core::Variable* Translator::temporary(std::string_view name) {
+  return variable(top_level_.names.intern(name));
+}
+
+Use Translator::use(const Keyword* keyword, Syntax* form) {
+  const std::span<Syntax*> operands = elements(form, keyword->usage).subspan(1);
+  if (operands.size() < keyword->min_operands || operands.size() > keyword->max_operands) {
+    wrong_use(keyword, form);
+  }
+  return {keyword, form, operands};
+}
+
+std::span<Syntax*> Translator::elements(Syntax* list, std::string_view expected, std::size_t min,
+                                        std::size_t max) {
+  std::size_t length = 0;
+  Syntax* rest = list;
+  for (; rest->is_pair(); rest = rest->cdr, ++length) spend(cost_of_node / 4);
+  if (!rest->is_null() || length < min || length > max) wrong(expected, list);
+  const std::span<Syntax*> result = syntax_arena_->array<Syntax*>(length);
+  for (Syntax*& element : result) {
+    element = list->car;
+    list = list->cdr;
+  }
+  return result;
+}
+
+Identifier* Translator::identifier(Syntax* syntax) {
+  if (!syntax->is_identifier()) wrong("an identifier", syntax);
+  return syntax->identifier;
+}
+
+void Translator::wrong(std::string_view expected, Syntax* got) {
+  fail(fmt::format("expected {}, got {}", expected, data_.show(got)), got);
+}
+
+void Translator::wrong_use(const Keyword* keyword, Syntax* form) { wrong(keyword->usage, form); }
+
+void Translator::fail(const std::string& message, const Syntax* where) const {
+  const Source* source = top_level_.sources.find(where->position);
+  throw SourceError(message, source != nullptr && !source->is_system ? where->position : position_);
+}
+
+void Translator::renew_allowance() {
+  allowance_ = basic_allowance + static_cast<std::int64_t>(input_bytes_) * allowance_for_each_byte;
+}
+
+void Translator::grant(std::size_t input_bytes) {
+  input_bytes_ += input_bytes;
+  allowance_ += static_cast<std::int64_t>(input_bytes) * allowance_for_each_byte;
+}
+
+void Translator::out_of_allowance() const {
+  throw SourceError("expansion does not end: a macro keeps using itself, or the code is circular",
+                    position_);
+}
+
+void Translator::add_library(const std::string& name, Exports exports, core::Unit unit) {
+  top_level_.libraries[name] = std::move(exports);
+  libraries_added_.push_back(name);
+  units_.push_back(std::move(unit));
+}
+
+std::vector<core::Unit> Translator::take_units(core::Unit last) {
+  libraries_added_.clear();
+  units_.push_back(std::move(last));
+  return std::move(units_);
+}
+
+void Translator::keep_syntax() {
+  if (!std::exchange(syntax_is_kept_, true)) top_level_.macro_arenas.push_back(syntax_arena_);
+}
+
+}  // namespace mtvm::frontend

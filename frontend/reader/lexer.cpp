@@ -1,0 +1,303 @@
+#include "frontend/reader/lexer.h"
+
+#include <fmt/core.h>
+#include <unictype.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <optional>
+
+#include "vm/numbers/number.h"
+#include "vm/text.h"
+
+namespace mtvm::frontend {
+namespace {
+
+constexpr std::int32_t end_of_input = vm::Source::end_of_input;
+
+enum class ByteClass : std::uint8_t { word, blank, delimiter, control, non_ascii };
+
+constexpr std::array<ByteClass, 256> byte_classes = [] {
+  std::array<ByteClass, 256> classes{};
+  std::fill(classes.begin(), classes.begin() + ' ', ByteClass::control);
+  std::fill(classes.begin() + 0x80, classes.end(), ByteClass::non_ascii);
+  for (const unsigned char byte : std::string_view{" \t\n\r\f\v"}) classes[byte] = ByteClass::blank;
+  for (const unsigned char byte : std::string_view{"()[]\";|"}) {
+    classes[byte] = ByteClass::delimiter;
+  }
+  return classes;
+}();
+
+ByteClass class_of(std::int32_t byte) { return byte_classes[static_cast<std::uint8_t>(byte)]; }
+
+bool is_decimal_digit(std::int32_t byte) { return byte >= '0' && byte <= '9'; }
+
+// Text pasted from a web page has no-break spaces, and joined files have inner byte order marks.
+bool is_wide_blank(std::int32_t code) { return code == 0xFEFF || uc_is_property_white_space(code); }
+
+std::optional<char32_t> hexadecimal_character(std::string_view digits) {
+  std::uint32_t code = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), code, 16);
+  if (error != std::errc{} || end != digits.end() || !vm::is_scalar_value(code)) {
+    return std::nullopt;
+  }
+  return code;
+}
+
+std::string_view excerpt(std::string_view text) { return text.substr(0, 60); }
+
+}  // namespace
+
+Token Lexer::next() {
+  while (true) {
+    const std::int32_t byte = input_.peek_byte();
+    if (class_of(byte) == ByteClass::blank) {
+      input_.skip(1);
+      continue;
+    }
+    start_ = position();
+    if (byte == end_of_input) {
+      input_.take_byte();
+      return token(TokenKind::end);
+    }
+    const auto single = [&](TokenKind kind) {
+      input_.skip(1);
+      return token(kind);
+    };
+    switch (byte) {
+      case '(': return single(TokenKind::parenthesis);
+      case ')': return single(TokenKind::closing_parenthesis);
+      case '[': return single(TokenKind::bracket);
+      case ']': return single(TokenKind::closing_bracket);
+      case '\'': return single(TokenKind::quote);
+      case '`': return single(TokenKind::quasiquote);
+      case ',':
+        input_.skip(1);
+        return token(take('@') ? TokenKind::unquote_splicing : TokenKind::unquote);
+      case '"': return atom(vm::make_string(heap_, quoted('"')));
+      case '|': return {TokenKind::symbol, start_, {}, quoted('|')};
+      case ';': skip_line(); break;
+      case '#':
+        input_.skip(1);
+        if (take('|')) {
+          skip_block_comment();
+        } else if (take('!')) {
+          directive();
+        } else {
+          return after_hash();
+        }
+        break;
+      default:
+        if (class_of(byte) != ByteClass::non_ascii || !is_wide_blank(input_.peek_character())) {
+          return number_or_symbol(word());
+        }
+        input_.take_character();
+    }
+  }
+}
+
+bool Lexer::take(char wanted) {
+  if (input_.peek_byte() != wanted) return false;
+  input_.skip(1);
+  return true;
+}
+
+bool Lexer::take_line_ending() {
+  const bool carriage_return = take('\r');
+  return take('\n') || carriage_return;
+}
+
+// Comments are never decoded, so those of an old file may be in any encoding.
+void Lexer::skip_line() {
+  while (input_.peek_byte() != end_of_input) {
+    const std::string_view bytes = input_.buffered();
+    const auto* stop = std::find_if(bytes.begin(), bytes.end(),
+                                    [](char byte) { return byte == '\n' || byte == '\r'; });
+    input_.skip(stop - bytes.begin());
+    if (stop != bytes.end()) return;
+  }
+}
+
+void Lexer::skip_block_comment() {
+  for (std::size_t depth = 1; depth != 0;) {
+    const std::int32_t byte = input_.take_byte();
+    if (byte == end_of_input) unfinished("#| comment");
+    if (byte == '|' && take('#')) {
+      --depth;
+    } else if (byte == '#' && take('|')) {
+      ++depth;
+    }
+  }
+}
+
+void Lexer::directive() {
+  if (take('/') || take(' ')) {  // A script's first line.
+    skip_line();
+    return;
+  }
+  const std::string name = vm::fold_case(word());
+  if (name != "fold-case" && name != "no-fold-case") {
+    fail(fmt::format("expected #!fold-case or #!no-fold-case, got #!{}", excerpt(name)));
+  }
+  fold_case_ = name == "fold-case";
+}
+
+// The characters up to a delimiter. Nearly all words are ASCII and lie within the buffer.
+std::string_view Lexer::word() {
+  const std::string_view bytes = input_.buffered();
+  std::size_t length = 0;
+  while (length < bytes.size() && class_of(bytes[length]) == ByteClass::word) ++length;
+  input_.skip(length);
+  if (length < bytes.size() && class_of(bytes[length]) <= ByteClass::delimiter) [[likely]] {
+    return bytes.substr(0, length);
+  }
+  text_.assign(bytes.substr(0, length));
+  for (std::int32_t code = 0; (code = input_.peek_character()) != end_of_input;) {
+    if (code >= 0x80
+            ? is_wide_blank(code)
+            : class_of(code) == ByteClass::blank || class_of(code) == ByteClass::delimiter) {
+      break;
+    }
+    input_.take_character();
+    if (code < ' ')
+      fail(fmt::format("expected UTF-8 text, got the control character #\\x{:x}", code));
+    vm::append_utf8(text_, code);
+  }
+  return text_;
+}
+
+Token Lexer::number_or_symbol(std::string_view text) {
+  if (text == ".") return token(TokenKind::dot);
+  const char first = text.front();
+  if (is_decimal_digit(first) || first == '-' || first == '+' || first == '.') {
+    if (const auto number = vm::parse_number(heap_, text)) return atom(*number);
+  }
+  if (fold_case_) {
+    text_ = vm::fold_case(text);
+    text = text_;
+  }
+  return {TokenKind::symbol, start_, {}, text};
+}
+
+Token Lexer::after_hash() {
+  if (take('(')) return token(TokenKind::vector);
+  if (take(';')) return token(TokenKind::datum_comment);
+  if (take('\\')) return atom(character());
+  if (is_decimal_digit(input_.peek_byte())) return label();
+
+  std::string text = "#";
+  for (const char byte : word()) {
+    text += byte >= 'A' && byte <= 'Z' ? static_cast<char>(byte - 'A' + 'a') : byte;
+  }
+  if (text == "#t" || text == "#true") return atom(vm::Value::boolean(true));
+  if (text == "#f" || text == "#false") return atom(vm::Value::boolean(false));
+  if (text == "#u8" && take('(')) return token(TokenKind::bytevector);
+  if (const auto number = vm::parse_number(heap_, text)) return atom(*number);
+  fail(fmt::format("expected a boolean, character, number or vector after #, got {}",
+                   excerpt(text)));
+}
+
+Token Lexer::label() {
+  std::int64_t number = 0;
+  while (is_decimal_digit(input_.peek_byte())) {
+    if (number >= vm::Value::max_fixnum / 10) fail("this datum label has too many digits");
+    number = number * 10 + (input_.take_byte() - '0');
+  }
+  if (take('=')) return {TokenKind::label, start_, vm::Value::fixnum(number)};
+  if (take('#')) return {TokenKind::label_reference, start_, vm::Value::fixnum(number)};
+  fail(fmt::format("expected = or # after the datum label #{}", number));
+}
+
+vm::Value Lexer::character() {
+  if (take_line_ending()) return vm::Value::character('\n');
+  const std::int32_t first = input_.take_character();
+  if (first == end_of_input) unfinished("character");
+  if (class_of(std::min(first, 0x80)) == ByteClass::blank ||
+      class_of(std::min(first, 0x80)) == ByteClass::delimiter) {
+    return vm::Value::character(first);
+  }
+  const std::string_view rest = word();
+  if (rest.empty()) return vm::Value::character(first);
+
+  std::string name;
+  vm::append_utf8(name, first);
+  name += rest;
+  const std::string folded = vm::fold_case(name);  // Older programs write #\Space.
+  std::optional<char32_t> code = vm::named_character(folded);
+  if (!code && folded.front() == 'x') code = hexadecimal_character(folded.substr(1));
+  if (!code) fail(fmt::format("there is no character #\\{}", excerpt(name)));
+  return vm::Value::character(*code);
+}
+
+// The contents of a string or of a |symbol|.
+std::string_view Lexer::quoted(char delimiter) {
+  input_.skip(1);
+  text_.clear();
+  while (true) {
+    const std::string_view bytes = input_.buffered();
+    const auto* stop = std::find_if(bytes.begin(), bytes.end(), [&](char byte) {
+      return byte == delimiter || byte == '\\' || byte == '\r' || (byte & 0x80) != 0;
+    });
+    text_.append(bytes.begin(), stop);
+    input_.skip(stop - bytes.begin());
+
+    const std::int32_t code = input_.take_character();
+    if (code == delimiter) return text_;
+    if (code == end_of_input) unfinished(delimiter == '"' ? "string" : "|symbol|");
+    if (code == '\\') {
+      escape();
+    } else if (code == '\r') {
+      take('\n');
+      text_ += '\n';
+    } else {
+      vm::append_utf8(text_, code);
+    }
+  }
+}
+
+void Lexer::escape() {
+  constexpr std::string_view letters = "abtnr\"\\|";
+  constexpr std::string_view meanings = "\a\b\t\n\r\"\\|";
+  const std::int32_t byte = input_.peek_byte();
+  if (const auto index = letters.find(static_cast<char>(byte)); index != std::string_view::npos) {
+    input_.skip(1);
+    text_ += meanings[index];
+    return;
+  }
+  const vm::SourcePosition here = position();
+  const auto refuse = [&](const std::string& message) {
+    throw SourceError(message, here, SourceError::Cause::lexical);
+  };
+  if (take('x') || take('X')) {
+    std::string digits;
+    while (uc_is_xdigit(input_.peek_byte())) digits += static_cast<char>(input_.take_byte());
+    const auto code = hexadecimal_character(digits);
+    if (!take(';') || !code) refuse("expected a character's code and a semicolon, as in \\x3bb;");
+    vm::append_utf8(text_, code.value_or(0));
+    return;
+  }
+  const auto skip_blanks = [&] {
+    while (take(' ') || take('\t')) {
+    }
+  };
+  skip_blanks();
+  if (!take_line_ending() && input_.peek_byte() != end_of_input) {
+    std::string got;
+    vm::append_utf8(got, input_.take_character());
+    refuse(
+        fmt::format(R"(expected one of a b t n r x " \ | or a line's end after \, got {})", got));
+  }
+  skip_blanks();
+}
+
+void Lexer::fail(const std::string& message) const {
+  throw SourceError(message, start_, SourceError::Cause::lexical);
+}
+
+void Lexer::unfinished(std::string_view what) const {
+  throw SourceError(fmt::format("the input ends inside this {}", what), start_,
+                    SourceError::Cause::unfinished);
+}
+
+}  // namespace mtvm::frontend

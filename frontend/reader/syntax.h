@@ -1,0 +1,150 @@
+#pragma once
+
+// Source code as data with positions. It lives in C++ memory, for one compilation or for as long as
+// a macro needs it.
+
+#include <cstdint>
+#include <memory>
+#include <memory_resource>
+#include <span>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "vm/source_position.h"
+#include "vm/symbol_space.h"
+
+namespace mtvm::frontend {
+
+struct LexicalBinding;
+struct Macro;
+struct SystemName;
+
+// There is one plain identifier for each spelling. Each use of a macro makes an alias of each
+// identifier that its template inserts. Two identifiers are the same if their addresses are.
+struct Identifier {
+  std::string_view text;
+  Identifier* plain = nullptr;        // Itself, unless it is an alias.
+  Identifier* renames = nullptr;      // For an alias: what the template says,
+  const Macro* macro = nullptr;       // and whose template it is.
+  LexicalBinding* binding = nullptr;  // The innermost, at the point that the expander has reached.
+  SystemName* system = nullptr;
+  vm::Value symbol = vm::Value::unbound();  // Until it is needed.
+};
+
+struct Syntax {
+  enum class Kind : std::uint8_t { pair, identifier, vector, atom };
+
+  Kind kind;
+  bool shared = false;  // It may be reached twice, or be part of a cycle.
+  bool pinned = false;  // An atom that is in `cell`. Any other is good until the next collection.
+  vm::SourcePosition position{};
+  union {
+    Syntax* car;
+    Identifier* identifier;
+    Syntax* elements;  // Of a vector, as a list.
+    vm::Value value;
+    vm::Cell cell;
+  };
+  Syntax* cdr = nullptr;
+
+  [[nodiscard]] bool is_pair() const { return kind == Kind::pair; }
+  [[nodiscard]] bool is_identifier() const { return kind == Kind::identifier; }
+  [[nodiscard]] bool is_vector() const { return kind == Kind::vector; }
+  [[nodiscard]] bool is_atom() const { return kind == Kind::atom; }
+  [[nodiscard]] bool is(vm::Value immediate) const {
+    return is_atom() && !pinned && value == immediate;
+  }
+  [[nodiscard]] bool is_null() const { return is(vm::Value::null()); }
+  // Goes by spelling alone.
+  [[nodiscard]] bool is_named(std::string_view name) const {
+    return is_identifier() && identifier->text == name;
+  }
+};
+
+// Destructors never run.
+class SyntaxArena {
+ public:
+  template <class Node, class... Arguments>
+  Node* make(Arguments&&... arguments) {
+    static_assert(std::is_trivially_destructible_v<Node>);
+    return new (memory_.allocate(sizeof(Node), alignof(Node)))
+        Node{std::forward<Arguments>(arguments)...};
+  }
+  template <class Element>
+  std::span<Element> array(std::size_t size) {
+    Element* first = std::pmr::polymorphic_allocator<Element>(&memory_).allocate(size + 1);
+    std::uninitialized_value_construct_n(first, size);
+    return {first, size};
+  }
+  template <class Range>
+  auto copy(const Range& range) {
+    const auto result = array<typename Range::value_type>(range.size());
+    std::copy(range.begin(), range.end(), result.begin());
+    return result;
+  }
+
+  Syntax* cons(Syntax* car, Syntax* cdr, vm::SourcePosition position) {
+    Syntax* pair = node(Syntax::Kind::pair, position);
+    pair->car = car;
+    pair->cdr = cdr;
+    return pair;
+  }
+  Syntax* identifier(Identifier* name, vm::SourcePosition position) {
+    Syntax* result = node(Syntax::Kind::identifier, position);
+    result->identifier = name;
+    return result;
+  }
+  Syntax* vector(Syntax* elements, vm::SourcePosition position) {
+    Syntax* result = node(Syntax::Kind::vector, position);
+    result->elements = elements;
+    return result;
+  }
+  Syntax* atom(vm::Value value, vm::SourcePosition position) {
+    Syntax* result = node(Syntax::Kind::atom, position);
+    result->value = value;
+    return result;
+  }
+  // The end of a list.
+  Syntax* null() {
+    if (null_ == nullptr) null_ = atom(vm::Value::null(), {});
+    return null_;
+  }
+
+ private:
+  Syntax* node(Syntax::Kind kind, vm::SourcePosition position) {
+    auto* result = new (memory_.allocate(sizeof(Syntax), alignof(Syntax))) Syntax;
+    result->kind = kind;
+    result->position = position;
+    return result;
+  }
+
+  std::pmr::monotonic_buffer_resource memory_;
+  Syntax* null_ = nullptr;
+};
+
+// The plain identifiers. Only those whose symbol is asked for reach the machine's symbol space.
+class NameTable {
+ public:
+  explicit NameTable(vm::SymbolSpace& symbols);
+
+  Identifier* intern(std::string_view text) { return find_or_add(text, false); }
+  // Saves a copy, for text with static storage.
+  Identifier* intern_static(std::string_view text) { return find_or_add(text, true); }
+  vm::SymbolSpace& symbols() { return symbols_; }
+  vm::Value symbol(Identifier* identifier);
+  Identifier* identifier(vm::Value symbol);
+
+ private:
+  Identifier* find_or_add(std::string_view text, bool is_static);
+  Identifier* add(std::string_view text, bool is_static);
+  Identifier*& slot(std::string_view text);
+
+  vm::SymbolSpace& symbols_;
+  SyntaxArena arena_;
+  std::vector<Identifier*> slots_;  // Open addressing: start-up enters every system name.
+  std::size_t count_ = 0;
+  std::unordered_map<std::uint64_t, Identifier*> by_symbol_;
+};
+
+}  // namespace mtvm::frontend
