@@ -25,6 +25,7 @@ Figures space_figures(memory::PagedSpace& space) {
 Figures collector_figures(const vm::CollectorStatistics& collector) {
   return {{"minor", collector.minor},
           {"major", collector.major},
+          {"major_on_nodes", collector.major_on_nodes},
           {"max_pause_seconds", collector.max_pause_seconds},
           {"total_pause_seconds", collector.total_pause_seconds},
           {"pages_fetched", collector.pages_fetched},

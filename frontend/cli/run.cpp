@@ -1,8 +1,10 @@
 #include "frontend/cli/run.h"
 
 #include <fmt/core.h>
+#include <poll.h>
+#include <unistd.h>
 
-#include <cstdio>
+#include <csignal>
 #include <cstring>
 #include <exception>
 #include <fstream>
@@ -49,6 +51,16 @@ int run_to_end(Session& session, const Source* program) {
   }
 }
 
+// `mtvm run FILE | head` ends quietly, as any filter does. On a socket or another pipe the write
+// fails instead, and is reported.
+void on_broken_pipe(int signal) {
+  pollfd output{.fd = STDOUT_FILENO, .events = 0, .revents = 0};
+  if (poll(&output, 1, 0) > 0) {
+    static_cast<void>(std::signal(signal, SIG_DFL));
+    static_cast<void>(std::raise(signal));
+  }
+}
+
 std::string cannot_write(const std::string& path) {
   return fmt::format("--stats-json: cannot write {}: {}", path, std::strerror(errno));
 }
@@ -56,6 +68,7 @@ std::string cannot_write(const std::string& path) {
 }  // namespace
 
 int run(RunOptions& options) {
+  static_cast<void>(std::signal(SIGPIPE, on_broken_pipe));
   options.session.machine.memory.observed |= options.stats || !options.stats_json.empty();
   for (const auto& extension : options.extensions) {
     extension->configure(options.session);
