@@ -64,6 +64,12 @@ std::vector<Setting> read_settings(const std::string& path) {
 CommandLine::CommandLine(std::string name, std::string summary, std::vector<std::string> words)
     : name_(std::move(name)), summary_(std::move(summary)), words_(std::move(words)) {}
 
+std::vector<std::string> CommandLine::invocation() const {
+  std::vector<std::string> words = CLI::detail::split(name_, ' ');
+  words.insert(words.end(), words_.begin(), words_.end());
+  return words;
+}
+
 void CommandLine::option(std::string names, std::string value_name, std::string help, Take take) {
   std::erase_if(options_, [&](const Option& earlier) { return earlier.names == names; });
   options_.push_back(

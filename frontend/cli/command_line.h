@@ -46,6 +46,9 @@ class CommandLine {
   // The same, but the first operand ends the options: what follows belongs to a program.
   void program_operands(std::string usage, std::vector<std::string>& values);
 
+  // The whole command, a word at a time.
+  [[nodiscard]] std::vector<std::string> invocation() const;
+
   // Throws UsageError and HelpShown.
   void parse();
 

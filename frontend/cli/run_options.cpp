@@ -5,8 +5,10 @@
 #include <array>
 #include <bit>
 
+#include "frontend/cli/lab_options.h"
 #include "frontend/cli/remote_options.h"
 #include "frontend/cli/values.h"
+#include "frontend/lab/scheme_policy.h"
 #include "policies/registry.h"
 
 namespace mtvm::frontend {
@@ -25,6 +27,11 @@ constexpr std::array space_settings{
     SpaceSetting{"policy", "NAME", "Which page leaves ('mtvm policies' lists them)",
                  [](memory::SpaceOptions& space, const std::string& text) {
                    space.policy = policies::find_policy(text).name;
+                   space.custom_policy = nullptr;
+                 }},
+    SpaceSetting{"policy-file", "FILE.scm", "A policy written in Scheme",
+                 [](memory::SpaceOptions& space, const std::string& text) {
+                   space.custom_policy = lab::load_policy_file(text);
                  }},
     SpaceSetting{"frames", "N", "Pages held locally; 'auto' (the default) shares --memory",
                  [](memory::SpaceOptions& space, const std::string& text) {
@@ -45,17 +52,14 @@ constexpr std::array space_settings{
                  [](memory::SpaceOptions& space, const std::string& text) { space.store = text; }},
 };
 
-// The machine of the MT slides' measurements.
-void apply_preset(vm::MachineOptions& machine, const std::string& name) {
+void apply_preset(memory::MemoryOptions& memory, const std::string& name) {
   if (name != "mt") {
     throw UsageError(fmt::format("expected mt, got '{}'", name));
   }
-  machine.collector.enabled = false;
-  for (memory::SpaceOptions& space : machine.memory.spaces) {
-    space.policy = "fifo";
-    space.frames = 10;
-    space.page_size = 4096;
-  }
+  memory[memory::Space::heap].policy = "fifo";
+  memory[memory::Space::stack].policy = "stack-lru";
+  memory[memory::Space::symbol].policy = "fifo";
+  memory[memory::Space::code].policy = "dll-lru";
 }
 
 // Those for one space come later, so they win whatever the order on the command line.
@@ -117,8 +121,9 @@ void add_run_options(CommandLine& line, RunOptions& options) {
               [&](const std::string& text) { session.machine.seed = parse_count(text); });
   line.option("--no-optimize", "", "Compile without optimising",
               [&](const std::string& text) { session.optimize = !parse_switch(text); });
-  line.option("--preset", "mt", "Short for --gc off --policy fifo --frames 10 --page-size 4K",
-              [&](const std::string& text) { apply_preset(session.machine, text); });
+  line.option("--preset", "mt",
+              "The MT design's policies: fifo, but stack-lru for the stack and dll-lru for code",
+              [&](const std::string& text) { apply_preset(session.machine.memory, text); });
 
   add_space_options(line, session.machine.memory);
   add_memory_options(line, session.machine);
@@ -128,6 +133,7 @@ void add_run_options(CommandLine& line, RunOptions& options) {
   line.flag("--stats", "Print the counters when the run ends", options.stats);
   line.option("--stats-json", "FILE", "Write them as JSON",
               [&](const std::string& text) { options.stats_json = parse_output_path(text); });
+  add_lab_options(line, options);
 }
 
 }  // namespace mtvm::frontend

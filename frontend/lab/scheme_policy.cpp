@@ -1,8 +1,11 @@
 #include "frontend/lab/scheme_policy.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include <cerrno>
 #include <cstdio>
+#include <cstring>
 #include <unordered_map>
 #include <utility>
 
@@ -149,6 +152,9 @@ class SchemePolicy final : public policies::Policy {
 }  // namespace
 
 std::shared_ptr<const policies::PolicyKind> load_policy_file(const std::string& path) {
+  if (access(path.c_str(), R_OK) != 0) {
+    throw std::invalid_argument(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
+  }
   std::string name = path.substr(path.rfind('/') + 1);
   if (name.ends_with(".scm")) {
     name.resize(name.rfind('.'));

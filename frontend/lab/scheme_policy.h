@@ -16,7 +16,7 @@ class PolicyError : public std::runtime_error {
 
 // The policy that a file defines, named after the file; docs/policies.md gives the procedures. Each
 // instance runs on a machine of its own, so it disturbs no count. Making or using one may throw
-// PolicyError.
+// PolicyError. Throws std::invalid_argument if the file cannot be read.
 std::shared_ptr<const policies::PolicyKind> load_policy_file(const std::string& path);
 
 }  // namespace mtvm::frontend::lab
