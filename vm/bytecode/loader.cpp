@@ -140,7 +140,10 @@ std::span<const Operation> Loader::add_piece(std::span<const Operation> operatio
 void Loader::add_instruction(const Operation& operation) {
   const OpcodeTraits& format = operation.format();
   const std::size_t word = words_.size();
-  if (operation.origin != OriginId::none) code_.set_origin(next_address(), operation.origin);
+  // One that has no origin is counted with the one before, unless that would give it a variable.
+  if (operation.origin != OriginId::none || format.has('g')) {
+    code_.set_origin(next_address(), operation.origin);
+  }
   instruction_words_.push_back(word);
   sites_here_ = 0;
 
@@ -212,9 +215,12 @@ void Loader::patch(const PatchSite& site) {
     instruction.opcode = unfused(instruction.opcode);
     code_.write(before, {&instruction, 1});
   }
-  Instruction jump{.opcode = Opcode::FarJump};
-  jump.set_wide(static_cast<std::int32_t>(address(site.target)));
-  code_.write(site.address, {&jump, 1});
+  // Padded to the length of what it replaces, so that the code can still be read in order.
+  const Instruction padding{.opcode = Opcode::Nothing};
+  std::array words{Instruction{.opcode = Opcode::FarJump}, padding, padding};
+  words[0].set_wide(static_cast<std::int32_t>(address(site.target)));
+  const unsigned length = traits(unfused(code_.read(site.address)->opcode)).words;
+  code_.write(site.address, std::span{words}.first(length));
 }
 
 }  // namespace mtvm::vm

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "vm/code_space.h"
+
+namespace mtvm::vm {
+
+class Machine;
+
+// These read the code space, and so count as references to it. A `+` marks an instruction whose
+// opcode is fused with what follows.
+
+// One clause, a line for each instruction.
+std::string disassemble(Machine& machine, const CodeSpace::Procedure& procedure);
+// Every clause of a closure.
+std::string disassemble(Machine& machine, Value closure);
+
+}  // namespace mtvm::vm
