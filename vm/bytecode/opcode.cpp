@@ -47,15 +47,15 @@ std::span<const Opcode> run_of(Opcode opcode) {
 
 Opcode fuse(std::span<const Opcode> upcoming) {
   Opcode longest = upcoming.front();
-  std::ranges::subrange<const std::uint16_t*> candidates{opcodes_by_run};
+  std::span<const std::uint16_t> candidates{opcodes_by_run};
   for (std::size_t depth = 0; depth < std::min(upcoming.size(), max_fused_run); ++depth) {
-    candidates = std::ranges::equal_range(candidates, upcoming[depth], {}, [&](std::size_t index) {
-      return opcode_runs[index].opcodes[depth];
-    });
+    const auto opcode_of = [&](std::size_t index) { return opcode_runs[index].opcodes[depth]; };
+    candidates = {std::ranges::lower_bound(candidates, upcoming[depth], {}, opcode_of),
+                  std::ranges::upper_bound(candidates, upcoming[depth], {}, opcode_of)};
     if (candidates.empty()) break;
     if (opcode_runs[candidates.front()].length == depth + 1) {
       longest = static_cast<Opcode>(candidates.front());
-      candidates.advance(1);
+      candidates = candidates.subspan(1);
     }
   }
   return longest;
