@@ -1,1 +1,3 @@
-int main() { return 0; }
+#include "frontend/cli/dispatch.h"
+
+int main(int count, char** arguments) { return mtvm::frontend::run_command_line(count, arguments); }
