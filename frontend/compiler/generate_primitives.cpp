@@ -36,8 +36,9 @@ std::optional<Opcode> register_instruction(const core::PrimitiveCall& call) {
 template <class Number>
 std::optional<Number> fixnum_within(Expression* expression, std::int64_t scale = 1) {
   const std::optional<Value> value = immediate_value(expression);
-  if (!value || !value->is_fixnum() || !std::in_range<Number>(value->as_fixnum() * scale) ||
-      !std::in_range<Number>(-value->as_fixnum())) {
+  // In this order, so that scaling a large fixnum cannot overflow.
+  if (!value || !value->is_fixnum() || !std::in_range<Number>(-value->as_fixnum()) ||
+      !std::in_range<Number>(value->as_fixnum() * scale)) {
     return std::nullopt;
   }
   return static_cast<Number>(value->as_fixnum());
