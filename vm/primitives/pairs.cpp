@@ -1,7 +1,7 @@
 // Pairs, and `equal?`.
 
 #include <array>
-#include <string>
+#include <string_view>
 
 #include "vm/equivalence.h"
 #include "vm/primitives/arguments.h"
@@ -10,14 +10,9 @@ namespace mtvm::vm {
 namespace {
 
 // `path` is the letters between c and r, so the last is followed first.
-Value follow_path(Heap& heap, Value start, std::string_view path) {
-  Value value = start;
+Value follow_path(Heap& heap, Value value, std::string_view path) {
   for (std::size_t step = path.size(); step != 0; --step) {
-    if (!value.is_pair()) {
-      const std::string followed{path.substr(step)};
-      wrong_argument(followed.empty() ? "a pair" : "a pair whose c" + followed + "r is a pair",
-                     start);
-    }
+    if (!value.is_pair()) wrong_argument("a pair", value);
     value = path[step - 1] == 'a' ? heap.car(value) : heap.cdr(value);
   }
   return value;

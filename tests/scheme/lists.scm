@@ -1,0 +1,77 @@
+;;; R7RS 6.4, pairs and lists, and (scheme cxr).
+(include "support/check.scm")
+
+(define ring (circular-list 1 2 3))
+(define-syntax message-of
+  (syntax-rules ()
+    ((_ expression) (guard (error (#t (condition/report-string error))) expression))))
+
+(check '(#t #t #f #f) (map pair? '((a . b) (a) () #(a))))
+(check '(#t #f #f) (map null? '(() (()) #f)))
+(check '(#t #t #f #f #f) (map list? (list '() '(a b) '(a . b) ring 'a)))
+(check '(3 . 4) (let ((pair (cons 1 2))) (set-car! pair 3) (set-cdr! pair 4) pair))
+(check "car: expected a pair, got ()" (message-of (car '())))
+(check "caddr: expected a pair, got ()" (message-of (caddr (list 1 2))))
+(check-error (cdr 1))
+(check-error (set-car! '() 1))
+(check-error (set-cdr! "a" 1))
+
+;; Each leaf is the number whose bits spell its path, with a as 0 and d as 1.
+(define (tree depth path)
+  (if (= depth 0) path (cons (tree (- depth 1) (* 2 path)) (tree (- depth 1) (+ (* 2 path) 1)))))
+(define (leaves depth . accessors) (map (lambda (accessor) (accessor (tree depth 0))) accessors))
+(check (iota 4) (leaves 2 caar cdar cadr cddr))
+(check (iota 8) (leaves 3 caaar cdaar cadar cddar caadr cdadr caddr cdddr))
+(check (iota 16) (leaves 4 caaaar cdaaar cadaar cddaar caadar cdadar caddar cdddar
+                         caaadr cdaadr cadadr cddadr caaddr cdaddr cadddr cddddr))
+
+(check '(() (x x) 3) (list (make-list 0 'x) (make-list 2 'x) (length (make-list 3))))
+(check-error (make-list -1))
+(check (iota 14) (list 0 1 2 3 4 5 6 7 8 9 10 11 12 13))
+(check '(0 3) (map length '(() (a (b c) d))))
+(check-error (length '(1 . 2)))
+(check-error (length ring))
+
+(check '(() a (1 2 3 . 4) a) (list (append) (append 'a) (append '(1) '() '(2 3) 4) (append '() 'a)))
+(check '(#t #f) (let* ((head (list 1)) (tail (list 2)) (both (append head tail)))
+                  (list (eq? (cdr both) tail) (eq? both head))))
+(check (iota 30) (apply append (map list (iota 30))))
+(check-error (append '(1 . 2) '(3)))
+(check-error (append 1 '(3)))
+(check "append: expected a list, got a circular list" (message-of (append ring '())))
+(check '(() (c (a b))) (map reverse '(() ((a b) c))))
+(check-error (reverse '(1 . 2)))
+(check-error (reverse ring))
+
+(check '((c) () 5) (list (list-tail '(a b c) 2) (list-tail '(a) 1) (list-tail '(a . 5) 1)))
+(check '(c 2) (list (list-ref '(a b c) 2) (list-ref ring 100)))
+(check "list-ref: expected a list of at least 3 elements, got (a b)" (message-of (list-ref '(a b) 2)))
+(check-error (list-tail '(a) 2))
+(check-error (list-ref '(a) -1))
+(check-error (list-ref '(a) 0.5))
+(check '(a x) (let ((items (list 'a 'b))) (list-set! items 1 'x) items))
+(check-error (list-set! (list 1) 1 'x))
+
+(check '((1 2) (1 . 2) () "text") (map list-copy '((1 2) (1 . 2) () "text")))
+(check '(#f #t) (let* ((items (list (list 1))) (copy (list-copy items)))
+                  (list (eq? items copy) (eq? (car items) (car copy)))))
+(check-error (list-copy ring))
+
+(check '((b c) #f #f) (list (memq 'b '(a b c)) (memq 'd '(a b c)) (memq (list 1) '((1)))))
+(check '((1e300) #f) (list (memv (* 1e300 1) '(1 1e300)) (memv 1.0 '(1))))
+(check '(((1) 2) ("b")) (list (member (list 1) '(0 (1) 2)) (member "B" '("a" "b") string-ci=?)))
+(check '(3 4) (member 2 '(1 2 3 4) <))
+(check 3 (car (memq 3 ring)))
+(check-error (memq 4 ring))
+(check-error (member "x" ring))
+(check-error (memv 4 '(1 . 2)))
+(check-error (member 4 '(1 . 2) =))
+
+(check '((b 2) #f) (list (assq 'b '((a 1) (b 2) (b 3))) (assq 'c '((a 1)))))
+(check (cons (expt 2 70) 'big) (assv (expt 2 70) (list '(1 . one) (cons (expt 4 35) 'big))))
+(check '(((a) 1) (2 b)) (list (assoc (list 'a) '((a 0) ((a) 1))) (assoc 2.0 '((1 a) (2 b)) =)))
+(check "assoc: expected a list of pairs, got (1)" (message-of (assoc 1 '(1))))
+(check-error (assq 'x (circular-list '(a))))
+(check-error (assv 1 '((2) . 3)))
+
+(check-report)
