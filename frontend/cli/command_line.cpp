@@ -26,7 +26,6 @@ class HelpFormatter final : public CLI::Formatter {
   std::string make_usage(const CLI::App* /*app*/, std::string name) const override {
     return fmt::format("\nUsage: {} [OPTIONS] {}\n", name, operands_);
   }
-  std::string make_positionals(const CLI::App* /*app*/) const override { return {}; }
 
  private:
   std::string operands_;
@@ -142,20 +141,36 @@ void CommandLine::apply_config_file(const std::string& path) const {
   }
 }
 
+void CommandLine::take_operands(const std::vector<std::string>& left_over) const {
+  bool options_ended = false;
+  for (const std::string& word : left_over) {
+    if (!options_ended && word == "--") {
+      options_ended = true;
+      continue;
+    }
+    if (!options_ended && word.size() > 1 && word.starts_with('-')) {
+      refuse_unknown(word, "");
+    }
+    if (operands_ == nullptr) {
+      throw UsageError(fmt::format("unexpected argument '{}'", word));
+    }
+    operands_->push_back(word);
+    options_ended |= operands_end_options_;
+  }
+}
+
 void CommandLine::parse() {
   CLI::App app(summary_, name_);
   app.formatter(std::make_shared<HelpFormatter>(operand_usage_));
   app.footer(footer_);
   app.set_version_flag("--version", "mtvm " MTVM_VERSION);
-  app.allow_extras()->positionals_at_end(operands_end_options_);
+  // Operands are left over, not declared: CLI11 would split one that looks like [a,b].
+  app.allow_extras()->prefix_command(operands_end_options_);
   app.option_defaults()->take_all();
   const CLI::Option* config_file =
       allows_config_file_
           ? app.add_option("--config")->description("Options from a TOML file")->type_name("FILE")
           : nullptr;
-  const CLI::Option* operand_list =
-      operands_ == nullptr ? nullptr
-                           : app.add_option("operands")->expected(0, -1)->allow_extra_args();
 
   // CLI11 compares each new option with all earlier ones. Leaving out those that no word names
   // keeps that from dominating a small program's run time.
@@ -185,14 +200,7 @@ void CommandLine::parse() {
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }
-  for (const std::string& extra : app.remaining()) {
-    if (!extra.starts_with('-')) {
-      throw UsageError(fmt::format("unexpected argument '{}'", extra));
-    }
-    if (extra != "--") {
-      refuse_unknown(extra, "");
-    }
-  }
+  take_operands(app.remaining());
 
   if (config_file != nullptr) {
     std::ranges::for_each(config_file->results(), [&](auto& path) { apply_config_file(path); });
@@ -201,9 +209,6 @@ void CommandLine::parse() {
     for (const std::string& value : parsed->results()) {
       declared->apply(value, "");
     }
-  }
-  if (operand_list != nullptr) {
-    *operands_ = operand_list->results();
   }
 }
 

@@ -64,6 +64,7 @@ class CommandLine {
     void apply(const std::string& value, const std::string& place) const;
   };
 
+  void take_operands(const std::vector<std::string>& left_over) const;
   void apply_config_file(const std::string& path) const;
   [[noreturn]] void refuse_unknown(const std::string& name, const std::string& place) const;
 
