@@ -48,6 +48,7 @@ function(mtvm_add_layer name)
   target_include_directories(mtvm_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 endfunction()
 
+# The layers link archives where Debian has them: each shared library delays every start.
 # Includes run one way: frontend -> vm -> memory -> policies.
 add_subdirectory(policies)
 add_subdirectory(memory)
