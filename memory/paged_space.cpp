@@ -38,18 +38,6 @@ std::unique_ptr<policies::Policy> PagedSpace::make_policy(const policies::Policy
   return policy;
 }
 
-void PagedSpace::choose_miss_handler() {
-  if (std::ranges::any_of(listeners_, &PageListener::wants_references)) {
-    miss_ = miss_listening;
-  } else if (policy_->hearing() != policies::Hearing::all) {
-    miss_ = miss_hearing_some;
-  } else {
-    miss_ = policies::with_concrete_type(*policy_, [](auto& policy) -> MissHandler {
-      return miss_hearing_all<std::remove_reference_t<decltype(policy)>>;
-    });
-  }
-}
-
 // The page must be resident.
 [[gnu::always_inline]] inline std::uintptr_t PagedSpace::map(std::uint64_t page, Access access) {
   const PageRecord& record = records_[page];
@@ -120,6 +108,18 @@ std::uintptr_t PagedSpace::miss_listening(Pager& pager, std::uint64_t page, Acce
     self.write_table_[page] = 0;
   }
   return entry;
+}
+
+void PagedSpace::choose_miss_handler() {
+  if (std::ranges::any_of(listeners_, &PageListener::wants_references)) {
+    miss_ = miss_listening;
+  } else if (policy_->hearing() != policies::Hearing::all) {
+    miss_ = miss_hearing_some;
+  } else {
+    miss_ = policies::with_concrete_type(*policy_, [](auto& policy) -> MissHandler {
+      return miss_hearing_all<std::remove_reference_t<decltype(policy)>>;
+    });
+  }
 }
 
 std::uintptr_t PagedSpace::miss_in_debt(Pager& pager, std::uint64_t page, Access access) {

@@ -10,7 +10,7 @@ class NetworkError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Nothing listens at the address.
+// Nothing listens at the address, or only a tunnel that leads nowhere.
 class ConnectionRefused : public NetworkError {
  public:
   using NetworkError::NetworkError;

@@ -14,9 +14,12 @@ Client::Client(const net::Endpoint& node, const net::TlsContext* tls, const Hell
   } catch (const net::Silence&) {
     throw;
   } catch (const net::NetworkError& error) {
-    throw net::NetworkError(fmt::format(
-        "{} during the handshake (is it an mtvm node, with {}, and room for this client?)",
-        error.what(), tls != nullptr ? "the same --secret-file" : "no --secret-file"));
+    const std::string hint =
+        hello.role == Role::resume
+            ? ""
+            : fmt::format(" (is it an mtvm node, with {}, and room for this client?)",
+                          tls != nullptr ? "the same --secret-file" : "no --secret-file");
+    throw net::ConnectionRefused(fmt::format("{} during the handshake{}", error.what(), hint));
   }
 }
 

@@ -4,6 +4,12 @@
 #include <utility>
 
 namespace mtvm::memory::node {
+namespace {
+
+// One handshake may fail by accident, but not so many in a row.
+constexpr unsigned most_connections_refused = 3;
+
+}  // namespace
 
 template <class Action>
 bool Link::attempt(Action action) {
@@ -12,7 +18,8 @@ bool Link::attempt(Action action) {
     return true;
   } catch (const net::NetworkError& error) {
     trouble_ = error.what();
-    nothing_listens_ = dynamic_cast<const net::ConnectionRefused*>(&error) != nullptr;
+    const bool refused = dynamic_cast<const net::ConnectionRefused*>(&error) != nullptr;
+    connections_refused_ = refused ? connections_refused_ + 1 : 0;
     if (const auto* refusal = dynamic_cast<const Refusal*>(&error)) {
       refusal_ = refusal->failure();
     }
@@ -26,30 +33,30 @@ bool Link::awaits(Ticket ticket) const {
 }
 
 std::optional<Welcome> Link::open(const net::Deadline& deadline) {
-  // A handshake that fails again and again is no accident.
-  constexpr int attempts = 3;
   Welcome welcome{};
-  for (int count = 1; !attempt([&] {
+  for (unsigned count = 1; !attempt([&] {
          client_ = site_->connect(Role::open, deadline);
          welcome = client_->greeting().take<Welcome>();
        });
        ++count) {
-    if (refusal_ || nothing_listens_ || count == attempts || deadline.passed()) {
+    if (refusal_ || count == most_connections_refused || deadline.passed()) {
       return std::nullopt;
     }
   }
+  connections_refused_ = 0;
   site_->hello.token = welcome.token;
   return welcome;
 }
 
 bool Link::reconnect(const net::Deadline& deadline, net::Duration grace) {
   const net::Deadline listening = deadline.at_most(grace);
-  while (!refusal_ && !deadline.passed() && !(nothing_listens_ && listening.passed())) {
+  while (!refusal_ && !deadline.passed() &&
+         (connections_refused_ < most_connections_refused || !listening.passed())) {
     if (reconnections_++ > 0) {
       net::await({}, deadline.at_most(std::chrono::milliseconds(std::min(reconnections_, 50U))));
     }
     if (!deadline.passed() && attempt([&] { client_ = site_->connect(Role::resume, deadline); })) {
-      nothing_listens_ = false;
+      connections_refused_ = 0;
       for (const Request& request : pending_) {
         transmit(request);
       }

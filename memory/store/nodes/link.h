@@ -50,7 +50,7 @@ class Link {
   [[nodiscard]] std::optional<Failure> refusal() const { return refusal_; }
   [[nodiscard]] pollfd interest() const { return client_->stream().interest(); }
 
-  // These two block. While nothing listens, `reconnect` tries only for `grace`.
+  // These two block. While connections are refused, `reconnect` tries only for `grace`.
   std::optional<Welcome> open(const net::Deadline& deadline);
   bool reconnect(const net::Deadline& deadline, net::Duration grace);
 
@@ -78,7 +78,7 @@ class Link {
   unsigned reconnections_ = 0;
   std::string trouble_;
   std::optional<Failure> refusal_;
-  bool nothing_listens_ = false;
+  unsigned connections_refused_ = 0;  // In a row.
 };
 
 }  // namespace mtvm::memory::node

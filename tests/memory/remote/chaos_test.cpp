@@ -22,7 +22,7 @@ class ChaosRun {
  public:
   explicit ChaosRun(unsigned seed) : random_(seed) {
     // Below what the workload moves even without replicas.
-    constexpr std::uint64_t traffic = 12 << 20;
+    constexpr std::uint64_t traffic = 8 << 20;
     replicas_ = seed % 4 == 3 ? 1 : 2;
     for (unsigned count = seed % 5 == 4 ? 2 + random_() % 3 : 1; count > 0; --count) {
       const auto fault = static_cast<Fault>((plan_.empty() ? seed : random_()) % fault_kinds);

@@ -33,11 +33,12 @@ class NodeProcess {
   std::unique_ptr<Process> process_;
 };
 
-inline constexpr std::string_view workload_answer = "719400\n";
+inline constexpr std::string_view workload_answer = "124750\n";
 
 // Runs workload.scm with few frames.
 inline std::vector<std::string> workload_command(const std::vector<std::string>& options) {
-  std::vector<std::string> command{mtvm_program(), "run", "--frames", "8", "--nursery", "64K"};
+  std::vector<std::string> command{mtvm_program(), "run", "--frames",  "8",
+                                   "--page-size",  "16K", "--nursery", "64K"};
   command.insert(command.end(), options.begin(), options.end());
   command.push_back(source_path("tests/memory/remote/workload.scm"));
   return command;

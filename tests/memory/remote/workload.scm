@@ -1,8 +1,8 @@
 ;; A short run that leans on its stores: a few stripes of live data, all replaced between major
 ;; collections, and a deep recursion. With an argument, it waits for a line of input halfway.
-;; Prints 719400, the sum of the numbers below 1200.
+;; Prints 124750, the sum of the numbers below 500.
 
-(define size 600)
+(define size 250)
 (define table (make-vector size #f))
 
 (define (entry n) (list (make-vector 600 n) (number->string n) (string->symbol (number->string n))))
@@ -18,7 +18,7 @@
 (define (advance! index)
   (if (= index size)
       (begin (collect-garbage) 0)
-      (let* ((place (modulo (* index 7) size))
+      (let* ((place (modulo (* index 3) size))
              (old (vector-ref table place)))
         (vector-set! table place (entry (+ (entry-value old) size)))
         (let ((rest (advance! (+ index 1))))
