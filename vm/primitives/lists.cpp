@@ -21,8 +21,9 @@ struct ListShape {
 
 ListShape shape_of(Machine& machine, Value list) {
   RepeatWatch watch(machine);
+  ListCursor cursor(machine.heap());
   std::uint64_t length = 0;
-  for (; list.is_pair() && !watch.repeats(list); list = machine.heap().cdr(list)) ++length;
+  for (; list.is_pair() && !watch.repeats(list); list = cursor.cdr(list)) ++length;
   return {length, list};
 }
 
@@ -142,10 +143,11 @@ Value copy_list(Machine& machine, Value list) {
 Value skip_pairs(Machine& machine, Value list, Value count, bool to_element) {
   const std::uint64_t steps = expect_length(count);
   Value rest = list;
+  ListCursor cursor(machine.heap());
   std::uint64_t step = 0;
   for (; step != steps && rest.is_pair(); ++step) {
     machine.check_interrupt();
-    rest = machine.heap().cdr(rest);
+    rest = cursor.cdr(rest);
   }
   if (step != steps || (to_element && !rest.is_pair())) {
     list_too_short(list, steps + (to_element ? 1 : 0));
