@@ -14,12 +14,20 @@ namespace {
 
 Figures space_figures(memory::PagedSpace& space) {
   const memory::Counters& counters = space.counters();
-  return {{"policy", space.policy_name()},     {"frames", space.frames()},
-          {"page_size", space.page_size()},    {"resident", space.resident_count()},
-          {"accesses", counters.accesses},     {"allocations", counters.allocations},
-          {"references", counters.references}, {"faults", counters.faults},
-          {"evictions", counters.evictions},   {"reads", counters.reads},
-          {"writes", counters.writes},         {"stall_seconds", counters.stall_seconds}};
+  return {{"policy", space.policy_name()},
+          {"frames", space.frames()},
+          {"page_size", space.page_size()},
+          {"resident", space.resident_count()},
+          {"accesses", counters.accesses},
+          {"allocations", counters.allocations},
+          {"references", counters.references},
+          {"faults", counters.faults},
+          {"evictions", counters.evictions},
+          {"reads", counters.reads},
+          {"writes", counters.writes},
+          {"demand_reads", space.read_counters().on_demand},
+          {"read_ahead", space.read_counters().ahead},
+          {"stall_seconds", counters.stall_seconds}};
 }
 
 Figures collector_figures(const vm::CollectorStatistics& collector) {

@@ -170,6 +170,7 @@ const std::byte* Backing::fetch(PageId page) {
   if (record.slot == 0) {
     reads_.clear();
     queue_read(page);
+    ++read_counters_.on_demand;
     send_reads();
   }
   Slot& slot = slots_[record.slot - 1];
@@ -230,6 +231,7 @@ void Backing::read_ahead(RunDetector::Forecast forecast, const Slot& in_use) {
     const PageRecord& record = records_[page];
     if (record.backed && record.slot == 0 && record.residence == Residence::absent) {
       queue_read(PageId{page});
+      ++read_counters_.ahead;
       if (reads_.size() * page_size_ >= staging_batch_bytes) {
         send_reads();
       }

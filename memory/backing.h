@@ -29,6 +29,12 @@ struct StagingSize {
   std::uint64_t read_slots = 1;
 };
 
+// Pages that faults asked the store for.
+struct ReadCounters {
+  std::uint64_t on_demand = 0;  // Only once they were needed.
+  std::uint64_t ahead = 0;      // On a forecast, right or wrong.
+};
+
 class Backing {
  public:
   // Adds the time that it spends in the store to `stall_seconds`.
@@ -60,6 +66,7 @@ class Backing {
   [[nodiscard]] std::uint64_t snapshot_hash(PageId page) const;
 
   void for_each_backed_page(const std::function<void(PageId)>& visit) const;
+  ReadCounters& read_counters() { return read_counters_; }
   Store& store() { return *store_; }
   [[nodiscard]] const std::string& store_name() const { return store_name_; }
 
@@ -118,6 +125,7 @@ class Backing {
   std::uint64_t sent_ = 0;
   boost::intrusive::list<Slot> read_order_;  // Next to be reused first.
   RunDetector runs_;
+  ReadCounters read_counters_;
   Ticket last_awaited_ = 0;
   std::vector<PageWrite> writes_;
   std::vector<PageRead> reads_;

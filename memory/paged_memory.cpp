@@ -51,6 +51,7 @@ void PagedMemory::start_counting() {
 void PagedMemory::reset_counters() {
   for (const auto& each : spaces_) {
     each->counters() = {};
+    each->read_counters() = {};
   }
 }
 

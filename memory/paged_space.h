@@ -43,6 +43,7 @@ class PagedSpace final : public Pager, private policies::Watcher {
   [[nodiscard]] const std::string& policy_name() const { return policy_kind_.name; }
   [[nodiscard]] std::uint64_t frames() const { return policy_->capacity(); }
   [[nodiscard]] std::uint64_t resident_count() const { return pool_.size(); }
+  ReadCounters& read_counters() { return backing_.read_counters(); }
   // In the policy's order, nearest to eviction first.
   [[nodiscard]] std::vector<ResidentPage> resident_pages() const;
   // The new policy is given the resident pages in the old one's order.

@@ -75,7 +75,15 @@ class FileStore final : public Store {
 
   void wait(Ticket ticket) override {
     std::unique_lock lock(mutex_);
-    finished_.wait(lock, [&] { return !is_queued(ticket); });
+    while (is_queued(ticket)) {
+      // On a busy machine the worker may not run for a long while yet.
+      if (in_progress_) {
+        finished_.wait(lock);
+      } else {
+        perform_first(lock);
+        submitted_.notify_one();
+      }
+    }
     throw_if_failed();
   }
 
@@ -159,27 +167,33 @@ class FileStore final : public Store {
   }
 
   void work() {
-    // Ctrl-C must reach the evaluator's thread, and a limit on file size must be an error.
+    // Ctrl-C must reach the evaluator's thread.
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, nullptr);
 
     std::unique_lock lock(mutex_);
-    while (!failure_) {
-      submitted_.wait(lock, [&] { return stopping_ || !queue_.empty(); });
+    while (true) {
+      submitted_.wait(lock, [&] { return stopping_ || (!queue_.empty() && !in_progress_); });
       if (stopping_) {
         return;
       }
-      Job& job = queue_.front();
-      lock.unlock();
-      std::optional<std::string> failure = perform(job);
-      lock.lock();
-      queue_.pop_front();
-      if (failure) {
-        failure_ = std::move(failure);
-        queue_.clear();
-      }
+      perform_first(lock);
       finished_.notify_one();
+    }
+  }
+
+  void perform_first(std::unique_lock<std::mutex>& lock) {
+    Job& job = queue_.front();
+    in_progress_ = true;
+    lock.unlock();
+    std::optional<std::string> failure = perform(job);
+    lock.lock();
+    in_progress_ = false;
+    queue_.pop_front();
+    if (failure) {
+      failure_ = std::move(failure);
+      queue_.clear();
     }
   }
 
@@ -206,7 +220,8 @@ class FileStore final : public Store {
   std::mutex mutex_;
   std::condition_variable submitted_;
   std::condition_variable finished_;
-  std::deque<Job> queue_;  // The first is in progress.
+  std::deque<Job> queue_;
+  bool in_progress_ = false;  // Whether a thread is doing the first job.
   std::optional<std::string> failure_;
   bool stopping_ = false;
   std::thread worker_;
