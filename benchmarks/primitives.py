@@ -36,6 +36,7 @@ def commands(family, options):
 def measure(command, options):
     """Returns each case's best time and its digest."""
     environment = os.environ | {"GUILE_JIT_THRESHOLD": "-1",
+                                "GC_MARKERS": "1",  # Guile's other threads would add CPU time.
                                 "SECONDS_FOR_EACH": "0.005" if options.quick else "0.05"}
     results = {}
     for _ in range(1 if options.quick else 3):

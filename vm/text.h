@@ -21,7 +21,7 @@ constexpr bool is_narrow(char32_t character) { return character <= 0xFF; }
 // A run of characters in a string. Good until the next collection, or until the string is widened.
 struct Text {
   HeapAddress address;
-  std::uint64_t length;
+  std::uint64_t length : 56;  // So that a Text is passed in two registers.
   bool wide;
 
   [[nodiscard]] constexpr std::uint64_t bytes() const { return wide ? length * 4 : length; }

@@ -5,7 +5,7 @@
 (define (pick . choices) (list-ref choices (random (length choices))))
 
 (define (an-integer)
-  (let ((size (expt 2 (pick 3 30 53 59 60 61 63 64 65 127 128 300 2100))))
+  (let ((size (expt 2 (pick 3 30 53 59 60 61 63 64 65 126 127 128 300 2100))))
     (* (pick 1 -1) (pick (random size) (+ size (random 3) -1)))))
 (define (other-than-zero make)
   (let ((z (make))) (if (zero? z) 1 z)))

@@ -105,6 +105,7 @@
 (check `((0 5) (-1 ,(- big 5)) (-1 ,(- 5 big)) (0 -5)) (divisions floor/ 5 big))
 (check '(3 -3 4 -4) (list (remainder (+ (* 7 big) 3) -7) (truncate-remainder (- -3 (* 7 big)) 7)
                           (modulo (- -3 (* 7 big)) 7) (floor-remainder (+ (* 7 big) 3) -7)))
+(check '(0. -0.) (list (quotient 1. 2) (quotient -1. 2)))
 (check '(-3 -2 -2) (list (floor-quotient -5 2) (truncate-quotient -5 2) (quotient -5 2)))
 (check '(0 1 4 4 288 288. 0 7) (list (gcd) (lcm) (gcd 32 -36) (gcd -4) (lcm 32 -36) (lcm 32. -36)
                                      (lcm 0 0) (lcm -7)))

@@ -7,6 +7,7 @@
 #include "vm/numbers/inexact_complex.h"
 #include "vm/numbers/scratch.h"
 #include "vm/numbers/tower.h"
+#include "vm/spans.h"
 
 namespace mtvm::vm::numbers {
 namespace {
@@ -74,6 +75,11 @@ struct Sum {
     return make_wide_integer(heap, subtracting ? left - right : left + right);
   }
   static Value integers(Heap& heap, Value left, Value right) {
+    if (const auto x = wide_of(heap, left)) {
+      if (const auto y = wide_of(heap, right)) {
+        return make_wide_integer(heap, subtracting ? *x - *y : *x + *y);
+      }
+    }
     Integer result{heap, left};
     (subtracting ? mpz_sub : mpz_add)(result, result, Integer{heap, right});
     return store(heap, result);
@@ -97,6 +103,12 @@ struct Product {
   }
   static Value integers(Heap& heap, Value left, Value right) {
     if (left.is_fixnum()) std::swap(left, right);
+    if (const auto x = wide_of(heap, left)) {
+      const auto y = wide_of(heap, right);
+      if (Wide product = 0; y && !__builtin_mul_overflow(*x, *y, &product)) {
+        return make_wide_integer(heap, product);
+      }
+    }
     Integer first{heap, left};
     if (right.is_fixnum()) {
       mpz_mul_si(first, first, right.as_fixnum());
@@ -193,20 +205,24 @@ std::strong_ordering compare_integers(Heap& heap, Value left, Value right) {
   const std::int64_t length = signed_length(left);
   if (const auto order = length <=> signed_length(right); std::is_neq(order)) return order;
   if (length < 0) std::swap(left, right);
-  // Blocks grow, so that equal numbers do not alternate between two pages at every limb.
-  std::array<mp_limb_t, 256> first;
-  std::array<mp_limb_t, 256> second;
-  for (std::uint64_t end = std::abs(length), block = 2; end != 0; block = first.size()) {
-    const std::uint64_t count = std::min(end, block);
+  // The top limbs come singly, and the rest in blocks, so that numbers which are nearly equal do
+  // not alternate between two pages at every limb.
+  std::uint64_t end = std::abs(length) - 1;
+  const std::uint64_t top = heap.field(left, end).bits();
+  auto order = top <=> heap.field(right, end).bits();
+  while (std::is_eq(order) && end != 0) {
+    const std::uint64_t count = std::min<std::uint64_t>(end, 512);
     end -= count;
-    heap.read_bytes(field_address(left, end),
-                    std::as_writable_bytes(std::span{first}.first(count)));
-    heap.read_bytes(field_address(right, end),
-                    std::as_writable_bytes(std::span{second}.first(count)));
-    const int order = mpn_cmp(first.data(), second.data(), static_cast<mp_size_t>(count));
-    if (order != 0) return order <=> 0;
+    for_each_span_pair<mp_limb_t, const mp_limb_t>(
+        heap, field_address(left, end), field_address(right, end), count, [&](auto x, auto y) {
+          // Later spans are more significant.
+          if (!std::equal(x.begin(), x.end(), y.begin())) {
+            order = mpn_cmp(x.data(), y.data(), static_cast<mp_size_t>(x.size())) <=> 0;
+          }
+          return true;
+        });
   }
-  return std::strong_ordering::equal;
+  return order;
 }
 
 std::strong_ordering compare_rationals(Heap& heap, Number left, Number right) {

@@ -8,7 +8,7 @@ namespace mtvm::vm::numbers {
 
 using Complex = std::complex<double>;
 
-inline Complex to_complex(Heap& heap, Rectangular parts) {
+[[gnu::always_inline]] inline Complex to_complex(Heap& heap, Rectangular parts) {
   const auto [real, imaginary] = parts;
   if (real.is_small_flonum() && imaginary.is_small_flonum()) [[likely]] {
     return {real.as_small_flonum(), imaginary.as_small_flonum()};
@@ -20,7 +20,7 @@ inline Complex to_complex(Heap& heap, Number number) {
   return to_complex(heap, rectangular_of(heap, number));
 }
 
-inline Value store(Heap& heap, Complex number) {
+[[gnu::always_inline]] inline Value store(Heap& heap, Complex number) {
   return make_inexact_complex(heap, number.real(), number.imag());
 }
 

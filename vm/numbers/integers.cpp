@@ -23,6 +23,7 @@ class IntegerOperands {
     inexact_ = true;
     return to_exact(heap_, integer);
   }
+  [[nodiscard]] bool are_inexact() const { return inexact_; }
   [[nodiscard]] Value result(Value exact) const {
     return inexact_ ? to_inexact(heap_, exact) : exact;
   }
@@ -34,16 +35,25 @@ class IntegerOperands {
 
 enum class Wanted : std::uint8_t { quotient, remainder, both };
 
-WithRemainder divide_fixnums(Heap& heap, std::int64_t dividend, std::int64_t divisor, bool floor) {
-  const std::int64_t remainder = dividend % divisor;
+// In these, a part that is not wanted comes back as zero.
+
+template <Wanted wanted, class Word>
+WithRemainder divide_words(Heap& heap, Word dividend, Word divisor, bool floor) {
+  const Word quotient = dividend / divisor;
+  const Word remainder = dividend - quotient * divisor;
   const bool adjust = floor && remainder != 0 && (remainder < 0) != (divisor < 0);
-  return {make_wide_integer(heap, dividend / divisor - (adjust ? 1 : 0)),
-          Value::fixnum(adjust ? remainder + divisor : remainder)};
+  return {wanted == Wanted::remainder ? zero
+                                      : make_wide_integer(heap, adjust ? quotient - 1 : quotient),
+          wanted == Wanted::quotient
+              ? zero
+              : make_wide_integer(heap, adjust ? remainder + divisor : remainder)};
 }
 
-// A part that is not wanted comes back as zero.
 template <Wanted wanted>
 WithRemainder divide_bignums(Heap& heap, Value dividend, Value divisor, bool floor) {
+  if (const auto x = wide_of(heap, dividend)) {
+    if (const auto y = wide_of(heap, divisor)) return divide_words<wanted>(heap, *x, *y, floor);
+  }
   Integer first{heap, dividend};
   if (wanted == Wanted::remainder && divisor.is_fixnum() && divisor.as_fixnum() > 0) {
     const auto magnitude = static_cast<std::int64_t>((floor ? mpz_fdiv_ui : mpz_tdiv_ui)(
@@ -73,8 +83,13 @@ WithRemainder divide_for(Heap& heap, Value dividend, Value divisor, Rounding rou
   if (y == zero) division_by_zero();
   const bool floor = rounding == Rounding::floor;
   const WithRemainder exact = x.is_fixnum() && y.is_fixnum()
-                                  ? divide_fixnums(heap, x.as_fixnum(), y.as_fixnum(), floor)
+                                  ? divide_words<wanted>(heap, x.as_fixnum(), y.as_fixnum(), floor)
                                   : divide_bignums<wanted>(heap, x, y, floor);
+  if (exact.whole == zero && operands.are_inexact()) {
+    const bool negative =
+        std::signbit(to_double(heap, dividend)) != std::signbit(to_double(heap, divisor));
+    return {heap.make_flonum(negative ? -0.0 : 0.0), operands.result(exact.remainder)};
+  }
   return {operands.result(exact.whole), operands.result(exact.remainder)};
 }
 

@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "vm/numbers/tower.h"
+#include "vm/spans.h"
 
 namespace mtvm::vm {
 
@@ -13,13 +14,16 @@ Value make_integer(Heap& heap, std::int64_t number) {
 bool eqv_objects(Heap& heap, Value left, Value right) {
   const Header header = heap.header(left);
   if (!is_number(header) || heap.header(right).cell() != header.cell()) return false;
-  const bool has_parts = header.layout().traced == Traced::all;
-  for (std::uint64_t index = 0; index < header.length(); ++index) {
-    const Value first = heap.field(left, index);
-    const Value second = heap.field(right, index);
-    if (has_parts ? !eqv(heap, first, second) : first != second) return false;
+  if (header.layout().traced == Traced::none) {
+    return for_each_span_pair<std::uint64_t, const std::uint64_t>(
+        heap, payload_address(left), payload_address(right), header.length(),
+        [](auto x, auto y) { return std::equal(x.begin(), x.end(), y.begin()); });
   }
-  return true;
+  const auto same_part = [&](std::uint64_t index) {
+    const Value part = heap.field(left, index);
+    return eqv(heap, part, heap.field(right, index));
+  };
+  return same_part(0) && same_part(1);
 }
 
 std::uint64_t hash_number(Heap& heap, Value number) {

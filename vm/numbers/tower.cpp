@@ -1,6 +1,5 @@
 #include "vm/numbers/tower.h"
 
-#include <array>
 #include <cmath>
 
 #include "vm/numbers/scratch.h"
@@ -8,11 +7,28 @@
 namespace mtvm::vm::numbers {
 namespace {
 
+// Heap::make_object, inline and for one or two cells.
+[[gnu::always_inline]] inline Value make_small_number(Heap& heap, Header header, Value first,
+                                                      Value second) {
+  const bool has_second = header.length() == 2;
+  const HeapAddress address = heap.bump(has_second ? 2 * granule_size : granule_size);
+  const std::span<Value> cells = heap.write_span<Value>(address, has_second ? 3 : 2);
+  cells[0] = header.cell();
+  cells[1] = first;
+  if (cells.size() == 3) {
+    cells[2] = second;
+  } else if (has_second) {
+    heap.initialize(address + granule_size, second);
+  }
+  return Value::pointer(address, Tag::object);
+}
+
 Value make_two_parts(Heap& heap, Kind kind, Value first, Value second) {
-  const Value number = heap.allocate(Header{kind, 2});
-  heap.initialize(field_address(number, 0), first);
-  heap.initialize(field_address(number, 1), second);
-  return number;
+  return make_small_number(heap, Header{kind, 2}, first, second);
+}
+
+constexpr Kind bignum_kind(bool negative) {
+  return negative ? Kind::negative_bignum : Kind::positive_bignum;
 }
 
 Value flonum_to_exact(Heap& heap, Value flonum) {
@@ -36,17 +52,18 @@ int sign_of(Heap& heap, Number exact_rational) {
 }
 
 Value make_bignum(Heap& heap, bool negative, std::span<const std::uint64_t> limbs) {
-  const Value bignum =
-      heap.allocate(Header{negative ? Kind::negative_bignum : Kind::positive_bignum, limbs.size()});
+  const Value bignum = heap.allocate(Header{bignum_kind(negative), limbs.size()});
   heap.write_bytes(payload_address(bignum), std::as_bytes(limbs));
   return bignum;
 }
 
 Value make_wide_bignum(Heap& heap, Wide integer) {
-  const auto magnitude = static_cast<UnsignedWide>(integer < 0 ? -integer : integer);
-  const std::array limbs{static_cast<std::uint64_t>(magnitude),
-                         static_cast<std::uint64_t>(magnitude >> limb_bits)};
-  return make_bignum(heap, integer < 0, std::span{limbs}.first(limbs[1] == 0 ? 1 : 2));
+  const auto magnitude =
+      integer < 0 ? -static_cast<UnsignedWide>(integer) : static_cast<UnsignedWide>(integer);
+  const auto high = static_cast<std::uint64_t>(magnitude >> limb_bits);
+  return make_small_number(heap, Header{bignum_kind(integer < 0), high == 0 ? 1U : 2U},
+                           Value::from_bits(static_cast<std::uint64_t>(magnitude)),
+                           Value::from_bits(high));
 }
 
 Value make_ratio(Heap& heap, Fraction lowest_terms) {

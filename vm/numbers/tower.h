@@ -5,6 +5,7 @@
 // ArgumentError.
 
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "vm/error.h"
@@ -20,13 +21,15 @@ using UnsignedWide = unsigned __int128;
 // An operation on two numbers is done in the later of their types.
 enum class Type : std::uint8_t { fixnum, bignum, ratio, flonum, complex, not_a_number };
 
-// A value and its type, so that its header is read once.
+// A value and its type, so that its header is read once. The functions that return these small
+// structures are forced inline: out of line, they are written in parts and read whole, which
+// stalls.
 struct Number {
   Value value;
   Type type;
 };
 
-inline Number classify(Heap& heap, Value value) {
+[[gnu::always_inline]] inline Number classify(Heap& heap, Value value) {
   if (value.is_fixnum()) return {value, Type::fixnum};
   if (value.is_small_flonum()) return {value, Type::flonum};
   if (!value.is_object()) return {value, Type::not_a_number};
@@ -40,7 +43,8 @@ inline Number classify(Heap& heap, Value value) {
   }
 }
 
-inline Number expect_type(Heap& heap, Value value, Type last, const char* description) {
+[[gnu::always_inline]] inline Number expect_type(Heap& heap, Value value, Type last,
+                                                 const char* description) {
   const Number number = classify(heap, value);
   if (number.type > last) wrong_argument(description, value);
   return number;
@@ -76,7 +80,7 @@ struct Rectangular {
   Value real;
   Value imaginary;
 };
-inline Rectangular rectangular_of(Heap& heap, Number number) {
+[[gnu::always_inline]] inline Rectangular rectangular_of(Heap& heap, Number number) {
   if (number.type != Type::complex) return {number.value, zero};
   return {heap.field(number.value, 0), heap.field(number.value, 1)};
 }
@@ -88,6 +92,20 @@ inline bool is_exact(Heap& heap, Number number) {
 constexpr bool fits_double(std::int64_t integer) {
   constexpr std::int64_t limit = std::int64_t{1} << 53;
   return integer >= -limit && integer <= limit;
+}
+// An exact integer, if its magnitude is below 2^126, so that two can be added. Hash functions and
+// random number generators live in this range, and need not go through GMP.
+[[gnu::always_inline]] inline std::optional<Wide> wide_of(Heap& heap, Value exact_integer) {
+  if (exact_integer.is_fixnum()) return exact_integer.as_fixnum();
+  const auto start = heap.read_span<Value>(exact_integer.address(), 2);  // Within one granule.
+  const Header header{start[0]};
+  Wide magnitude = start[1].bits();
+  if (header.length() > 1) {
+    const std::uint64_t high = heap.field(exact_integer, 1).bits();
+    if (header.length() > 2 || high >> 62 != 0) return std::nullopt;
+    magnitude |= Wide{high} << 64;
+  }
+  return header.is(Kind::negative_bignum) ? -magnitude : magnitude;
 }
 // -1, 0 or 1.
 int sign_of(Heap& heap, Number exact_rational);

@@ -18,19 +18,26 @@ Integer load_bits(Heap& heap, Value integer) {
   return {heap, expect_exact_integer(heap, integer).value};
 }
 
-template <class OnWords, void (*on_integers)(mpz_ptr, mpz_srcptr, mpz_srcptr), int identity>
-Value bitwise(Machine& machine, Rest integers) {
-  Value result = Value::fixnum(identity);
-  for (const Value next : integers) {
-    if (result.is_fixnum() && next.is_fixnum()) [[likely]] {
-      result = Value::from_bits(OnWords{}(result.bits(), next.bits()));
-    } else if (result == Value::fixnum(identity)) {
-      result = expect_exact_integer(machine.heap(), next).value;
-    } else {
-      Integer bits = load_bits(machine.heap(), result);
-      on_integers(bits, bits, load_bits(machine.heap(), next));
-      result = store(machine.heap(), bits);
-    }
+using OnIntegers = void (*)(mpz_ptr, mpz_srcptr, mpz_srcptr);
+
+template <class OnWords, OnIntegers on_integers>
+[[gnu::noinline]] Value combine_bits(Heap& heap, Value left, Value right) {
+  if (const auto y = wide_of(heap, expect_exact_integer(heap, right).value)) {
+    if (const auto x = wide_of(heap, left)) return make_wide_integer(heap, OnWords{}(*x, *y));
+  }
+  Integer bits{heap, left};
+  on_integers(bits, bits, Integer{heap, right});
+  return store(heap, bits);
+}
+
+template <class OnWords, OnIntegers on_integers, int identity>
+Value bitwise(Machine& machine, Optional first, Rest others) {
+  if (first.is_absent()) return Value::fixnum(identity);
+  Value result = expect_exact_integer(machine.heap(), first).value;
+  for (const Value next : others) {
+    result = result.is_fixnum() && next.is_fixnum()
+                 ? Value::from_bits(OnWords{}(result.bits(), next.bits()))
+                 : combine_bits<OnWords, on_integers>(machine.heap(), result, next);
   }
   return result;
 }
@@ -53,7 +60,12 @@ Value arithmetic_shift(Machine& machine, Value integer, Value count) {
   if (integer.is_fixnum()) {
     const std::int64_t word = integer.as_fixnum();
     if (places <= 0 || word == 0) return Value::fixnum(word >> std::min(std::abs(places), 63L));
-    if (places <= 64) return make_wide_integer(heap, Wide{word} << places);
+  }
+  if (const auto wide = wide_of(heap, expect_exact_integer(heap, integer).value)) {
+    if (places < 0) return make_wide_integer(heap, *wide >> std::min(-places, 127L));
+    if (places < 128 && *wide << places >> places == *wide) {
+      return make_wide_integer(heap, *wide << places);
+    }
   }
   Integer bits = load_bits(heap, integer);
   if (places < 0) {
