@@ -51,6 +51,11 @@
              (eqv? (/ (expt 2 100) 3) (/ (expt 2 101) 6)) (eqv? 1e300+i (+ 1e300 +i))
              (eqv? 2 2.) (eqv? 0. -0.) (eqv? (expt 2 100) (- (expt 2 100))) (eqv? 1/2 1+2i)))
 
+(check (make-list 8 +nan.0)
+       (map (lambda (f x) (f x))
+            (list (lambda (x) (/ x x)) (lambda (x) (- x x)) abs - sin log sqrt (lambda (x) (expt x 3)))
+            (list 0. +inf.0 +nan.0 +nan.0 +inf.0 +nan.0 -nan.0 +nan.0)))
+
 ;;; Comparison
 
 (check '(#t #f #t #f #t) (list (< 1 2 3) (< 1 3 2) (>= 3 3 2) (= 1 1 2) (= 1/2 .5 1/2+0.i)))
@@ -174,6 +179,7 @@
 (check #t (near? 1+1.7320508075688772i (expt -8 1/3)))
 (check #t (near? .20787957635076193 (expt +i +i)))
 (check #t (near? 1e100 (expt (+ (expt 10 400) 1) .25)))
+(check #t (near? 1 (expt 5 (expt 10 -17))))
 (check-error (expt 0 -1))
 (check-error (expt 0 -1+i))
 (check '(1 0 0 1 0 0 0 0) (list (exp 0) (log 1) (sin 0) (cos 0) (tan 0) (asin 0) (acos 1) (atan 0)))

@@ -188,7 +188,7 @@ Value combine(Heap& heap, Value left, Value right) {
     }
     case Type::flonum: {
       const double first = to_double(heap, x);
-      return heap.make_flonum(Operation::inexact(first, to_double(heap, y)));
+      return make_real(heap, Operation::inexact(first, to_double(heap, y)));
     }
     default: return combine_complex<Operation>(heap, x, y);
   }
@@ -271,7 +271,7 @@ Value negate(Heap& heap, Value number) { return multiply(heap, number, Value::fi
 
 Value absolute(Heap& heap, Value real) {
   const Number number = expect_real(heap, real);
-  if (number.type == Type::flonum) return heap.make_flonum(std::abs(flonum_of(heap, real)));
+  if (number.type == Type::flonum) return make_real(heap, std::abs(flonum_of(heap, real)));
   if (number.type == Type::fixnum) return make_wide_integer(heap, std::abs(real.as_fixnum()));
   return sign_of(heap, number) < 0 ? negate(heap, real) : real;
 }

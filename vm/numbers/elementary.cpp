@@ -79,7 +79,7 @@ Value root_of_magnitude(Heap& heap, Number real) {
   }
   const auto [fraction, exponent] = scale_magnitude(heap, real);
   const double root = std::sqrt(fraction);
-  return heap.make_flonum(exponent == 0 ? root : std::ldexp(root, static_cast<int>(exponent / 2)));
+  return make_real(heap, exponent == 0 ? root : std::ldexp(root, static_cast<int>(exponent / 2)));
 }
 
 std::optional<Value> exact_complex_root(Heap& heap, Number number) {
@@ -141,8 +141,9 @@ Value integer_power(Heap& heap, Value base, std::uint64_t exponent) {
 // Both are exact, and the exponent is a positive integer.
 Value exact_power(Heap& heap, Number base, Value exponent) {
   if (base.value == zero) return zero;
-  if ((base.type == Type::complex || !exponent.is_fixnum()) &&
-      power_by_squaring(heap, base.value, 4) == one) {
+  const auto [real, imaginary] = rectangular_of(heap, base);
+  if (real.is_fixnum() && imaginary.is_fixnum() &&
+      std::abs(real.as_fixnum()) + std::abs(imaginary.as_fixnum()) == 1) {
     const Value turns = integer_remainder(heap, exponent, Value::fixnum(4), Rounding::floor);
     return power_by_squaring(heap, base.value, turns.as_fixnum() + 4);
   }
@@ -163,7 +164,7 @@ Value complex_power(Heap& heap, Number base, Number exponent) {
   if (are_equal(heap, base.value, zero)) {
     if (!(raised.real() > 0))
       wrong_argument("a positive real part in a power of 0", exponent.value);
-    return is_exact(heap, base) && is_exact(heap, exponent) ? zero : heap.make_flonum(0);
+    return is_exact(heap, base) && is_exact(heap, exponent) ? zero : make_real(heap, 0);
   }
   const Complex logarithm_of_base = to_complex(heap, classify(heap, logarithm(heap, base.value)));
   return store(heap, std::exp(raised * logarithm_of_base));
@@ -175,11 +176,11 @@ Value power_to_exact_integer(Heap& heap, Number base, Number exponent) {
     const double real = flonum_of(heap, base.value);
     const double result =
         exponent.value == two ? real * real : std::pow(std::abs(real), to_double(heap, exponent));
-    return heap.make_flonum(std::signbit(real) && is_odd(heap, exponent.value) ? -result : result);
+    return make_real(heap, std::signbit(real) && is_odd(heap, exponent.value) ? -result : result);
   }
   const int sign = sign_of(heap, exponent);
   const bool exact = is_exact(heap, base);
-  if (sign == 0) return exact ? one : heap.make_flonum(1);
+  if (sign == 0) return exact ? one : make_real(heap, 1);
   const Value count = sign < 0 ? negate(heap, exponent.value) : exponent.value;
   if (!exact && !count.is_fixnum()) return complex_power(heap, base, exponent);
   const Value result = exact ? exact_power(heap, base, count)
@@ -192,7 +193,7 @@ Value apply_entire(Heap& heap, Value argument, Value at_zero, auto function) {
   if (argument == zero) return at_zero;
   const Number number = expect_number(heap, argument);
   if (number.type == Type::complex) return store(heap, function(to_complex(heap, number)));
-  return heap.make_flonum(function(to_double(heap, number)));
+  return make_real(heap, function(to_double(heap, number)));
 }
 
 // asin or acos. R7RS's formulas approach the cut above 1 from below, and the other from above.
@@ -201,7 +202,7 @@ Value apply_arc(Heap& heap, Value argument, auto function) {
   if (number.type == Type::complex) return store(heap, function(to_complex(heap, number)));
   const double real = to_double(heap, number);
   if (std::abs(real) > 1) return store(heap, function(Complex{real, real > 0 ? -0.0 : 0.0}));
-  return heap.make_flonum(function(real));
+  return make_real(heap, function(real));
 }
 
 }  // namespace
@@ -211,7 +212,7 @@ Value square_root(Heap& heap, Value number) {
   if (typed.type == Type::flonum) {
     const double real = flonum_of(heap, number);
     return real < 0 ? make_inexact_complex(heap, 0, std::sqrt(-real))
-                    : heap.make_flonum(std::sqrt(real));
+                    : make_real(heap, std::sqrt(real));
   }
   if (typed.type != Type::complex) {
     const Value root = root_of_magnitude(heap, typed);
@@ -237,7 +238,7 @@ Value power(Heap& heap, Value base, Value exponent) {
     }
   }
   if (x.type == Type::complex || y.type == Type::complex) {
-    return are_equal(heap, exponent, zero) ? heap.make_flonum(1) : complex_power(heap, x, y);
+    return are_equal(heap, exponent, zero) ? make_real(heap, 1) : complex_power(heap, x, y);
   }
   const double raised = to_double(heap, y);
   const bool negative = is_negative(heap, x);
@@ -247,10 +248,10 @@ Value power(Heap& heap, Value base, Value exponent) {
   if (const Scaled scaled = scale_magnitude(heap, x); scaled.exponent != 0 && !negative) {
     const double doublings = static_cast<double>(scaled.exponent) * raised;
     if (std::abs(raised) < 1) {
-      return heap.make_flonum(std::pow(scaled.fraction, raised) * std::exp2(doublings));
+      return make_real(heap, std::pow(scaled.fraction, raised) * std::exp2(doublings));
     }
   }
-  return heap.make_flonum(std::pow(to_double(heap, x), raised));
+  return make_real(heap, std::pow(to_double(heap, x), raised));
 }
 
 Value exponential(Heap& heap, Value number) {
@@ -263,7 +264,7 @@ Value logarithm(Heap& heap, Value number) {
   if (typed.type == Type::complex) return store(heap, std::log(to_complex(heap, typed)));
   const double real = logarithm_of(scale_magnitude(heap, typed));
   return is_negative(heap, typed) ? make_inexact_complex(heap, real, std::numbers::pi)
-                                  : heap.make_flonum(real);
+                                  : make_real(heap, real);
 }
 
 Value sine(Heap& heap, Value number) {
@@ -299,11 +300,11 @@ Value angle_of_point(Heap& heap, Value x, Value y) {
     // Either may be beyond a double's range while their ratio is not.
     if (x != zero && (!x.is_fixnum() || !y.is_fixnum())) {
       const double rise = to_double(heap, divide(heap, y, absolute(heap, x)));
-      return heap.make_flonum(std::atan2(rise, sign_of(heap, across)));
+      return make_real(heap, std::atan2(rise, sign_of(heap, across)));
     }
   }
   const double rise = to_double(heap, up);
-  return heap.make_flonum(std::atan2(rise, to_double(heap, across)));
+  return make_real(heap, std::atan2(rise, to_double(heap, across)));
 }
 
 Value magnitude(Heap& heap, Value number) {
@@ -311,7 +312,7 @@ Value magnitude(Heap& heap, Value number) {
   if (typed.type != Type::complex) return absolute(heap, number);
   const Rectangular parts = rectangular_of(heap, typed);
   if (classify(heap, parts.real).type == Type::flonum) {
-    return heap.make_flonum(std::abs(to_complex(heap, parts)));
+    return make_real(heap, std::abs(to_complex(heap, parts)));
   }
   const Value real_squared = multiply(heap, parts.real, parts.real);
   return square_root(heap,

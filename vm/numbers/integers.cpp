@@ -88,7 +88,7 @@ WithRemainder divide_for(Heap& heap, Value dividend, Value divisor, Rounding rou
   if (exact.whole == zero && operands.are_inexact()) {
     const bool negative =
         std::signbit(to_double(heap, dividend)) != std::signbit(to_double(heap, divisor));
-    return {heap.make_flonum(negative ? -0.0 : 0.0), operands.result(exact.remainder)};
+    return {make_real(heap, negative ? -0.0 : 0.0), operands.result(exact.remainder)};
   }
   return {operands.result(exact.whole), operands.result(exact.remainder)};
 }
@@ -197,7 +197,7 @@ WithRemainder exact_integer_root(Heap& heap, Value square) {
 Value round_to_integer(Heap& heap, Value real, Rounding rounding) {
   const Number number = expect_real(heap, real);
   switch (number.type) {
-    case Type::flonum: return heap.make_flonum(round_double(flonum_of(heap, real), rounding));
+    case Type::flonum: return make_real(heap, round_double(flonum_of(heap, real), rounding));
     case Type::ratio: return round_ratio(heap, fraction_of(heap, number), rounding);
     default: return real;
   }

@@ -230,7 +230,7 @@ Value evaluate_real(Heap& heap, const RealSyntax& real, const NumberSyntax& numb
   const bool exact = number.exactness == Exactness::unstated ? real.form <= RealSyntax::Form::ratio
                                                              : number.exactness == Exactness::exact;
   const Value result = exact ? exact_magnitude(heap, real, number.radix)
-                             : heap.make_flonum(inexact_magnitude(heap, real, number.radix));
+                             : make_real(heap, inexact_magnitude(heap, real, number.radix));
   return real.negative ? negate(heap, result) : result;
 }
 

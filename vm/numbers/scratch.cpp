@@ -154,9 +154,9 @@ void run_and_wait(Heap& heap, std::function<void()> work) {
   std::packaged_task<void()> task{std::move(work)};
   std::future<void> done = task.get_future();
   std::thread{std::move(task)}.detach();
-  while (done.wait_for(std::chrono::milliseconds{20}) != std::future_status::ready) {
+  do {
     heap.check_interrupt();
-  }
+  } while (done.wait_for(std::chrono::milliseconds{20}) != std::future_status::ready);
   done.get();
 }
 

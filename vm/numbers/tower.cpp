@@ -66,14 +66,19 @@ Value make_wide_bignum(Heap& heap, Wide integer) {
                            Value::from_bits(high));
 }
 
+double the_nan() {
+  const volatile double zero_at_run_time = 0;
+  return 0 / zero_at_run_time;
+}
+
 Value make_ratio(Heap& heap, Fraction lowest_terms) {
   if (lowest_terms.denominator == one) return lowest_terms.numerator;
   return make_two_parts(heap, Kind::ratio, lowest_terms.numerator, lowest_terms.denominator);
 }
 
 Value make_inexact_complex(Heap& heap, double real, double imaginary) {
-  const Value real_part = heap.make_flonum(real);
-  return make_two_parts(heap, Kind::complex, real_part, heap.make_flonum(imaginary));
+  const Value real_part = make_real(heap, real);
+  return make_two_parts(heap, Kind::complex, real_part, make_real(heap, imaginary));
 }
 
 Value make_rectangular(Heap& heap, Value real, Value imaginary) {
@@ -110,7 +115,7 @@ double exact_to_double(Heap& heap, Number exact_rational) {
 Value to_inexact(Heap& heap, Value number) {
   const Number typed = expect_number(heap, number);
   if (typed.type == Type::flonum) return number;
-  if (typed.type != Type::complex) return heap.make_flonum(to_double(heap, typed));
+  if (typed.type != Type::complex) return make_real(heap, to_double(heap, typed));
   const auto [real, imaginary] = rectangular_of(heap, typed);
   const double inexact_real = to_double(heap, real);
   return make_inexact_complex(heap, inexact_real, to_double(heap, imaginary));

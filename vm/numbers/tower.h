@@ -4,6 +4,7 @@
 // them. Throughout this folder, a function that is given the wrong sort of value throws
 // ArgumentError.
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -117,6 +118,12 @@ inline Value make_wide_integer(Heap& heap, Wide integer) {
   return integer >= Value::min_fixnum && integer <= Value::max_fixnum
              ? Value::fixnum(static_cast<std::int64_t>(integer))
              : make_wide_bignum(heap, integer);
+}
+// The NaN that this processor's arithmetic makes. With no other in circulation, all NaNs are `eqv?`,
+// although that compares bits.
+double the_nan();
+inline Value make_real(Heap& heap, double real) {
+  return heap.make_flonum(std::isnan(real) ? the_nan() : real);
 }
 // The fraction is in lowest terms, with a positive denominator. The result may be an integer.
 Value make_ratio(Heap& heap, Fraction lowest_terms);

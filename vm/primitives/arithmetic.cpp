@@ -100,7 +100,7 @@ Value better_of(Heap& heap, Value left, Value right) {
   }
   const double first = to_double(heap, x);
   const double second = to_double(heap, y);
-  return heap.make_flonum(std::isnan(second) || better(second <=> first) ? second : first);
+  return make_real(heap, std::isnan(second) || better(second <=> first) ? second : first);
 }
 
 template <OrderTest better>
@@ -195,7 +195,7 @@ Value logarithm_in_base(Machine& machine, Value number, Optional base) {
   if ((base == Value::fixnum(2) || base == Value::fixnum(10)) && is_rational(heap, number)) {
     const double real = to_double(heap, number);
     if (real > 0 && std::isnormal(real)) {
-      return heap.make_flonum(base == Value::fixnum(2) ? std::log2(real) : std::log10(real));
+      return make_real(heap, base == Value::fixnum(2) ? std::log2(real) : std::log10(real));
     }
   }
   const Value natural = logarithm(heap, number);
