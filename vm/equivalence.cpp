@@ -1,5 +1,6 @@
 #include "vm/equivalence.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "vm/lists.h"
@@ -15,17 +16,32 @@ Text bytes_as_text(Value bytevector, Header header) {
   return {payload_address(bytevector), header.length(), false};
 }
 
+// Compares a cell at a time, which for short contents is quicker than finding their spans.
+bool equal_bytes(Heap& heap, Value left, Value right, Header header) {
+  constexpr std::uint64_t short_length = 32;
+  if (header.length() > short_length) {
+    return equal_text(heap, bytes_as_text(left, header), bytes_as_text(right, header));
+  }
+  static_assert(std::endian::native == std::endian::little);
+  for (std::uint64_t cell = 0; cell * cell_size < header.length(); ++cell) {
+    const std::uint64_t bytes = std::min(header.length() - cell * cell_size, cell_size);
+    const std::uint64_t first = heap.field(left, cell).bits();
+    if ((first ^ heap.field(right, cell).bits()) << 8 * (cell_size - bytes) != 0) return false;
+  }
+  return true;
+}
+
 // For objects other than vectors.
 bool equal_leaves(Heap& heap, Value left, Header left_header, Value right) {
   const Header right_header = heap.header(right);
+  const bool alike = left_header.cell() == right_header.cell();
+  if (alike && (left_header.is(Kind::narrow_string) || left_header.is(Kind::bytevector))) {
+    return equal_bytes(heap, left, right, left_header);
+  }
   if (is_string(left_header)) {
     return is_string(right_header) && equal_text(heap, text_of(heap, left), text_of(heap, right));
   }
-  if (left_header.cell() != right_header.cell()) return false;
-  if (left_header.is(Kind::bytevector)) {
-    return equal_text(heap, bytes_as_text(left, left_header), bytes_as_text(right, right_header));
-  }
-  return eqv_objects(heap, left, right);
+  return alike && eqv_objects(heap, left, right);
 }
 
 // Long stretches of plain comparison alternate with short ones that also record, in a union-find
@@ -194,6 +210,10 @@ class EqualHasher {
 }  // namespace
 
 bool equal_contents(Machine& machine, Value left, Value right) {
+  if (left.is_object() && right.is_object()) {
+    const Header header = machine.heap().header(left);
+    if (!header.is(Kind::vector)) return equal_leaves(machine.heap(), left, header, right);
+  }
   return EqualityWalk{machine}.run(left, right);
 }
 

@@ -98,14 +98,9 @@ inline HashTable::KeyHash HashTable::hash_key(Value key) {
 }
 
 inline bool HashTable::same_key(Value key, Value other) {
-  if (key == other) return true;
-  switch (comparison_) {
-    case KeyComparison::eqv: return eqv(heap_, key, other);
-    case KeyComparison::equal: return is_equal(machine_, key, other);
-    case KeyComparison::string:
-      return equal_text(heap_, text_of(heap_, key), text_of(heap_, other));
-    default: return false;
-  }
+  if (comparison_ == KeyComparison::eq) return key == other;
+  if (comparison_ == KeyComparison::eqv) return eqv(heap_, key, other);
+  return is_equal(machine_, key, other);
 }
 
 inline HashTable::Entry HashTable::find(Value key, std::uint32_t hash) {

@@ -2,10 +2,12 @@
 ;;; exchanges values as control enters and leaves.
 ;;;
 ;;; A parameter is a procedure named `%parameter`. Besides no arguments it takes two:
-;;; (parameter 'convert value), and (parameter 'exchange value), which returns the previous value.
+;;; (parameter %bind value) converts the value, and gives a thunk that exchanges it with the current.
 
 (export (scheme base) make-parameter parameterize
         current-input-port current-output-port current-error-port)
+
+(define %bind (list 'bind))
 
 (define-syntax %parameter-lambda
   (syntax-rules ()
@@ -15,10 +17,9 @@
          (case-lambda
            (() current)
            ((request value)
-            (case request
-              ((convert) converted)
-              ((exchange) exchanged)
-              (else (error "a parameter takes no arguments, got" request value))))))
+            (unless (eq? request %bind) (error "a parameter takes no arguments, got" request value))
+            (let ((value converted))
+              (lambda () (set! value exchanged))))))
        %parameter))))
 
 (define make-parameter
@@ -41,23 +42,18 @@
 (define current-output-port (%port-parameter 1 output-port? "an output port"))
 (define current-error-port (%port-parameter 2 output-port? "an output port"))
 
-;; A parameter, and the value that it does not have at present.
-(define (%parameter-binding parameter value)
+(define (%exchanger parameter value)
   (unless (and (procedure? parameter) (eq? (%procedure-name parameter) '%parameter))
     (%wrong-argument 'parameterize "a parameter" parameter))
-  (cons parameter (parameter 'convert value)))
+  (parameter %bind value))
 
-(define (%exchange-binding! binding)
-  (set-cdr! binding ((car binding) 'exchange (cdr binding))))
-
-;; Leaving goes backwards, in case one parameter is bound twice.
-(define (%parameterize bindings body)
-  (dynamic-wind (lambda () (for-each %exchange-binding! bindings))
-                body
-                (lambda () (for-each %exchange-binding! (reverse bindings)))))
+(define (%parameterize exchangers body)
+  (if (null? exchangers)
+      (body)
+      (let ((exchange! (car exchangers)))
+        (dynamic-wind exchange! (lambda () (%parameterize (cdr exchangers) body)) exchange!))))
 
 (define-syntax parameterize
   (syntax-rules ()
     ((_ ((parameter value) ...) form1 form2 ...)
-     (%parameterize (list (%parameter-binding parameter value) ...)
-                    (lambda () form1 form2 ...)))))
+     (%parameterize (list (%exchanger parameter value) ...) (lambda () form1 form2 ...)))))

@@ -31,7 +31,7 @@ class HeapSource final : public Source {
   Value bytes_ = Value::boolean(false);
   std::uint64_t fetched_ = 0;
   std::uint64_t end_position_ = 0;
-  std::size_t step_ = 4;  // Grows, so that one `read-char` copies little.
+  std::size_t step_ = 32;  // Grows, so that a short read copies little.
   std::array<char, 512> buffer_;
 };
 

@@ -54,18 +54,62 @@ Cell current_cell(Machine& machine, StandardPort which) {
   wrong_argument(expected, port);
 }
 
-Value usable_port(Machine& machine, Value port, PortFlag direction, PortFlag content) {
+[[gnu::always_inline]] inline Value usable_port(Machine& machine, Value port, PortFlag direction,
+                                                PortFlag content) {
+  Heap& heap = machine.heap();
   if (port.is_absent()) {
     port =
         current_port(machine, direction == port_input ? StandardPort::input : StandardPort::output);
   }
   const unsigned wanted = direction | content | port_open;
-  if ((port_flags(machine.heap(), port) & wanted) != wanted)
-    wrong_port(machine.heap(), port, wanted);
+  if (!heap.is(port, Kind::port) || (port_number(heap, port, flags_field) & wanted) != wanted) {
+    wrong_port(heap, port, wanted);
+  }
   return port;
 }
 
 std::size_t file_number(Value storage) { return static_cast<std::size_t>(storage.as_fixnum()); }
+
+template <bool take>
+std::int32_t source_unit(Source& source, PortFlag content) {
+  if (content == port_binary) return take ? source.take_byte() : source.peek_byte();
+  return take ? source.take_character() : source.peek_character();
+}
+
+template <bool take>
+std::int32_t read_unit(Machine& machine, Value given, PortFlag content) {
+  Heap& heap = machine.heap();
+  const Value port = usable_port(machine, given, port_input, content);
+  const Value storage = heap.field(port, storage_field);
+  if (storage.is_fixnum()) {
+    return source_unit<take>(machine.state<FileTable>().input(file_number(storage)), content);
+  }
+  const std::uint64_t position = port_number(heap, port, position_field);
+  if (position == port_number(heap, port, end_field)) return Source::end_of_input;
+  const std::uint8_t byte = heap.read_span<std::uint8_t>(payload_address(storage) + position, 1)[0];
+  if (byte >= 0x80 && content == port_textual) [[unlikely]] {
+    return source_unit<take>(PortReader{machine, port, content}.source(), content);
+  }
+  if (take) heap.set_field(port, position_field, from_size(position + 1));
+  return byte;
+}
+
+// False if a memory port's storage has to grow first.
+bool try_put_byte(Machine& machine, Value port, char byte) {
+  Heap& heap = machine.heap();
+  const Value storage = heap.field(port, storage_field);
+  if (storage.is_fixnum()) {
+    OutputFile& file = machine.state<FileTable>().output(file_number(storage));
+    file.put(byte);
+    file.finish();
+    return true;
+  }
+  const std::uint64_t end = port_number(heap, port, end_field);
+  if (storage.is_false() || end == heap.header(storage).length()) return false;
+  heap.write_span<char>(payload_address(storage) + end, 1)[0] = byte;
+  heap.set_field(port, end_field, from_size(end + 1));
+  return true;
+}
 
 }  // namespace
 
@@ -138,6 +182,23 @@ Value memory_output(Heap& heap, Value port, PortFlag content) {
   HeapSink bytes(heap);
   bytes.resume(heap.field(port, storage_field), port_number(heap, port, end_field));
   return content == port_textual ? bytes.to_string() : bytes.to_bytevector();
+}
+
+std::int32_t peek_unit(Machine& machine, Value port, PortFlag content) {
+  return read_unit<false>(machine, port, content);
+}
+
+std::int32_t take_unit(Machine& machine, Value port, PortFlag content) {
+  return read_unit<true>(machine, port, content);
+}
+
+void put_unit(Machine& machine, Value port, PortFlag content, char32_t unit) {
+  port = usable_port(machine, port, port_output, content);
+  const bool one_byte = unit < 0x80 || content == port_binary;
+  if (one_byte && try_put_byte(machine, port, static_cast<char>(unit))) return;
+  PortWriter writer(machine, port, content);
+  one_byte ? writer.sink().put(static_cast<char>(unit)) : writer.sink().put_character(unit);
+  writer.finish();
 }
 
 PortReader::PortReader(Machine& machine, Value port, PortFlag content)

@@ -49,6 +49,12 @@ void close_port(Machine& machine, Value port);
 // A copy of what a string or bytevector port has been given so far.
 Value memory_output(Heap& heap, Value port, PortFlag content);
 
+// One character of a textual port, or one byte of a binary one: what a PortReader or PortWriter
+// would do, in half the time. The first two may return Source::end_of_input.
+std::int32_t peek_unit(Machine& machine, Value port, PortFlag content);
+std::int32_t take_unit(Machine& machine, Value port, PortFlag content);
+void put_unit(Machine& machine, Value port, PortFlag content, char32_t unit);
+
 // Reads a port from inside one primitive: no collection may happen while it lives.
 //
 //   PortReader reader(machine, port, port_textual);

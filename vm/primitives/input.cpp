@@ -47,19 +47,19 @@ std::uint64_t move_bytes(Source& source, std::uint64_t limit, Consume consume) {
 }
 
 Value read_char(Machine& machine, Optional port) {
-  return character_or_eof(PortReader{machine, port, port_textual}.source().take_character());
+  return character_or_eof(take_unit(machine, port, port_textual));
 }
 
 Value peek_char(Machine& machine, Optional port) {
-  return character_or_eof(PortReader{machine, port, port_textual}.source().peek_character());
+  return character_or_eof(peek_unit(machine, port, port_textual));
 }
 
 Value read_u8(Machine& machine, Optional port) {
-  return byte_or_eof(PortReader{machine, port, port_binary}.source().take_byte());
+  return byte_or_eof(take_unit(machine, port, port_binary));
 }
 
 Value peek_u8(Machine& machine, Optional port) {
-  return byte_or_eof(PortReader{machine, port, port_binary}.source().peek_byte());
+  return byte_or_eof(peek_unit(machine, port, port_binary));
 }
 
 template <PortFlag content>

@@ -22,8 +22,8 @@ Value print_value(Machine& machine, Value value, Optional port) {
 }
 
 Value write_char(Machine& machine, Value character, Optional port) {
-  const char32_t code = expect_character(character);
-  return write_to_port(machine, port, port_textual, [&](Sink& sink) { sink.put_character(code); });
+  put_unit(machine, port, port_textual, expect_character(character));
+  return Value::unspecified();
 }
 
 Value write_newline(Machine& machine, Optional port) {
@@ -37,8 +37,8 @@ Value write_string(Machine& machine, Value string, Optional port, Optional start
 }
 
 Value write_u8(Machine& machine, Value value, Optional port) {
-  const auto byte = static_cast<char>(expect_byte(value));
-  return write_to_port(machine, port, port_binary, [&](Sink& sink) { sink.put(byte); });
+  put_unit(machine, port, port_binary, expect_byte(value));
+  return Value::unspecified();
 }
 
 Value write_bytevector(Machine& machine, Value bytevector, Optional port, Optional start,
