@@ -1,0 +1,2 @@
+(define-syntax loaded-macro (syntax-rules () ((_ x) (list "loaded" 'x))))
+(define loaded-value (loaded-macro a))

@@ -1,0 +1,2 @@
+(import (scheme base))
+(export make-rectangle area shouted)
