@@ -1,5 +1,6 @@
 // The `let` family and `do`.
 
+#include <algorithm>
 #include <vector>
 
 #include "frontend/expander/translator.h"
@@ -104,6 +105,38 @@ core::Expression* translate_letrec_star(Translator& translator, const Use& use) 
   return around_body<core::Letrec>(translator, use, variables, initial_values(translator, specs));
 }
 
+// `letrec` sets its variables once it has all their values. That differs from `letrec*` only when a
+// continuation re-enters an initializer after one of them was assigned, so only those are set
+// again.
+core::Expression* translate_letrec(Translator& translator, const Use& use) {
+  core::Expression* result = translate_letrec_star(translator, use);
+  if (use.operands[0]->is_null()) return result;
+  auto* letrec = core::as<core::Letrec>(result);
+  const auto may_capture = [](const core::Binding& binding) {
+    return binding.value->form != core::Form::lambda && binding.value->form != core::Form::constant;
+  };
+  if (std::none_of(letrec->bindings.begin(), letrec->bindings.end(), may_capture)) return result;
+
+  const vm::SourcePosition position = use.position();
+  std::vector<core::Binding> bindings;
+  std::vector<core::Expression*> body;
+  for (auto [variable, value] : letrec->bindings) {
+    if (variable->assigned) {
+      core::Variable* initial = translator.temporary();
+      bindings.push_back({initial, value});
+      value = translator.make<core::LocalReference>(position, initial);
+      body.push_back(translator.make<core::LocalAssignment>(
+          position, variable, translator.make<core::LocalReference>(position, initial)));
+    }
+    bindings.push_back({variable, value});
+  }
+  if (body.empty()) return result;
+  body.push_back(letrec->body);
+  return translator.make<core::Letrec>(
+      position, translator.arena().copy(bindings),
+      translator.make<core::Sequence>(position, translator.arena().copy(body)));
+}
+
 core::Expression* translate_do(Translator& translator, const Use& use) {
   const vm::SourcePosition position = use.position();
   const BindingSpecs specs =
@@ -149,7 +182,7 @@ constexpr std::array binding_table{
     Keyword{"let*", "(let* ((variable expression) ...) body ...)", 2, Keyword::any_number,
             translate_let_star},
     Keyword{"letrec", "(letrec ((variable expression) ...) body ...)", 2, Keyword::any_number,
-            translate_letrec_star},
+            translate_letrec},
     Keyword{"letrec*", "(letrec* ((variable expression) ...) body ...)", 2, Keyword::any_number,
             translate_letrec_star},
     Keyword{"do", "(do ((variable initial-value step) ...) (test result ...) command ...)", 2,

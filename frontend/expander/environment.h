@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <deque>
 #include <unordered_map>
+#include <utility>
 #include <variant>
+#include <vector>
 
 #include "frontend/core/core.h"
 #include "frontend/reader/syntax.h"
@@ -34,6 +36,12 @@ Kind* meaning_as(const Meaning& meaning) {
   return found == nullptr ? nullptr : *found;
 }
 inline bool is_bound(const Meaning& meaning) { return !std::holds_alternative<Unbound>(meaning); }
+inline bool is_syntax(const Meaning& meaning) {
+  return meaning_as<const Macro>(meaning) != nullptr ||
+         meaning_as<const Keyword>(meaning) != nullptr;
+}
+
+using Exports = std::vector<std::pair<Identifier*, Meaning>>;
 
 // One bit for each of the system's libraries.
 using LibrarySet = std::uint64_t;

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "frontend/expander/inclusion.h"
 #include "frontend/expander/unit_builder.h"
@@ -20,6 +21,10 @@ Environment& numbered_environment(TopLevel& top_level, Value number) {
   return number.is_false()
              ? top_level.interaction_environment()
              : top_level.environments[vm::expect_index(number, top_level.environments.size())];
+}
+
+Script& numbered_script(TopLevel& top_level, Value number) {
+  return top_level.scripts[vm::expect_index(number, top_level.scripts.size())];
 }
 
 // Turns faults in the code into errors that a program can handle.
@@ -60,14 +65,13 @@ Value compile_datum(vm::Machine& machine, Value datum, Value environment) {
 Value open_script(vm::Machine& machine, Value file, Value environment, Value loader) {
   TopLevel& top_level = top_level_of(machine);
   const std::string path = vm::to_utf8(machine.heap(), file);
-  const vm::SourcePosition near =
-      loader.is_false()
-          ? top_level.program_start
-          : top_level.scripts[vm::expect_index(loader, top_level.scripts.size())].source->position(
-                0);
+  vm::SourcePosition near{};
+  if (!loader.is_false()) near = numbered_script(top_level, loader).source->position(0);
+  std::error_code unreadable;
+  const bool is_here = std::filesystem::exists(path, unreadable);
   return raising_scheme_errors(top_level, [&] {
     const Source& source = top_level.sources.add_file(
-        find_file(top_level, path, {}).value_or(find_file(top_level, path, near).value_or(path)));
+        is_here ? path : find_file(top_level, path, near).value_or(path));
     top_level.scripts.push_back({&source, &numbered_environment(top_level, environment), false});
     return vm::from_size(top_level.scripts.size() - 1);
   });
@@ -76,7 +80,7 @@ Value open_script(vm::Machine& machine, Value file, Value environment, Value loa
 // A thunk for the next form, or #f at the end.
 Value compile_next(vm::Machine& machine, Value number) {
   TopLevel& top_level = top_level_of(machine);
-  Script& script = top_level.scripts[vm::expect_index(number, top_level.scripts.size())];
+  Script& script = numbered_script(top_level, number);
   return raising_scheme_errors(top_level, [&] {
     core::Arena arena;
     std::vector<core::Unit> units = top_level.expand_next(script, arena);

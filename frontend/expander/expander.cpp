@@ -87,6 +87,19 @@ std::vector<std::string> Expander::system_variable_names() {
   return names;
 }
 
+std::vector<std::string> Expander::system_libraries() {
+  return {top_level_->system.libraries().begin(), top_level_->system.libraries().end()};
+}
+
+std::vector<std::string> Expander::system_exports(std::string_view library) {
+  SystemLibrary& system = top_level_->system;
+  std::vector<std::string> names;
+  for (const auto& [name, meaning] : system.exports(system.find_library(library))) {
+    names.emplace_back(name->text);
+  }
+  return names;
+}
+
 core::Global& Expander::global(std::string_view name) {
   auto* variable =
       meaning_as<GlobalVariable>(top_level_->system.meaning(top_level_->names.intern(name)));

@@ -71,6 +71,9 @@ class Expander final : public core::SystemDefinitions {
   std::string advice_for_unbound(std::string_view name);
   // Everything that frontend/library/ defines, macros apart.
   std::vector<std::string> system_variable_names();
+  // The built-in libraries, written like "(scheme base)", and the bound names that one exports.
+  std::vector<std::string> system_libraries();
+  std::vector<std::string> system_exports(std::string_view library);
 
   core::Global& global(std::string_view name) override;
   core::Expression* definition(core::Global& global, core::Arena& arena) override;

@@ -33,13 +33,14 @@ bool is_met(Translator& translator, Syntax* requirement) {
   translator.wrong(expected, requirement);
 }
 
-std::size_t inclusion_depth(const Sources& sources, vm::SourcePosition position) {
-  std::size_t depth = 0;
+// The text that a position is in, then the one that included or imported that, and so on.
+std::vector<const Source*> inclusion_chain(const Sources& sources, vm::SourcePosition position) {
+  std::vector<const Source*> chain;
   for (const Source* source = sources.find(position); source != nullptr;
        source = sources.find(source->wanted_at)) {
-    ++depth;
+    chain.push_back(source);
   }
-  return depth;
+  return chain;
 }
 
 constexpr Keyword splicer(std::string_view name, std::string_view usage,
@@ -71,8 +72,10 @@ std::span<const Keyword> inclusion_keywords() { return inclusion_table; }
 std::optional<std::string> find_file(const TopLevel& top_level, const std::string& path,
                                      vm::SourcePosition near) {
   std::vector<std::filesystem::path> folders;
-  if (const Source* source = top_level.sources.find(near)) {
-    folders.push_back(std::filesystem::path{source->name}.parent_path());
+  for (const vm::SourcePosition position : {near, top_level.program_start}) {
+    for (const Source* source : inclusion_chain(top_level.sources, position)) {
+      folders.push_back(std::filesystem::path{source->name}.parent_path());
+    }
   }
   folders.insert(folders.end(), top_level.search_path.begin(), top_level.search_path.end());
   folders.emplace_back();
@@ -89,7 +92,7 @@ std::span<Syntax*> include_files(Translator& translator, std::span<Syntax*> name
   for (Syntax* name : names) {
     const vm::Value string = translator.data().to_value(name);
     if (!vm::is_string(top_level.machine.heap(), string)) translator.wrong("a file's name", name);
-    if (inclusion_depth(top_level.sources, name->position) > max_inclusion_depth) {
+    if (inclusion_chain(top_level.sources, name->position).size() > max_inclusion_depth) {
       translator.fail("files include one another without end", name);
     }
     const std::string path = vm::to_utf8(top_level.machine.heap(), string);

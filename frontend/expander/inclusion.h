@@ -13,12 +13,14 @@
 namespace mtvm::frontend {
 
 inline constexpr auto features = std::to_array<std::string_view>(
-    {"r7rs",    "exact-closed", "exact-complex", "ieee-float", "full-unicode", "ratios",  "posix",
-     "unix",    "gnu-linux",    "little-endian", "lp64",       "srfi-0",       "srfi-1",  "srfi-2",
-     "srfi-6",  "srfi-8",       "srfi-9",        "srfi-23",    "srfi-27",      "srfi-30", "srfi-39",
-     "srfi-62", "srfi-69",      "srfi-87",       "srfi-151",   "mtvm"});
+    {"r7rs",    "exact-closed", "exact-complex", "ieee-float",    "full-unicode", "ratios",
+     "posix",   "unix",         "gnu-linux",     "little-endian", "lp64",         "srfi-0",
+     "srfi-1",  "srfi-2",       "srfi-6",        "srfi-8",        "srfi-9",       "srfi-11",
+     "srfi-16", "srfi-23",      "srfi-27",       "srfi-30",       "srfi-39",      "srfi-62",
+     "srfi-69", "srfi-87",      "srfi-151",      "mtvm"});
 
-// Looks beside the file that `near` is in, then along the search path, then in the working folder.
+// Looks beside the file that `near` is in, those that led to it, and the program; then along the
+// search path; then in the working folder.
 std::optional<std::string> find_file(const TopLevel& top_level, const std::string& path,
                                      vm::SourcePosition near);
 

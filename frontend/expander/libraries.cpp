@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <optional>
 #include <unordered_map>
 
 #include "frontend/expander/inclusion.h"
@@ -117,21 +116,6 @@ Exports resolve_exports(Translator& translator, std::span<Syntax*> specs) {
   return exports;
 }
 
-// A library's file is looked for near the importing one too. If that is a library, "near" is the
-// top of its tree of folders.
-std::optional<std::string> library_file(Translator& translator, const LibraryName& name,
-                                        const Syntax* where) {
-  const auto& importers = translator.libraries_in_progress();
-  std::string to_top;
-  if (!importers.empty()) {
-    for (const char byte : importers.back()) to_top += byte == ' ' ? "../" : "";
-  }
-  const auto found = find_file(translator.top_level(), name.path, where->position);
-  return found || to_top.empty()
-             ? found
-             : find_file(translator.top_level(), to_top + name.path, where->position);
-}
-
 const Exports& user_library(Translator& translator, const LibraryName& name, Syntax* where) {
   TopLevel& top_level = translator.top_level();
   const auto& importers = translator.libraries_in_progress();
@@ -141,7 +125,7 @@ const Exports& user_library(Translator& translator, const LibraryName& name, Syn
         where);
   }
   if (!top_level.libraries.contains(name.written)) {
-    const auto path = library_file(translator, name, where);
+    const auto path = find_file(top_level, name.path, where->position);
     if (!path) {
       translator.fail(fmt::format("there is no library {}: it is not built in, and no {} is beside "
                                   "this file or in a folder given with -I",
@@ -170,15 +154,6 @@ struct ImportSet {
   Exports names{};
   bool is_standard = false;
 };
-
-void list_names(SystemLibrary& system, ImportSet& set) {
-  const LibrarySet library = std::exchange(set.whole_library, 0);
-  if (library == 0) return;
-  for (Identifier* name : system.names()) {
-    const Meaning meaning = system.exported(name, library);
-    if (is_bound(meaning)) set.names.emplace_back(name, meaning);
-  }
-}
 
 // only, except, rename or prefix.
 Exports modified_names(Translator& translator, Exports names, std::span<Syntax*> parts) {
@@ -228,7 +203,8 @@ ImportSet import_set(Translator& translator, Syntax* form) {
       (parts[0]->is_named("only") || parts[0]->is_named("except") || parts[0]->is_named("prefix") ||
        parts[0]->is_named("rename"))) {
     ImportSet set = import_set(translator, parts[1]);
-    list_names(top_level.system, set);
+    if (set.whole_library != 0)
+      set.names = top_level.system.exports(std::exchange(set.whole_library, 0));
     set.names = modified_names(translator, std::move(set.names), parts);
     return set;
   }
@@ -277,7 +253,7 @@ bool library_exists(Translator& translator, Syntax* name) {
   const LibraryName wanted = library_name(translator, name);
   return translator.top_level().system.find_library(wanted.written) != 0 ||
          translator.top_level().libraries.contains(wanted.written) ||
-         library_file(translator, wanted, name).has_value();
+         find_file(translator.top_level(), wanted.path, name->position).has_value();
 }
 
 }  // namespace mtvm::frontend

@@ -80,12 +80,8 @@ std::string advice_for(TopLevel& top_level, Identifier* unbound) {
   if (!is_missing_somewhere) return "it is used before its definition has run";
 
   SystemLibrary& system = top_level.system;
-  if (const LibrarySet exporters = system.exporters(unbound)) {
-    const LibrarySet base = exporters & system.find_library("(scheme base)");
-    const LibrarySet current = exporters & ~system.find_library("(scheme r5rs)");
-    return fmt::format("it is exported by {}", system.library_name(base != 0      ? base
-                                                                   : current != 0 ? current
-                                                                                  : exporters));
+  if (system.exporters(unbound) != 0) {
+    return fmt::format("it is exported by {}", system.home_library(unbound));
   }
   for (const auto& [library, exports] : top_level.libraries) {
     for (const auto& [name, meaning] : exports) {

@@ -165,6 +165,15 @@ Meaning SystemLibrary::exported(Identifier* name, LibrarySet libraries) {
   return (name->system->libraries & libraries) != 0 ? meaning(name) : Meaning{};
 }
 
+Exports SystemLibrary::exports(LibrarySet library) {
+  Exports found;
+  for (Identifier* name : all_) {
+    const Meaning denoted = exported(name, library);
+    if (is_bound(denoted)) found.emplace_back(name, denoted);
+  }
+  return found;
+}
+
 LibrarySet SystemLibrary::exporters(Identifier* name) const {
   if (name->system == nullptr) return 0;
   LibrarySet libraries = name->system->libraries;
@@ -179,7 +188,12 @@ LibrarySet SystemLibrary::find_library(std::string_view name) const {
   return found == libraries_.end() ? 0 : LibrarySet{1} << (found - libraries_.begin());
 }
 
-std::string_view SystemLibrary::library_name(LibrarySet libraries) const {
+std::string_view SystemLibrary::home_library(Identifier* name) const {
+  LibrarySet libraries = exporters(name);
+  for (const LibrarySet preferred :
+       {find_library("(scheme base)"), ~find_library("(scheme r5rs)")}) {
+    if ((libraries & preferred) != 0) libraries &= preferred;
+  }
   return libraries_[std::countr_zero(libraries)];
 }
 

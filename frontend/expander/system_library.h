@@ -35,11 +35,13 @@ class SystemLibrary {
   Meaning public_meaning(Identifier* name);
   Meaning exported(Identifier* name, LibrarySet libraries);
   [[nodiscard]] LibrarySet exporters(Identifier* name) const;
+  Exports exports(LibrarySet library);
 
   // Empty if there is no such library. A name is written like "(scheme base)".
   [[nodiscard]] LibrarySet find_library(std::string_view name) const;
-  // Of the first library in the set.
-  [[nodiscard]] std::string_view library_name(LibrarySet libraries) const;
+  // The library to recommend for a name that has exporters.
+  [[nodiscard]] std::string_view home_library(Identifier* name) const;
+  [[nodiscard]] std::span<const std::string_view> libraries() const { return libraries_; }
   // Everything that is defined or exported.
   [[nodiscard]] std::span<Identifier* const> names() const { return all_; }
   Environment& environment() { return environment_; }

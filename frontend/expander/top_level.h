@@ -16,8 +16,6 @@
 
 namespace mtvm::frontend {
 
-using Exports = std::vector<std::pair<Identifier*, Meaning>>;
-
 struct TopLevel {
   TopLevel(vm::Machine& owner, Sources& texts, UnitCompiler& unit_compiler,
            std::vector<std::string> folders)

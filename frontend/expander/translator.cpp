@@ -147,6 +147,7 @@ const Keyword* Translator::expand_head(Syntax*& form) {
     const auto* macro = meaning_as<const Macro>(meaning);
     if (macro == nullptr) return meaning_as<const Keyword>(meaning);
     top_level_.machine.check_interrupt();
+    if (form->car->identifier->renames == nullptr) macro_use_ = form->position;
     form = apply_macro(*macro, form, *this);
   }
   return nullptr;
@@ -192,8 +193,7 @@ Meaning Translator::variable_named(Syntax* name) {
   const auto [binding, environment] = locate(identifier(name), depth_);
   Identifier* plain = name->identifier->plain;
   const Meaning meaning = binding != nullptr ? binding->meaning : environment->find(plain);
-  if (meaning_as<const Macro>(meaning) != nullptr ||
-      meaning_as<const Keyword>(meaning) != nullptr) {
+  if (is_syntax(meaning)) {
     fail(fmt::format("expected a variable, got the syntactic keyword {}", plain->text), name);
   }
   return binding != nullptr ? meaning : &environment->variable(plain);
@@ -335,6 +335,10 @@ void Translator::wrong_use(const Keyword* keyword, Syntax* form) { wrong(keyword
 void Translator::fail(const std::string& message, const Syntax* where) const {
   const Source* source = top_level_.sources.find(where->position);
   throw SourceError(message, source != nullptr && !source->is_system ? where->position : position_);
+}
+
+void Translator::fail_in_macro(const std::string& message) const {
+  throw SourceError(message, macro_use_);
 }
 
 void Translator::renew_allowance() {

@@ -126,6 +126,8 @@ class Translator {
   Identifier* identifier(Syntax* syntax);
   [[noreturn]] void wrong(std::string_view expected, Syntax* got);
   [[noreturn]] void wrong_use(const Keyword* keyword, Syntax* form);
+  // At the last use of a macro that the user wrote, as opposed to one that a template inserted.
+  [[noreturn]] void fail_in_macro(const std::string& message) const;
   [[noreturn]] void fail(const std::string& message, const Syntax* where) const;
 
   // Each top-level form has an allowance of work, in proportion to the input, which stops a macro
@@ -173,6 +175,7 @@ class Translator {
   std::size_t depth_ = 0;
   std::size_t nesting_ = 0;
   vm::SourcePosition position_{};  // Of the form being worked on.
+  vm::SourcePosition macro_use_{};
   std::size_t input_bytes_ = 0;
   std::int64_t allowance_ = 0;
   bool reflective_ = false;

@@ -1,5 +1,7 @@
 #include "frontend/expander/unit_builder.h"
 
+#include <fmt/core.h>
+
 #include <unordered_set>
 
 #include "frontend/expander/libraries.h"
@@ -18,6 +20,18 @@ void for_each_inserted(const Template& node, bool is_assigned, Visit& visit) {
     follows_set = element->syntax->is_named("set!");
   }
   if (node.inner != nullptr) for_each_inserted(*node.inner, false, visit);
+}
+
+// Taken for a call, (define (f x) x) would fail with a puzzling complaint about `f` or `x`.
+void refuse_missing_syntax(Translator& translator, Syntax* head) {
+  if (!head->is_identifier() || is_bound(translator.resolve(head->identifier))) return;
+  Identifier* name = head->identifier->plain;
+  SystemLibrary& system = translator.top_level().system;
+  if (system.exporters(name) != 0 && is_syntax(system.public_meaning(name))) {
+    translator.fail(fmt::format("unbound keyword {} (it is exported by {})", name->text,
+                                system.home_library(name)),
+                    head);
+  }
 }
 
 }  // namespace
@@ -118,6 +132,7 @@ void UnitBuilder::add_other(const Keyword* keyword, Syntax* form) {
   } else if (keyword != nullptr && keyword->role == Keyword::Role::define_library) {
     define_library(translator_, translator_.use(keyword, form).form);
   } else {
+    if (keyword == nullptr && form->is_pair()) refuse_missing_syntax(translator_, form->car);
     steps_.push_back({form});
   }
 }

@@ -7,8 +7,6 @@
         let-values letrec letrec* letrec-syntax or quasiquote quote set! syntax-error syntax-rules
         unless unquote unquote-splicing when)
 (export (scheme case-lambda) case-lambda)
-(export (srfi 2) and-let*)
-(export (srfi 8) receive)
 (export (mt extras) and-let* fluid-let named-lambda receive)
 
 (define-syntax receive

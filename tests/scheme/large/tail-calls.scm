@@ -2,7 +2,7 @@
 
 (include "../support/check.scm")
 
-(define (stack-faults) (cdr (assq 'faults (cdr (assq 'stack (cdr (assq 'spaces (paging-stats))))))))
+(define (stack-faults) (cdr (assq 'faults (cdr (assq 'stack (paging-stats))))))
 
 ;; Goes round 20,000 times with `next` in the context, and touches next to no new stack pages.
 (define-syntax check-tail
