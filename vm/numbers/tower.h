@@ -119,8 +119,8 @@ inline Value make_wide_integer(Heap& heap, Wide integer) {
              ? Value::fixnum(static_cast<std::int64_t>(integer))
              : make_wide_bignum(heap, integer);
 }
-// The NaN that this processor's arithmetic makes. With no other in circulation, all NaNs are `eqv?`,
-// although that compares bits.
+// The NaN that this processor's arithmetic makes. With no other in circulation, all NaNs are
+// `eqv?`, although that compares bits.
 double the_nan();
 inline Value make_real(Heap& heap, double real) {
   return heap.make_flonum(std::isnan(real) ? the_nan() : real);
