@@ -7,6 +7,7 @@
 #include "vm/equivalence.h"
 #include "vm/numbers/number.h"
 #include "vm/primitives/arguments.h"
+#include "vm/spans.h"
 
 namespace mtvm::vm {
 namespace {
@@ -148,11 +149,10 @@ void HashTable::append(KeyHash hash, Value key, Value value) {
   heap_.store(cell_address(entry, key_cell), key);
   set_value(entry, value);
   chain(entry, hash.bits);
-  if (hash.moves) note_moving(entry);
+  if (hash.moves && number(first_moving_field) == 0) set_first_moving(entry);
 }
 
-void HashTable::note_moving(Entry entry) {
-  if (number(first_moving_field) != 0) return;
+void HashTable::set_first_moving(Entry entry) {
   set_number(first_moving_field, entry);
   set_number(generation_field, heap_.nursery_generation());
 }
@@ -182,18 +182,19 @@ void HashTable::remove(Entry entry) {
   if (number(used_field) > 8 * (count() + smallest_table)) rebuild(2 * count());
 }
 
+// The fields change last, so that a rehash that is interrupted starts again.
 void HashTable::rehash_moved_keys() {
   const std::uint64_t used = number(used_field);
-  auto entry = static_cast<Entry>(number(first_moving_field));
-  set_number(first_moving_field, 0);
-  for (; entry <= used; ++entry) {
+  Entry first_moving = 0;
+  for (auto entry = static_cast<Entry>(number(first_moving_field)); entry <= used; ++entry) {
     if (cell(entry, link_cell).is_false()) continue;
     const KeyHash hash = hash_key(cell(entry, key_cell));
-    if (hash.moves) note_moving(entry);
+    if (hash.moves && first_moving == 0) first_moving = entry;
     if (hash.bits == link(entry).hash) continue;
     unchain(entry);
     chain(entry, hash.bits);
   }
+  set_first_moving(first_moving);
 }
 
 void HashTable::clear() {
@@ -221,12 +222,7 @@ void HashTable::rebuild(std::uint64_t capacity) {
   entries_ = heap_.make_filled(Kind::vector, capacity * entry_cells, Value::boolean(false));
   buckets_ = buckets;
   bucket_count_ = static_cast<std::uint32_t>(bucket_count);
-  for (std::uint64_t done = 0; done < bucket_count;) {
-    const auto run = heap_.write_span<Entry>(payload_address(buckets_) + done * sizeof(Entry),
-                                             bucket_count - done);
-    std::ranges::fill(run, 0);
-    done += run.size();
-  }
+  fill_elements<Entry>(heap_, payload_address(buckets_), bucket_count, 0);
   const std::uint64_t old_first_moving = number(first_moving_field);
   Entry first_moving = 0;
   Entry used = 0;
@@ -247,7 +243,7 @@ void HashTable::save_storage(Entry used, Entry first_moving) {
   set_number(bucket_count_field, bucket_count_);
   set_number(used_field, used);
   set_number(count_field, used);
-  set_number(first_moving_field, first_moving);
+  set_first_moving(first_moving);
 }
 
 }  // namespace mtvm::vm

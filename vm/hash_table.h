@@ -27,7 +27,7 @@ class HashTable {
     buckets_field,  // These two are #f until the first entry is added.
     entries_field,
     bucket_count_field,
-    // Entries from here on may have hashes that a collection after `generation_field` changed.
+    // Entries from this one on may have hashes that a collection since `generation_field` changed.
     first_moving_field,
     generation_field,
     used_field,  // Entries, the removed ones included.
@@ -102,7 +102,7 @@ class HashTable {
   void chain(Entry entry, std::uint32_t hash);
   void unchain(Entry entry);
   void rehash_moved_keys();
-  void note_moving(Entry entry);
+  void set_first_moving(Entry entry);
   void rebuild(std::uint64_t capacity);
   void save_storage(Entry used, Entry first_moving);
 

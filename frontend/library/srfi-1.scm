@@ -23,12 +23,14 @@
 
 (define (xcons tail head) (cons head tail))
 
-(define (list-tabulate size element)
-  (unless (and (exact-integer? size) (>= size 0))
-    (%wrong-argument 'list-tabulate "a count that is not negative" size))
-  (do ((index (- size 1) (- index 1))
+(define (%tabulate who size element)
+  (unless (and (integer? size) (>= size 0))
+    (%wrong-argument who "an integer that is not negative" size))
+  (do ((index (- (exact size) 1) (- index 1))
        (result '() (cons (element index) result)))
       ((< index 0) result)))
+
+(define (list-tabulate size element) (%tabulate 'list-tabulate size element))
 
 (define (circular-list item . items)
   (let ((ring (cons item items)))
@@ -37,9 +39,9 @@
 
 (define iota
   (case-lambda
-    ((size) (list-tabulate size (lambda (index) index)))
+    ((size) (%tabulate 'iota size (lambda (index) index)))
     ((size start) (iota size start 1))
-    ((size start step) (list-tabulate size (lambda (index) (+ start (* index step)))))))
+    ((size start step) (%tabulate 'iota size (lambda (index) (+ start (* index step)))))))
 
 ;;; Predicates
 

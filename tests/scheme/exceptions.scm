@@ -84,4 +84,7 @@
                                      (lambda () (set! seen (raise-continuable 0))))))))
          seen))
 
+;; Code that is compiled later shares the handlers.
+(check 2 (with-exception-handler - (lambda () (eval '(raise-continuable -2) (environment '(scheme base))))))
+
 (check-report)

@@ -88,4 +88,9 @@
 (check #t (let ((before (current-output-port)))
             (guard (object (#t (eq? before (current-output-port)))) (with-output-to-string (lambda () (car 0))))))
 
+(check '("a \"a\"~\n" "1" "12")
+       (list (format "~a ~s~~~%" "a" "a") (format #f "~A" 1)
+             (with-output-to-string (lambda () (format #t "1") (format (current-output-port) "~a" 2)))))
+(for-each (lambda (arguments) (check-error (apply format arguments))) '(("~a") ("" 1) ("~q" 1) ("~") (#f) (1 "")))
+
 (check-report)

@@ -35,6 +35,11 @@
 (check '(1 2) (lookup (table-of = '(0 . 1) '(1/2 . 2)) -0.0 0.5))
 (check '(1) (lookup (table-of equal? (cons (circular-list 1 2) 1)) (circular-list 1 2 1 2)))
 
+;; eq? is known for what it is even when it comes from code that was compiled later.
+(check '(1) (let* ((key (list 'before)) (table (table-of (eval 'eq? (environment '(scheme base))) (cons key 1))))
+              (set-car! key 'after)
+              (lookup table key)))
+
 ;; A program's hash function may take a bound or not.
 (define (same-digit? left right) (= (modulo left 10) (modulo right 10)))
 (check '((1 none) (1 none))

@@ -92,6 +92,12 @@ void write_symbol_syntax(Sink& sink, const std::string& name) {
   sink.put('|');
 }
 
+// The system library's private names start with `%`, which means nothing to a program.
+std::string public_name(Machine& machine, Value symbol) {
+  const std::string name = machine.symbols().name(symbol);
+  return name.substr(name.size() > 1 && name.front() == '%' ? 1 : 0);
+}
+
 void put_opaque(Sink& sink, std::string_view kind, std::string_view name = {}) {
   sink.put("#<");
   sink.put(kind);
@@ -135,7 +141,7 @@ void print_object(Machine& machine, Value object, bool readable, Sink& sink) {
     case Kind::record: return put_opaque(sink, record_type_label(machine, header.record_type()));
     case Kind::closure: {
       const Value name = machine.code().procedure_name(header.code());
-      return put_opaque(sink, "procedure", name.is_symbol() ? machine.symbols().name(name) : "");
+      return put_opaque(sink, "procedure", name.is_symbol() ? public_name(machine, name) : "");
     }
     default: return put_opaque(sink, header.layout().name);
   }
@@ -144,11 +150,9 @@ void print_object(Machine& machine, Value object, bool readable, Sink& sink) {
 }  // namespace
 
 std::string record_type_label(Machine& machine, Value type) {
-  const std::string name = machine.symbols().name(machine.symbols().record_type_name(type));
-  if (name.size() > 2 && name.front() == '<' && name.back() == '>') {
-    return name.substr(1, name.size() - 2);
-  }
-  return name.substr(name.size() > 1 && name.front() == '%' ? 1 : 0);
+  const std::string name = public_name(machine, machine.symbols().record_type_name(type));
+  const bool bracketed = name.size() > 2 && name.front() == '<' && name.back() == '>';
+  return bracketed ? name.substr(1, name.size() - 2) : name;
 }
 
 void print_atom(Machine& machine, Value value, bool readable, Sink& sink) {

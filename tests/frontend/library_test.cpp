@@ -1,4 +1,4 @@
-// What a program's ports and `exit` do to the process that runs it.
+// What the library does to the process that runs it: its status, its files and its memory.
 
 #include <catch2/catch.hpp>
 #include <string>
@@ -54,7 +54,9 @@ TEST_CASE("output that cannot be written fails the run") {
       {{"run >/dev/full", "(display 1)", "standard output: No space left"},
        {"run", R"((write 1 (open-output-file "/dev/full")) (collect-garbage) (exit 0))",
         R"("/dev/full": No space left)"},
-       {"set -o pipefail; run | true", "(do () (#f) (newline))", "standard output: Broken pipe"}}));
+       {"mkfifo f; true <f & run",
+        R"((with-output-to-file "f" (lambda () (do () (#f) (newline)))))",
+        R"("f": Broken pipe)"}}));
   const Outcome outcome = run_in_shell(command, program);
   CHECK(outcome.status == 1);
   CHECK_THAT(outcome.errors, Contains(cause));
@@ -82,6 +84,19 @@ TEST_CASE("dropped ports give their descriptors back") {
   CHECK(run_in_shell("ulimit -n 32; run",
                      R"((do ((i 0 (+ i 1))) ((= i 200) (write i)) (open-input-file "/dev/null")))")
             .output == "200");
+}
+
+TEST_CASE("loops through library procedures run in constant space") {
+  const std::string step = GENERATE(
+      "(apply go (list (- n 1)))", "(call/cc (lambda (k) (go (- n 1))))",
+      "(call-with-values (lambda () (- n 1)) go)", "(guard (e (#t (go e))) (raise (- n 1)))",
+      "(any go (list (- n 1)))", "(every (lambda (a b) (go a)) (list (- n 1)) '(0 0))",
+      "(force (let hop ((n n)) (if (= n 0) (delay 'end) (delay-force (hop (- n 1))))))",
+      "(go (stream-ref (let from ((n n)) (cons-stream n (from (- n 1)))) n))");
+  CAPTURE(step);
+  CHECK(run_mtvm({"--max-stack", "256K", "--max-heap", "2M", "--nursery", "256K", "-e",
+                  "(define (go n) (if (= n 0) 'end " + step + ")) (write (go 300000))"})
+            .output == "end");
 }
 
 TEST_CASE("command-line gives the program's name and its arguments") {
