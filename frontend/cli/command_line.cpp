@@ -39,12 +39,14 @@ struct Setting {
 // `frames` under `[heap]`, `heap.frames` and `heap_frames` all mean `--heap-frames`.
 std::vector<Setting> read_settings(const std::string& path) {
   Sources files;
-  std::istringstream text;
+  std::string contents;
   try {
-    text.str(std::string(files.add_file(path).text));
+    contents = files.add_file(path).text;
   } catch (const SourceError& error) {
     throw UsageError(fmt::format("--config: {}", error.what()));
   }
+  std::ranges::replace(contents, '\r', '\n');
+  std::istringstream text(contents);
   std::vector<Setting> settings;
   for (const CLI::ConfigItem& item : CLI::ConfigTOML().from_config(text)) {
     // These two are CLI11's marks for the start and the end of a table.
@@ -197,6 +199,9 @@ void CommandLine::parse() {
   } catch (const CLI::Success& answered) {
     app.exit(answered);
     throw HelpShown{};
+  } catch (const CLI::ArgumentMismatch&) {
+    // Any word can be a value, so only the last one can lack its own.
+    throw UsageError(fmt::format("{} needs a value", words_.back()));
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }

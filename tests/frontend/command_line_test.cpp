@@ -98,7 +98,7 @@ TEST_CASE("wrong usage gives one message and status 2") {
   const auto [words, cause] = GENERATE(table<Words, std::string>({
       {{"--colour", "-e", "1"}, "unknown option --colour"},
       {{"--frame", "4", "-e", "1"}, "unknown option --frame"},
-      {{"--frames"}, "--frames"},
+      {{"--frames"}, "--frames needs a value"},
       {{"--frames", "1"}, "--frames: expected a whole number from 2"},
       {{"--heap-frames=-3"}, "--heap-frames: expected a whole number"},
       {{"--page-size", "3000"}, "--page-size: expected a power of two"},
@@ -157,6 +157,7 @@ TEST_CASE("a configuration file sets options, and the command line overrides it"
     return run_mtvm({"--config", directory.write("bad.toml", text), "-e", "1"});
   };
   check_one_message(refusal("frame = 3"), 2, "bad.toml: unknown option --frame");
+  check_one_message(refusal("# an old Mac's line ends\rframe = 3\r"), 2, "unknown option");
   check_one_message(refusal("frames = 1"), 2, "bad.toml: --frames: expected");
   check_one_message(refusal("frames = [3, 4]"), 2, "expected one value");
   check_one_message(refusal("secret-file = \"a#b\""), 2, "'#'");
