@@ -119,10 +119,14 @@ class EqualityWalk {
     return true;
   }
 
-  bool already_equated(Value left, Value right) { return --steps_ < 0 && equate(left, right); }
+  bool already_equated(Value left, Value right) {
+    return (left == landmark_.left && right == landmark_.right) ||
+           (--steps_ < 0 && equate(left, right));
+  }
 
   [[gnu::noinline]] bool equate(Value left, Value right) {
     machine_.check_interrupt();
+    const Task met{left, right, 0};
     left = root(left);
     right = root(right);
     if (left == right) {
@@ -130,6 +134,7 @@ class EqualityWalk {
       return true;
     }
     parents_.set(left, right);
+    if (std::has_single_bit(++unions_)) landmark_ = met;
     if (steps_ <= -recorded_steps) steps_ = plain_steps;
     return false;
   }
@@ -148,6 +153,9 @@ class EqualityWalk {
   Machine& machine_;
   Heap& heap_;
   std::int64_t steps_ = first_plain_steps;
+  std::uint64_t unions_ = 0;
+  // Checked at every step, or a long ring would go round many times before a recording met another.
+  Task landmark_{Value::null(), Value::null(), 0};
   ScratchStack<Task> work_;
   ScratchMap parents_;
 };

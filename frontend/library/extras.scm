@@ -1,11 +1,17 @@
 ;;; Names beyond R7RS that textbooks and other Schemes have taught people to type.
 
-(export (mt extras) nil true false identity atom? fold-left reduce-left sublist
+(export (mt extras) nil true false inc dec add1 sub1
+        identity atom? fold-left reduce-left sublist
         except-last-pair real-time)
 
 (define nil '())
 (define true #t)
 (define false #f)
+
+(define (inc number) (+ number 1))
+(define (dec number) (- number 1))
+(define add1 inc)
+(define sub1 dec)
 
 (define (identity object) object)
 (define (atom? object) (not (pair? object)))

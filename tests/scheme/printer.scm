@@ -42,6 +42,21 @@
 (check #f (memv #\# (string->list (written (make-list 1500 shared)))))
 (check #t (let ((ring (apply circular-list (iota 1500)))) (equal? ring (reread ring))))
 
+;; Random graphs of pairs and vectors read back as equal, and with write-shared as the same graph.
+(define (random-graph size)
+  (let* ((nodes (list-tabulate size (lambda (index) (if (= (random 3) 0) (vector 0 0) (cons 0 0)))))
+         (part (lambda () (if (= (random 3) 0) (random 2) (list-ref nodes (random size))))))
+    (for-each (lambda (node)
+                (cond ((pair? node) (set-car! node (part)) (set-cdr! node (part)))
+                      (else (vector-set! node 0 (part)) (vector-set! node 1 (part)))))
+              nodes)
+    (car nodes)))
+(for-each (lambda (size)
+            (let* ((graph (random-graph size)) (text (printed write-shared graph)))
+              (check #t (equal? graph (reread graph)))
+              (check text (printed write-shared (read (open-input-string text))))))
+          (iota 8 1))
+
 ;; Deeper than the fixed part of the work list.
 (define tower (fold (lambda (level below) (list (vector below) (list level))) '() (iota 400)))
 (check tower (reread tower))

@@ -50,6 +50,7 @@
 (check '(#f ((0 1) 2) (0 1 a) (1 2) (b) (a) #t)
        (list false (fold-left list 0 '(1 2)) (fold-left list 0 '(1) '(a)) (reduce-left list 0 '(1 2))
              (sublist '(a b c) 1 2) (except-last-pair '(a b)) (atom? '())))
+(check '(6 4 6 4 5) (map (lambda (step) (step 5)) (list inc dec add1 sub1 identity)))
 (check '(#t #f) (let ((name (gensym))) (list (symbol? name) (eq? name (string->symbol (symbol->string name))))))
 
 (check-report)
