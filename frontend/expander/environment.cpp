@@ -35,13 +35,16 @@ GlobalVariable& Environment::variable(Identifier* name) {
     auto* own = meaning_as<GlobalVariable>(entry->second);
     if (own != nullptr && own->home == this) return *own;
   }
+  auto* imported = meaning_as<GlobalVariable>(find(name));
+  if (imported == nullptr) expect_unshared();  // It may yet be defined.
   GlobalVariable& own = new_variable(name);
-  own.imported = meaning_as<GlobalVariable>(find(name));
+  own.imported = imported;
   table_[name] = &own;
   return own;
 }
 
 GlobalVariable& Environment::define_variable(Identifier* name) {
+  expect_unshared();
   GlobalVariable& own = variable(name);
   own.defined = true;
   return own;
@@ -51,7 +54,13 @@ GlobalVariable& Environment::new_variable(Identifier* name) {
   return variables_.emplace_back(GlobalVariable{{names_.symbol(name), owner_}, this, name->plain});
 }
 
+void Environment::define_macro(Identifier* name, const Macro* macro) {
+  expect_unshared();
+  table_[name] = macro;
+}
+
 void Environment::import(Identifier* name, Meaning meaning) {
+  expect_unshared();
   if (const auto entry = table_.find(name); entry != table_.end()) {
     const Meaning before = find(name);
     if (before == meaning) return;
@@ -65,6 +74,7 @@ void Environment::import(Identifier* name, Meaning meaning) {
 }
 
 void Environment::import_system(LibrarySet library) {
+  expect_unshared();
   system_libraries_ |= library;
   for (const auto& [name, before] : table_) {
     const Meaning exported = system_.exported(name, library);

@@ -46,6 +46,9 @@ using Exports = std::vector<std::pair<Identifier*, Meaning>>;
 // One bit for each of the system's libraries.
 using LibrarySet = std::uint64_t;
 
+// Thrown, before anything changes, by code that needs an environment of its own.
+struct EnvironmentIsShared {};
+
 class Environment {
  public:
   Environment(SystemLibrary& system, NameTable& names, core::Global::Owner owner)
@@ -61,7 +64,7 @@ class Environment {
   GlobalVariable& define_variable(Identifier* name);
   // A variable that no plain identifier refers to.
   GlobalVariable& new_variable(Identifier* name);
-  void define_macro(Identifier* name, const Macro* macro) { table_[name] = macro; }
+  void define_macro(Identifier* name, const Macro* macro);
   void import(Identifier* name, Meaning meaning);
   // Takes time only for the names that have been used.
   void import_system(LibrarySet library);
@@ -70,7 +73,11 @@ class Environment {
   void see_everything(bool on) { sees_everything_ = on; }
   // A library is complete: whatever it has not defined by now, it never will.
   void seal() { sealed_ = true; }
-  [[nodiscard]] bool is_sealed() const { return sealed_; }
+  // From now on, it stands for many environments that have the same imports.
+  void share() { shared_ = true; }
+  void expect_unshared() const {
+    if (shared_) throw EnvironmentIsShared{};
+  }
   [[nodiscard]] core::Global::Owner owner() const { return owner_; }
   [[nodiscard]] const auto& table() const { return table_; }
 
@@ -82,6 +89,7 @@ class Environment {
   core::Global::Owner owner_;
   bool sees_everything_ = false;
   bool sealed_ = false;
+  bool shared_ = false;
   LibrarySet system_libraries_ = 0;
   std::unordered_map<Identifier*, Meaning> table_;
   std::deque<GlobalVariable> variables_;

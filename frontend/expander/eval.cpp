@@ -49,15 +49,25 @@ Value new_environment(vm::Machine& machine) {
   return vm::from_size(top_level.environments.size() - 1);
 }
 
+Value share_environment(vm::Machine& machine, Value number) {
+  numbered_environment(top_level_of(machine), number).share();
+  return number;
+}
+
+// A thunk, or #f if the environment is shared and the datum needs one of its own.
 Value compile_datum(vm::Machine& machine, Value datum, Value environment) {
   TopLevel& top_level = top_level_of(machine);
   return raising_scheme_errors(top_level, [&] {
     core::Arena arena;
     Translator translator(top_level, arena, numbered_environment(top_level, environment));
     UnitBuilder builder(translator);
-    builder.add(translator.data().from_value(datum, translator.syntax_arena()));
-    std::vector<core::Unit> units = translator.take_units(builder.finish(false));
-    return top_level.compiler.compile(units, arena);
+    try {
+      builder.add(translator.data().from_value(datum, translator.syntax_arena()));
+      std::vector<core::Unit> units = translator.take_units(builder.finish(false));
+      return top_level.compiler.compile(units, arena);
+    } catch (const EnvironmentIsShared&) {
+      return Value::boolean(false);
+    }
   });
 }
 
@@ -98,6 +108,7 @@ Value feature_list(vm::Machine& machine) {
 
 constexpr std::array eval_table{
     vm::primitive<new_environment>("%new-environment", vm::library::internal),
+    vm::primitive<share_environment>("%share-environment!", vm::library::internal),
     vm::primitive<compile_datum>("%compile-datum", vm::library::internal, vm::Effect::machine),
     vm::primitive<open_script>("%open-script", vm::library::internal),
     vm::primitive<compile_next>("%compile-next", vm::library::internal, vm::Effect::machine),

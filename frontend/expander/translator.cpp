@@ -254,6 +254,7 @@ core::Expression* Translator::assignment(Syntax* name, Syntax* value, vm::Source
                      name->identifier->text),
          name);
   }
+  global->home->expect_unshared();
   if (global->imported != nullptr) global->defined = true;
   return make<core::GlobalAssignment>(position, global, value_for(name, value), false);
 }

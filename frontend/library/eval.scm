@@ -6,42 +6,71 @@
 (export (mt extras) system-global-environment user-initial-environment)
 
 ;; The interaction environment has #f for its number.
+;;
+;; The expander never frees an environment, and programs make one for each call of eval. So those
+;; with the same standard imports share a number, each until it is about to change. Until then it
+;; keeps its import sets.
 (define-record-type %environment
-  (%make-environment number)
+  (%make-environment number import-sets)
   %environment?
-  (number %environment-number))
+  (number %environment-number %set-environment-number!)
+  (import-sets %environment-import-sets %set-environment-import-sets!))
 
-(define system-global-environment (%make-environment #f))
+(define system-global-environment (%make-environment #f #f))
 (define user-initial-environment system-global-environment)
 (define (interaction-environment) system-global-environment)
 
-(define (%number-of-environment message object)
-  (if (%environment? object)
-      (%environment-number object)
-      (error message object)))
+(define (%environment-importing import-sets)
+  (let ((number (%new-environment)))
+    ((%compile-datum (cons 'import import-sets) number))
+    number))
+
+(define (%unshare-environment! where)
+  (when (%environment-import-sets where)
+    (%set-environment-number! where (%environment-importing (%environment-import-sets where)))
+    (%set-environment-import-sets! where #f)))
+
+(define (%standard-import-set? set)
+  (and (pair? set)
+       (pair? (cdr set))
+       (or (eq? (car set) 'scheme)
+           (and (eq? (car set) 'only) (pair? (cadr set)) (eq? (caadr set) 'scheme)))))
+
+;; ((import-sets . number) ...)
+(define %shared-environments '())
+
+(define (environment . import-sets)
+  (cond ((not (every %standard-import-set? import-sets))
+         (%make-environment (%environment-importing import-sets) #f))
+        ((assoc import-sets %shared-environments)
+         => (lambda (shared) (%make-environment (cdr shared) (car shared))))
+        (else
+         (let ((number (%share-environment! (%environment-importing import-sets)))
+               (kept (map list-copy import-sets)))
+           (set! %shared-environments (cons (cons kept number) %shared-environments))
+           (%make-environment number kept)))))
 
 (define eval
   (case-lambda
     ((datum) (eval datum (interaction-environment)))
     ((datum where)
-     ((%compile-datum datum (%number-of-environment "eval: expected an environment, got" where))))))
-
-(define (environment . import-sets)
-  (let ((made (%make-environment (%new-environment))))
-    (eval (cons 'import import-sets) made)
-    made))
+     (unless (%environment? where) (%wrong-argument 'eval "an environment" where))
+     (let ((thunk (%compile-datum datum (%environment-number where))))
+       (if thunk
+           (thunk)
+           (begin (%unshare-environment! where) (eval datum where)))))))
 
 (define (scheme-report-environment version)
   (if (eqv? version 5)
       (environment '(scheme r5rs))
-      (error "scheme-report-environment: expected the version 5, got" version)))
+      (%wrong-argument 'scheme-report-environment "the version 5" version)))
 
 (define (null-environment version)
   (if (eqv? version 5)
       (environment '(only (scheme r5rs) ... => _ and begin case cond define define-syntax delay do
                           else if lambda let let* let-syntax letrec letrec-syntax or quasiquote
                           quote set! syntax-rules unquote unquote-splicing))
-      (error "null-environment: expected the version 5, got" version)))
+      (%wrong-argument 'null-environment "the version 5" version)))
 
 ;; The file being loaded, beside which a nested load also looks.
 (define %current-script (make-parameter #f))
@@ -50,9 +79,10 @@
   (case-lambda
     ((file) (load file (interaction-environment)))
     ((file where)
-     (unless (string? file) (error "load: expected a file's name, got" file))
-     (let* ((number (%number-of-environment "load: expected an environment, got" where))
-            (script (%open-script file number (%current-script))))
+     (unless (string? file) (%wrong-argument 'load "a file's name" file))
+     (unless (%environment? where) (%wrong-argument 'load "an environment" where))
+     (%unshare-environment! where)
+     (let ((script (%open-script file (%environment-number where) (%current-script))))
        (parameterize ((%current-script script))
          (do ((thunk (%compile-next script) (%compile-next script)))
              ((not thunk))

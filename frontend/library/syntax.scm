@@ -61,7 +61,8 @@
     ((_ results index variable more ...)
      (begin
        (define variable (vector-ref results index))
-       (%define-elements results (+ index 1) more ...)))))
+       (define next (+ index 1))
+       (%define-elements results next more ...)))))
 
 (define-syntax fluid-let
   (syntax-rules ()

@@ -39,6 +39,17 @@
 (eval '(import (scheme base)) base)
 (check 1 (eval '(car '(1)) base))
 
+;; Each kind of change is private to one of several environments with the same imports.
+(for-each (lambda (change)
+            (let ((one (environment '(scheme base))) (other (environment '(scheme base))))
+              (eval change one)
+              (check '(-1 1) (map (lambda (where) (eval '(abs 1) where)) (list one other)))))
+          '((define abs -) (set! abs -) (define-syntax abs (syntax-rules () ((_ x) (- x))))
+            (import (rename (only (scheme base) -) (- abs)))))
+(check 7 (let* ((where (environment '(scheme base))) (early (eval '(lambda () late) where)))
+           (eval '(define late 7) where)
+           (early)))
+
 ;; The interaction environment is the program's own.
 (define mine 1)
 (define (read-mine) mine)
