@@ -4,3 +4,8 @@ target_link_libraries(mtvm_vm PUBLIC mtvm_memory PRIVATE libgmp.a libunistring.a
 # GCC's -O2 leaves loops over characters scalar.
 set_source_files_properties(characters.cpp text.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+
+# The evaluator is one very large function. These passes take most of its compile time, and merging
+# the tails of its cases only adds jumps.
+set_source_files_properties(evaluator/plain.cpp evaluator/observed.cpp PROPERTIES COMPILE_OPTIONS
+  "$<$<CXX_COMPILER_ID:GNU>:-fno-gcse;-fno-tree-pre;-fno-crossjumping;-fno-tree-tail-merge>")

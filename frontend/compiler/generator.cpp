@@ -22,6 +22,11 @@ bool never_returns(Expression* expression) {
   return callee != nullptr && callee->procedure->never_returns;
 }
 
+bool starts_with_test(Expression* expression) {
+  while (auto* let = as<core::Let>(expression)) expression = let->body;
+  return expression->form == Form::conditional;
+}
+
 }  // namespace
 
 Generator::Generator(vm::Machine& machine, Globals& globals, Linker& linker,
@@ -132,13 +137,17 @@ void Generator::generate_assignment(core::LocalAssignment& assignment) {
   }
 }
 
+// A rank among the arms of a conditional. A further test counts as likely, so that the tests of a
+// `cond` come one after another.
+int Generator::likelihood(Expression* arm) const {
+  if (never_returns(arm)) return -1;
+  int budget = 30;
+  return (continues_loop(arm, budget) ? 2 : 0) + (starts_with_test(arm) ? 1 : 0);
+}
+
 void Generator::generate_conditional(core::Conditional& conditional, Target target) {
   // Runs of instructions are fused only where they fall through, so the likelier arm goes first.
-  int consequent_budget = 30;
-  int alternative_budget = 30;
-  const bool is_inverted = never_returns(conditional.consequent) ||
-                           (!continues_loop(conditional.consequent, consequent_budget) &&
-                            continues_loop(conditional.alternative, alternative_budget));
+  const bool is_inverted = likelihood(conditional.alternative) > likelihood(conditional.consequent);
   const vm::Label second = linker_.new_label();
   const vm::Label end = linker_.new_label();
   generate(conditional.test, Target::branch(second, is_inverted));

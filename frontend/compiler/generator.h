@@ -61,6 +61,7 @@ class Generator {
   void generate_cell(vm::Cell cell, vm::OriginId origin, Target target);
   void generate_reference(core::Variable* variable, Target target);
   void generate_assignment(core::LocalAssignment& assignment);
+  [[nodiscard]] int likelihood(core::Expression* arm) const;
   void generate_conditional(core::Conditional& conditional, Target target);
   void generate_let(core::Let& let, Target target);
   void generate_assumption(core::Assumption& assumption, Target target);

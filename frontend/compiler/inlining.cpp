@@ -16,11 +16,34 @@ namespace {
 // it turns an unknown call in a loop into a known one.
 constexpr std::size_t max_inlined_size = 32;
 constexpr std::size_t max_specialized_size = 120;
+constexpr std::size_t max_unrolled_size = 48;
 constexpr unsigned max_inlining_depth = 4;
 
 StaticProcedure* static_procedure(Expression* expression) {
   auto* reference = as<core::ProcedureReference>(expression);
   return reference != nullptr ? reference->procedure : nullptr;
+}
+
+void find_inner_calls(Expression*& expression, bool is_result, const core::Lambda& lambda,
+                      Expression* self, std::vector<Expression**>& found) {
+  if (expression->form == Form::lambda) return;
+  for_each_child(expression, [&](Expression*& child) {
+    find_inner_calls(child, is_result && is_result_of(expression, child), lambda, self, found);
+  });
+  auto* call = as<core::Call>(expression);
+  if (call != nullptr && !is_result && call->procedure->form == self->form &&
+      static_procedure(call->procedure) == static_procedure(self) &&
+      referenced_variable(call->procedure) == referenced_variable(self) &&
+      matching_clause(lambda, call->arguments.size()) != nullptr) {
+    found.push_back(&expression);
+  }
+}
+
+// The slots of the lambda's calls of `self` that are not tail calls, innermost first.
+std::vector<Expression**> inner_calls(core::Lambda& lambda, Expression* self) {
+  std::vector<Expression**> found;
+  find_inner_calls(lambda.clauses[0].body, true, lambda, self, found);
+  return found;
 }
 
 }  // namespace
@@ -120,17 +143,40 @@ Expression* Simplifier::try_inlining(Expression* procedure, Expressions argument
       (is_given_procedure ? max_specialized_size : max_inlined_size) + arguments.size();
   if (clause == nullptr || size_up_to(clause->body, most) > most) return nullptr;
 
-  const vm::OriginId site = origin_of(source);
+  *is_being_inlined = true;
+  Expression* inlined = inline_clause(*clause, arguments, origin_of(source));
+  *is_being_inlined = false;
+  return inlined;
+}
+
+Expression* Simplifier::inline_clause(const core::Clause& clause, Expressions arguments,
+                                      vm::OriginId site) {
   const ContextScope scope{*this};
   context_.is_copy = true;
   context_.inlined_at = site;
   ++context_.inlining_depth;
   Bindings bindings;
-  bind_parameters(*clause, arguments, bindings);
-  *is_being_inlined = true;
-  Expression* body = simplify(clause->body);
-  *is_being_inlined = false;
-  return enclose(bindings, body);
+  bind_parameters(clause, arguments, bindings);
+  return enclose(bindings, simplify(clause.body));
+}
+
+// A small procedure that calls itself, other than to loop, is inlined into itself once. That saves
+// most calls in a tree recursion, whose leaves outnumber the rest.
+core::Lambda* Simplifier::unrolled(core::Lambda& simplified, Expression* self) {
+  if (!optimize_ || simplified.clauses.size() != 1 ||
+      size_up_to(&simplified, max_unrolled_size) > max_unrolled_size ||
+      inner_calls(simplified, self).empty()) {
+    return &simplified;
+  }
+  const ContextScope scope{*this};
+  context_.is_copy = true;
+  context_.inlined_at = vm::OriginId::none;
+  core::Lambda* copy = lambda(simplified, false);
+  for (Expression** slot : inner_calls(*copy, self)) {
+    const core::Call& inner = *as<core::Call>(*slot);
+    *slot = inline_clause(simplified.clauses[0], inner.arguments, inner.origin);
+  }
+  return copy;
 }
 
 Expression* Simplifier::plain_call(Expression* procedure, Expressions arguments,

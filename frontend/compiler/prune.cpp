@@ -10,6 +10,20 @@ using core::as;
 using core::Expression;
 using core::Variable;
 
+// Whether it is plain that the value is #t or #f.
+bool is_boolean(Expression* expression, int depth = 4) {
+  if (auto* call = as<core::PrimitiveCall>(expression)) {
+    const std::string_view name = call->primitive->name;
+    return name.ends_with('?') || name == "not" || name.find_first_not_of("<=>") == name.npos;
+  }
+  if (auto* conditional = as<core::Conditional>(expression)) {
+    return depth > 0 && is_boolean(conditional->consequent, depth - 1) &&
+           is_boolean(conditional->alternative, depth - 1);
+  }
+  const std::optional<vm::Value> value = immediate_value(expression);
+  return value && value->is_boolean();
+}
+
 // A variable's note is the last call of it that was counted.
 class Pruner {
  public:
@@ -40,7 +54,7 @@ class Pruner {
                       (is_test && is_result_of(expression, child)));
     });
     if (auto* let = as<core::Let>(expression)) {
-      if (is_test) simplify_or(*let);
+      simplify_or(*let, is_test);
       while (!let->bindings.empty() && substitute(let->bindings.back(), let->body)) {
         let->bindings = let->bindings.first(let->bindings.size() - 1);
       }
@@ -111,14 +125,16 @@ class Pruner {
     return nodes_.make<core::Let>(nodes_.arena().copy(bindings), clause->body);
   }
 
-  // As a test, (let ((t a)) (if t t b)) is (let ((t a)) (if t #t b)).
-  void simplify_or(core::Let& let) {
+  // (let ((t a)) (if t t b)) is (let ((t a)) (if t #t b)) if it is a test, or `a` is a boolean.
+  void simplify_or(core::Let& let, bool is_test) {
     auto* conditional = as<core::Conditional>(let.body);
-    if (conditional == nullptr) return;
-    Variable* tested = referenced_variable(conditional->test);
-    if (tested != nullptr && tested == referenced_variable(conditional->consequent)) {
+    if (conditional == nullptr || let.bindings.empty()) return;
+    const auto& [variable, value] = let.bindings.back();
+    if (referenced_variable(conditional->test) == variable &&
+        referenced_variable(conditional->consequent) == variable &&
+        (is_test || (!variable->assigned && is_boolean(value)))) {
       conditional->consequent = nodes_.constant(vm::Value::boolean(true));
-      --tested->references;
+      --variable->references;
     }
   }
 

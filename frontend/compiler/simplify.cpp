@@ -50,6 +50,11 @@ void Simplifier::simplify_procedure(StaticProcedure& procedure) {
   procedure.stage = StaticProcedure::Stage::simplifying;
   ++procedure_depth_;
   procedure.lambda = as<core::Lambda>(simplify_form(procedure.lambda));
+  if (procedure.is_recursive && optimize_) {
+    Expression* whole = unrolled(*procedure.lambda, nodes_.make<core::ProcedureReference>(&procedure));
+    if (whole != procedure.lambda) prune(whole, nodes_);
+    procedure.lambda = as<core::Lambda>(whole);
+  }
   --procedure_depth_;
   procedure.stage = StaticProcedure::Stage::simplified;
   made_lasting_facts_ = true;
@@ -305,6 +310,9 @@ Expression* Simplifier::letrec(core::Letrec& source) {
   }
   for (core::Binding& binding : bindings) {
     binding.value = lambda(*as<core::Lambda>(binding.value), !is_named_let(source));
+    if (!context_.is_copy) {
+      binding.value = unrolled(*as<core::Lambda>(binding.value), nodes_.reference(binding.variable));
+    }
   }
   for (const auto& [variable, value] : bindings) {
     static_cast<Knowledge*>(variable->note)->lambda = as<core::Lambda>(value);

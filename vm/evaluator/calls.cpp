@@ -1,4 +1,5 @@
-// Calls that cannot go straight to a body: case-lambda, rest and long argument lists, primitives.
+// Calls that cannot go straight to a body: those from C++, case-lambda, rest and long argument
+// lists, primitives.
 
 #include <algorithm>
 
@@ -7,6 +8,25 @@
 #include "vm/stack.h"
 
 namespace mtvm::vm {
+
+Value Machine::call(Value procedure, std::span<const Value> arguments) {
+  auto& slow = state<SlowPaths>();
+  slow.prepare_start(procedure, arguments);
+  for (;;) {
+    try {
+      slow.make_pending_call();
+      if (slow.has_finished()) return slow.result();
+      if (heap_.pager().observed()) {
+        evaluate_observed(*this, slow);
+      } else {
+        evaluate_plain(*this, slow);
+      }
+      return slow.result();
+    } catch (const Error& error) {
+      slow.prepare_raise(error);
+    }
+  }
+}
 
 void SlowPaths::prepare_start(Value procedure, std::span<const Value> arguments) {
   machine_.stack().reset(Value::boolean(false));

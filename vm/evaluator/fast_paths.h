@@ -469,11 +469,10 @@ class FastPaths {
     const std::uint64_t page = address >> code_.shift;
     code_.pager.template count<observation>(page, 0);
     // Staying in the page is a predicted branch, so the next instruction need not wait for the
-    // table.
-    if (seldom(code_.read_table[page] != code_bias_)) {
-      code_bias_ = code_.template entry<Access::read>(address, 0);
-    }
-    asm("" : "+r"(code_bias_));
+    // table. The barrier stops GCC from using the entry that it has found equal.
+    std::uintptr_t difference = code_.read_table[page] - code_bias_;
+    asm("" : "+r"(difference));
+    if (seldom(difference != 0)) code_bias_ = code_.template entry<Access::read>(address, 0);
     pc_ = reinterpret_cast<const Instruction*>(code_bias_ + address);
     return Flow::jumped;
   }

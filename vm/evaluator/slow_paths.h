@@ -4,6 +4,7 @@
 // rearranged, moves between stack pages, safe points, and raising errors.
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -55,6 +56,10 @@ class SlowPaths {
     return Value::absent();
   }
 
+  // Hears of each instruction of an observed machine before it runs.
+  using Tracer = std::function<void(CodeAddress, Opcode)>;
+  Tracer& tracer() { return tracer_; }
+
   // For the evaluator.
   Registers& registers() { return registers_; }
   void prepare_start(Value procedure, std::span<const Value> arguments);
@@ -84,11 +89,16 @@ class SlowPaths {
   Machine& machine_;
   Registers registers_{};
   Value result_ = Value::unspecified();
+  Tracer tracer_;
   std::optional<Cell> raise_;
   Value pending_procedure_ = Value::absent();
   ArgumentList pending_arguments_;
   const Primitive* called_primitive_ = nullptr;  // While one runs as a procedure.
   std::array<const Primitive*, opcode_traits.size()> fallbacks_{};
 };
+
+// These run from `slow.registers()` until the outermost procedure returns.
+void evaluate_plain(Machine& machine, SlowPaths& slow);
+void evaluate_observed(Machine& machine, SlowPaths& slow);
 
 }  // namespace mtvm::vm

@@ -1,18 +1,24 @@
-// The evaluator: one `switch`, instantiated plain and observed.
+#pragma once
+
+// The evaluator: one `switch`. plain.cpp and observed.cpp instantiate it.
 
 #include "vm/evaluator/fast_paths.h"
 #include "vm/evaluator/slow_paths.h"
 
 namespace mtvm::vm {
-namespace {
 
-// Runs until the outermost procedure returns. Flattened so that the fast paths' state stays in
+// Flattened so that the fast paths' state stays in
 // machine registers.
 template <memory::Observation observation>
-[[gnu::flatten, gnu::noinline]] void evaluate(Machine& machine, SlowPaths& slow) {
+[[gnu::flatten, gnu::noinline]] void evaluate_instructions(Machine& machine, SlowPaths& slow) {
   FastPaths<observation> fast{machine, slow.registers()};
   for (;;) {
-    switch (fast.opcode()) {
+    Opcode opcode = fast.opcode();
+    if (observation == memory::Observation::on && slow.tracer()) [[unlikely]] {
+      opcode = unfused(opcode);
+      slow.tracer()(fast.registers().address(), opcode);
+    }
+    switch (opcode) {
       using enum Opcode;
 #define MTVM_CASE(label, ...)                       \
   case label:                                       \
@@ -31,27 +37,6 @@ template <memory::Observation observation>
     slow.step();
     if (slow.has_finished()) return;
     fast.continue_at(slow.registers());
-  }
-}
-
-}  // namespace
-
-Value Machine::call(Value procedure, std::span<const Value> arguments) {
-  auto& slow = state<SlowPaths>();
-  slow.prepare_start(procedure, arguments);
-  for (;;) {
-    try {
-      slow.make_pending_call();
-      if (slow.has_finished()) return slow.result();
-      if (heap_.pager().observed()) {
-        evaluate<memory::Observation::on>(*this, slow);
-      } else {
-        evaluate<memory::Observation::off>(*this, slow);
-      }
-      return slow.result();
-    } catch (const Error& error) {
-      slow.prepare_raise(error);
-    }
   }
 }
 

@@ -1,0 +1,2 @@
+add_executable(choose_fusions fusions/choose_fusions.cpp)
+target_link_libraries(choose_fusions PRIVATE mtvm_frontend)
