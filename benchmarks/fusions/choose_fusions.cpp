@@ -79,7 +79,8 @@ void measure(const std::string& path, bool is_interactive, Weights& weights) {
   mtvm::frontend::Session session{options};
   set_console_output(session.machine(), [](std::string_view /*text*/) {});
   StretchCounter counter{session.machine()};
-  session.machine().state<mtvm::vm::SlowPaths>().tracer() = [&](CodeAddress address, Opcode opcode) { counter.note(address, opcode); };
+  session.machine().state<mtvm::vm::SlowPaths>().tracer() =
+      [&](CodeAddress address, Opcode opcode) { counter.note(address, opcode); };
   try {
     const mtvm::frontend::Source& source = session.sources().add_file(path);
     is_interactive ? session.evaluate(source) : session.run_program(source);
@@ -147,7 +148,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
       "// results. This one is written by scripts/choose-fusions.\n\n");
   for (const Opcodes& run : chosen) {
     std::string names;
-    for (const Opcode opcode : run) names.append(names.empty() ? "" : ", ").append(traits(opcode).name);
+    for (const Opcode opcode : run)
+      names.append(names.empty() ? "" : ", ").append(traits(opcode).name);
     fmt::print("MTVM_FUSION({})\n", names);
   }
 }

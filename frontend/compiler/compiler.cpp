@@ -19,7 +19,8 @@ void simplify_exports(std::span<StaticProcedure* const> procedures, Simplifier& 
 
 // Unless it uses one of these, a program cannot return from a call twice.
 bool can_capture(const vm::Primitive* primitive) {
-  constexpr std::array<std::string_view, 4> harmless{"apply", "%apply-values", "%accepts?", "%uncaught"};
+  constexpr std::array<std::string_view, 4> harmless{"apply", "%apply-values", "%accepts?",
+                                                     "%uncaught"};
   return primitive->effect == vm::Effect::machine &&
          std::ranges::find(harmless, primitive->name) == harmless.end();
 }

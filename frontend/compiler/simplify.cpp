@@ -51,7 +51,8 @@ void Simplifier::simplify_procedure(StaticProcedure& procedure) {
   ++procedure_depth_;
   procedure.lambda = as<core::Lambda>(simplify_form(procedure.lambda));
   if (procedure.is_recursive && optimize_) {
-    Expression* whole = unrolled(*procedure.lambda, nodes_.make<core::ProcedureReference>(&procedure));
+    Expression* whole =
+        unrolled(*procedure.lambda, nodes_.make<core::ProcedureReference>(&procedure));
     if (whole != procedure.lambda) prune(whole, nodes_);
     procedure.lambda = as<core::Lambda>(whole);
   }
@@ -311,7 +312,8 @@ Expression* Simplifier::letrec(core::Letrec& source) {
   for (core::Binding& binding : bindings) {
     binding.value = lambda(*as<core::Lambda>(binding.value), !is_named_let(source));
     if (!context_.is_copy) {
-      binding.value = unrolled(*as<core::Lambda>(binding.value), nodes_.reference(binding.variable));
+      binding.value =
+          unrolled(*as<core::Lambda>(binding.value), nodes_.reference(binding.variable));
     }
   }
   for (const auto& [variable, value] : bindings) {

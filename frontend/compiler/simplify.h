@@ -97,7 +97,8 @@ class Simplifier {
                           const core::Expression& source);
   core::Expression* try_inlining(core::Expression* procedure, Expressions arguments,
                                  const core::Expression& source);
-  core::Expression* inline_clause(const core::Clause& clause, Expressions arguments, vm::OriginId site);
+  core::Expression* inline_clause(const core::Clause& clause, Expressions arguments,
+                                  vm::OriginId site);
   core::Lambda* unrolled(core::Lambda& simplified, core::Expression* self);
   void bind_parameters(const core::Clause& clause, Expressions arguments, Bindings& bindings);
   core::Expression* plain_call(core::Expression* procedure, Expressions arguments,

@@ -41,7 +41,6 @@ std::size_t total_words(std::span<const Operation> operations, std::size_t give_
 
 // How many operations go in a piece of `room` words. Labels stay with the instruction after them.
 std::size_t piece_length(std::span<const Operation> operations, std::size_t room) {
-  if (total_words(operations, room) <= room) return operations.size();
   std::unordered_set<Label> defined;
   std::unordered_set<Label> outside;
   std::size_t words = 1;
@@ -75,6 +74,8 @@ std::size_t Loader::room_in_page() const {
          sizeof(Instruction);
 }
 
+std::size_t Loader::piece_room() const { return std::min(room_in_page(), max_piece_words); }
+
 void Loader::skip_to_next_page() {
   words_.resize(words_.size() + room_in_page(), Instruction{.opcode = Opcode::Nothing});
 }
@@ -82,19 +83,22 @@ void Loader::skip_to_next_page() {
 void Loader::add_procedure(Value name, std::span<const Operation> operations) {
   if (words_.empty()) start_ = code_.end();
   const std::size_t page_words = code_.pager().page_size() / sizeof(Instruction);
-  const auto start_page_unless_room = [&] {
-    const std::size_t room = room_in_page();
-    if (room < page_words && total_words(operations, room) > room) skip_to_next_page();
+  const auto fits = [&] { return total_words(operations, piece_room()) <= piece_room(); };
+  const auto start_fresh_piece = [&] {
+    if (piece_room() < std::min(page_words, max_piece_words)) skip_to_next_page();
   };
-  start_page_unless_room();
+  if (!fits()) start_fresh_piece();
   const CodeAddress start = next_address();
-  for (;;) {
-    operations = add_piece(operations);
-    if (operations.empty()) break;
-    if (room_in_page() < std::min(page_words, max_piece_words)) start_page_unless_room();
-    // The piece before has named this one.
-    addresses_.back() = next_address();
+  std::size_t length = fits() ? operations.size() : piece_length(operations, piece_room());
+  while (length < operations.size()) {
+    const Label next_piece = new_label();
+    add_piece(operations.first(length), next_piece);
+    start_fresh_piece();
+    define(next_piece);
+    operations = operations.subspan(length);
+    length = piece_length(operations, piece_room());
   }
+  add_piece(operations, Label::none);
   if (static_cast<std::uint64_t>(start_) + words_.size() * sizeof(Instruction) >=
       CodeSpace::capacity) {
     throw Error("the code space is full: it holds 2 GiB", {}, ErrorKind::limit);
@@ -102,23 +106,19 @@ void Loader::add_procedure(Value name, std::span<const Operation> operations) {
   code_.add_procedure({start, next_address(), name});
 }
 
-// Returns the operations that are left.
-std::span<const Operation> Loader::add_piece(std::span<const Operation> operations) {
-  const std::size_t length = piece_length(operations, std::min(room_in_page(), max_piece_words));
+void Loader::add_piece(std::span<const Operation> operations, Label next_piece) {
   const CodeAddress piece_start = next_address();
-  for (std::size_t index = 0; index < length; ++index) {
+  for (std::size_t index = 0; index < operations.size(); ++index) {
     const Operation& operation = operations[index];
     if (operation.is_instruction()) add_instruction(operation);
-    if (operation.role == Role::label) {
-      addresses_[static_cast<std::size_t>(operation.label)] = next_address();
-    }
+    if (operation.role == Role::label) define(operation.label);
     if (operation.role == Role::patch_site) add_site(operation);
     if (needs_padding(operations, index)) {
       add_instruction({.instruction = {.opcode = Opcode::Nothing}});
     }
   }
   fuse_piece();
-  if (length < operations.size()) add_far_jump(new_label());
+  if (next_piece != Label::none) add_far_jump(next_piece);
 
   std::unordered_map<Label, CodeAddress> exits;
   for (const auto [word, label] : branch_fixups_) {
@@ -134,7 +134,6 @@ std::span<const Operation> Loader::add_piece(std::span<const Operation> operatio
     words_[word].offset = static_cast<std::int16_t>(target_word - word);
   }
   branch_fixups_.clear();
-  return operations.subspan(length);
 }
 
 void Loader::add_instruction(const Operation& operation) {

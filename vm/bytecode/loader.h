@@ -42,7 +42,9 @@ class Loader {
   }
   [[nodiscard]] std::size_t room_in_page() const;
   void skip_to_next_page();
-  std::span<const Operation> add_piece(std::span<const Operation> operations);
+  [[nodiscard]] std::size_t piece_room() const;
+  void define(Label label) { addresses_[static_cast<std::size_t>(label)] = next_address(); }
+  void add_piece(std::span<const Operation> operations, Label next_piece);
   void add_instruction(const Operation& operation);
   void add_far_jump(Label target);
   void add_site(const Operation& site);
