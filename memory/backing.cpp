@@ -167,7 +167,8 @@ void Backing::flush() {
 
 const std::byte* Backing::fetch(PageId page) {
   const PageRecord& record = records_[number(page)];
-  if (record.slot == 0) {
+  const bool was_staged = record.slot != 0;
+  if (!was_staged) {
     reads_.clear();
     queue_read(page);
     ++read_counters_.on_demand;
@@ -177,11 +178,11 @@ const std::byte* Backing::fetch(PageId page) {
   if (!is_for_reading(slot)) {
     // Once pages reach the store, a run that starts here will soon need it.
     if (sent_ != 0) {
-      read_ahead(runs_.observe(page), slot);
+      read_ahead(runs_.observe(page, was_staged), slot);
     }
     return contents(slot);
   }
-  read_ahead(runs_.observe(page), slot);
+  read_ahead(runs_.observe(page, was_staged), slot);
   await(slot);
   unlink(page);
   check(page, contents(slot));

@@ -6,7 +6,7 @@
 
 namespace mtvm::memory {
 
-RunDetector::Forecast RunDetector::observe(PageId fetched) {
+RunDetector::Forecast RunDetector::observe(PageId fetched, bool was_staged) {
   // Resident pages leave gaps in a run, and a walk over a tree steps back a little now and then.
   constexpr std::int64_t gap = 3;
 
@@ -22,6 +22,11 @@ RunDetector::Forecast RunDetector::observe(PageId fetched) {
       run.last = page;
       run.ahead = std::max<std::int64_t>(run.ahead - forward / stride, 0);
       run.used_at = clock_;
+      // The forecast is out of date: its pages were resident then, or have been crowded out.
+      if (!was_staged && run.ahead > 0) {
+        run.ahead = 0;
+        run.window = std::max<std::int64_t>(run.window / 4, 2);
+      }
       return top_up(run);
     }
     if (run.used_at != 0 && std::abs(distance) <= gap) {

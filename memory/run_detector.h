@@ -21,7 +21,8 @@ class RunDetector {
   // All runs together stay fewer than `room` pages ahead.
   explicit RunDetector(std::uint64_t room) : room_(static_cast<std::int64_t>(room)) {}
 
-  Forecast observe(PageId fetched);
+  // `was_staged` is false if the page had to be read on demand.
+  Forecast observe(PageId fetched, bool was_staged);
 
  private:
   struct Run {

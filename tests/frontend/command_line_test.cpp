@@ -179,6 +179,15 @@ TEST_CASE("counts are the same with every local store") {
   CHECK(in_file["spaces"] == in_memory["spaces"]);
 }
 
+TEST_CASE("the heap's figures for the MT slides' Test 1 are within 5% of the published ones") {
+  const auto heap = statistics_of(
+      {"--gc", "off", "--policy", "fifo", "--frames", "10", "--page-size", "4K"},
+      testing::read_file(testing::source_path("examples/mt-test-1.scm")))["spaces"]["heap"];
+  CHECK(heap["accesses"].get<double>() == Approx(40'000).epsilon(0.05));
+  CHECK(heap["allocations"].get<double>() == Approx(20'000).epsilon(0.05));
+  CHECK(heap["evictions"].get<double>() == Approx(60).epsilon(0.05));
+}
+
 TEST_CASE("(mt paging) reads and resets the counters, and collects") {
   const Outcome outcome = run_mtvm({"-e", R"(
     (import (scheme base) (scheme write) (mt paging))

@@ -402,6 +402,23 @@ TEST_CASE("writes leave in batches, and runs are read ahead") {
   CHECK(watch.pages_read < reads + reads / 10);
 }
 
+TEST_CASE("a run is read ahead afresh when the pages that it expected to find have left") {
+  StoreWatch watch;
+  Rig rig(watching(small_pages(2048), watch));
+  rig.write_run(12'000);
+  const auto walk = [&](std::uint64_t first, std::uint64_t end) {
+    for (std::uint64_t page = first; page < end; ++page) {
+      rig.read(page);
+    }
+  };
+  walk(1000, 1500);
+  walk(0, 1000);
+  walk(5000, 8000);
+  rig.heap().read_counters() = {};
+  walk(1000, 1500);
+  CHECK(rig.heap().read_counters().on_demand <= 2);
+}
+
 TEST_CASE("random access reads little that it does not need") {
   StoreWatch watch;
   Rig rig(watching(small_pages(512), watch));
