@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <functional>
+#include <numeric>
 
 #include "vm/error.h"
 #include "vm/spans.h"
@@ -154,6 +156,19 @@ void fill_text(Heap& heap, Text text, char32_t character) {
   }
 }
 
+std::uint64_t utf8_size(Heap& heap, Text text) {
+  std::uint64_t size = 0;
+  for_each_run(heap, text, [&](auto run) {
+    std::uint32_t bytes = 0;
+    for (const char32_t code : run) {
+      bytes += 1 + static_cast<int>(code >= 0x80) + static_cast<int>(code >= 0x800) +
+               static_cast<int>(code >= 0x10000);
+    }
+    size += bytes;
+  });
+  return size;
+}
+
 void append_utf8(std::string& utf8, char32_t character) {
   if (character < 0x80) {
     utf8 += static_cast<char>(character);
@@ -173,6 +188,10 @@ void append_utf8(std::string& utf8, Heap& heap, Text text) {
         utf8 += bytes;
         return;
       }
+    } else if (std::accumulate(run.begin(), run.end(), char32_t{0}, std::bit_or{}) < 0x80) {
+      utf8.resize(utf8.size() + run.size());
+      std::ranges::copy(run, utf8.end() - std::ssize(run));
+      return;
     }
     for (const char32_t character : run) append_utf8(utf8, character);
   });
@@ -182,13 +201,6 @@ std::string to_utf8(Heap& heap, Text text) {
   std::string utf8;
   append_utf8(utf8, heap, text);
   return utf8;
-}
-
-std::u32string to_utf32(Heap& heap, Text text) {
-  std::u32string characters(text.length, U'\0');
-  auto next = characters.begin();
-  for_each_run(heap, text, [&](auto run) { next = std::copy(run.begin(), run.end(), next); });
-  return characters;
 }
 
 int compare_text(Heap& heap, Text left, Text right) {

@@ -97,17 +97,35 @@ Value make_string(Heap& heap, Text text);
 bool fits_narrow(Heap& heap, Text text);
 // Copies `from` to the start of `to`, which must be wide unless `from` fits. They may overlap.
 void copy_text(Heap& heap, Text to, Text from);
+template <class Strings>
+Value concatenate_strings(Heap& heap, const Strings& strings) {
+  std::uint64_t length = 0;
+  bool wide = false;
+  for (const Value string : strings) {
+    const Text text = text_of(heap, string);
+    length += text.length;
+    wide = wide || (text.wide && !fits_narrow(heap, text));
+  }
+  const Value result = allocate_string(heap, length, wide);
+  Text rest{payload_address(result), length, wide};
+  for (const Value string : strings) {
+    const Text text = text_of(heap, string);
+    copy_text(heap, rest, text);
+    rest = rest.slice(text.length, rest.length);
+  }
+  return result;
+}
 // The text must be wide unless the character is narrow.
 void fill_text(Heap& heap, Text text, char32_t character);
 
 bool is_ascii(std::string_view bytes);
+std::uint64_t utf8_size(Heap& heap, Text text);
 void append_utf8(std::string& utf8, char32_t character);
 void append_utf8(std::string& utf8, Heap& heap, Text text);
 std::string to_utf8(Heap& heap, Text text);
 inline std::string to_utf8(Heap& heap, Value string) {
   return to_utf8(heap, text_of(heap, string));
 }
-std::u32string to_utf32(Heap& heap, Text text);
 
 // By code point: negative, zero or positive.
 int compare_text(Heap& heap, Text left, Text right);

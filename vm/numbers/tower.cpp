@@ -23,7 +23,8 @@ namespace {
   return Value::pointer(address, Tag::object);
 }
 
-Value make_two_parts(Heap& heap, Kind kind, Value first, Value second) {
+[[gnu::always_inline]] inline Value make_two_parts(Heap& heap, Kind kind, Value first,
+                                                   Value second) {
   return make_small_number(heap, Header{kind, 2}, first, second);
 }
 

@@ -83,7 +83,8 @@ struct Rectangular {
 };
 [[gnu::always_inline]] inline Rectangular rectangular_of(Heap& heap, Number number) {
   if (number.type != Type::complex) return {number.value, zero};
-  return {heap.field(number.value, 0), heap.field(number.value, 1)};
+  const auto parts = heap.read_span<Value>(payload_address(number.value), 2);
+  return {parts[0], parts.size() == 2 ? parts[1] : heap.field(number.value, 1)};
 }
 
 inline bool is_exact(Heap& heap, Number number) {

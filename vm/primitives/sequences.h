@@ -41,10 +41,11 @@ Value elements_to_list(Heap& heap, HeapAddress address, std::uint64_t count, Con
 template <class Element, class Convert>
 void list_to_elements(Heap& heap, Value list, HeapAddress address, Convert convert) {
   std::array<Element, sequence_block> buffer;
+  ListCursor cursor{heap};
   while (list.is_pair()) {
     std::size_t count = 0;
     while (count < buffer.size() && list.is_pair()) {
-      const Pair pair = load_pair(heap, list);
+      const Pair pair = cursor.load(list);
       buffer[count++] = convert(pair.car);
       list = pair.cdr;
     }

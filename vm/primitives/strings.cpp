@@ -1,11 +1,6 @@
-// R7RS 6.7, the conversions between strings and other sequences, and searching.
-
-#include <unistr.h>
-
-#include <fmt/core.h>
+// R7RS 6.7, but for what is in unicode.cpp, and conversions between strings, lists and vectors.
 
 #include <array>
-#include <cstring>
 #include <functional>
 
 #include "vm/primitives/arguments.h"
@@ -83,20 +78,6 @@ Value compare_strings(Machine& machine, Value first, Rest others) {
   });
 }
 
-// UTF-8 sorts as code points do.
-template <class Relation>
-Value compare_folded_strings(Machine& machine, Value first, Rest others) {
-  return holds_in_chain(first, others, [&](Value x, Value y) {
-    const std::string left = convert_case(to_utf8(machine.heap(), x), Case::folded);
-    return Relation{}(left, convert_case(to_utf8(machine.heap(), y), Case::folded));
-  });
-}
-
-template <Case to>
-Value string_in_case(Machine& machine, Value string) {
-  return make_string(machine.heap(), convert_case(to_utf8(machine.heap(), string), to));
-}
-
 Value string_copy(Machine& machine, Value string, Optional start, Optional end) {
   return make_string(machine.heap(), expect_text(machine.heap(), string, start, end));
 }
@@ -107,22 +88,7 @@ Value substring(Machine& machine, Value string, Value start, Optional end) {
 }
 
 Value string_append(Machine& machine, Rest strings) {
-  Heap& heap = machine.heap();
-  std::uint64_t length = 0;
-  bool wide = false;
-  for (const Value string : strings) {
-    const Text text = text_of(heap, string);
-    length += text.length;
-    wide = wide || (text.wide && !fits_narrow(heap, text));
-  }
-  const NewString result{heap, length, wide};
-  Text rest = result.text;
-  for (const Value string : strings) {
-    const Text text = text_of(heap, string);
-    copy_text(heap, rest, text);
-    rest = rest.slice(text.length, rest.length);
-  }
-  return result.value;
+  return concatenate_strings(machine.heap(), strings);
 }
 
 Value string_copy_into(Machine& machine, Value to, Value at, Value from, Optional start,
@@ -195,48 +161,6 @@ Value vector_to_string(Machine& machine, Value vector, Optional start, Optional 
   return string.value;
 }
 
-Value string_to_utf8(Machine& machine, Value string, Optional start, Optional end) {
-  Heap& heap = machine.heap();
-  const std::string utf8 = to_utf8(heap, expect_text(heap, string, start, end));
-  const Value bytevector = heap.allocate(Header{Kind::bytevector, utf8.size()});
-  heap.write_bytes(payload_address(bytevector), std::as_bytes(std::span{utf8}));
-  return bytevector;
-}
-
-Value utf8_to_string(Machine& machine, Value bytevector, Optional start, Optional end) {
-  Heap& heap = machine.heap();
-  const Range range = expect_range(start, end, expect_object(heap, bytevector, Kind::bytevector));
-  std::string utf8(range.size(), '\0');
-  heap.read_bytes(payload_address(bytevector) + range.start,
-                  std::as_writable_bytes(std::span{utf8}));
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(utf8.data());
-  if (const std::uint8_t* fault = is_ascii(utf8) ? nullptr : u8_check(bytes, utf8.size())) {
-    throw ArgumentError(fmt::format("expected UTF-8, got a malformed sequence at index {}",
-                                    range.start + (fault - bytes)));
-  }
-  return make_string(heap, utf8);
-}
-
-// Searches blocks that overlap by the pattern's length, so that an early match is found early.
-Value string_search_forward(Machine& machine, Value pattern, Value string, Optional start) {
-  Heap& heap = machine.heap();
-  const std::string wanted = to_utf8(heap, pattern);
-  const std::uint64_t overlap = text_of(heap, pattern).length;
-  const Text text = text_of(heap, string);
-  const std::uint64_t stride = std::max(overlap, sequence_block);
-  for (std::uint64_t first = expect_range(start, Value::absent(), text.length).start;
-       first + overlap <= text.length; first += stride) {
-    const std::string block =
-        to_utf8(heap, text.slice(first, std::min(first + stride + overlap, text.length)));
-    if (const void* found = memmem(block.data(), block.size(), wanted.data(), wanted.size())) {
-      const auto* bytes = reinterpret_cast<const std::uint8_t*>(block.data());
-      return from_size(first + u8_mbsnlen(bytes, static_cast<const std::uint8_t*>(found) - bytes));
-    }
-    heap.check_interrupt();
-  }
-  return Value::boolean(false);
-}
-
 constexpr std::array strings_table{
     primitive<string_predicate>("string?", library::base, Effect::predicate),
     primitive<make_filled_string>("make-string", library::base),
@@ -249,14 +173,6 @@ constexpr std::array strings_table{
     primitive<compare_strings<std::greater<>>>("string>?", library::base),
     primitive<compare_strings<std::less_equal<>>>("string<=?", library::base),
     primitive<compare_strings<std::greater_equal<>>>("string>=?", library::base),
-    primitive<compare_folded_strings<std::equal_to<>>>("string-ci=?", library::character),
-    primitive<compare_folded_strings<std::less<>>>("string-ci<?", library::character),
-    primitive<compare_folded_strings<std::greater<>>>("string-ci>?", library::character),
-    primitive<compare_folded_strings<std::less_equal<>>>("string-ci<=?", library::character),
-    primitive<compare_folded_strings<std::greater_equal<>>>("string-ci>=?", library::character),
-    primitive<string_in_case<Case::upper>>("string-upcase", library::character),
-    primitive<string_in_case<Case::lower>>("string-downcase", library::character),
-    primitive<string_in_case<Case::folded>>("string-foldcase", library::character),
     primitive<substring>("substring", library::base),
     primitive<string_append>("string-append", library::base),
     primitive<string_copy>("string-copy", library::base),
@@ -266,9 +182,6 @@ constexpr std::array strings_table{
     primitive<list_to_string>("list->string", library::base),
     primitive<string_to_vector>("string->vector", library::base),
     primitive<vector_to_string>("vector->string", library::base),
-    primitive<string_to_utf8>("string->utf8", library::base),
-    primitive<utf8_to_string>("utf8->string", library::base),
-    primitive<string_search_forward>("string-search-forward", library::extras),
 };
 
 }  // namespace

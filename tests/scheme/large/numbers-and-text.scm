@@ -17,6 +17,22 @@
   (collect-garbage)
   (check (/ (* million (- million 1)) 2) (apply + (vector->list (vector-map car (vector-append v #()))))))
 
+;; Cases and encodings are converted in blocks, whose ends must not show.
+(define (repeated text) (apply string-append (make-list 12000 text)))
+(for-each (lambda (lead)
+            (define (long text) (string-append lead (repeated text)))
+            (check #t (string=? (long "α.ς. σα ") (string-downcase (long "Α.Σ. ΣΑ "))))
+            (check #t (string=? (long "SSÉ") (string-upcase (long "ßé"))))
+            (check #t (string-ci=? (long "ßé") (long "SSÉ")))
+            (check #t (string-ci<? (long "ß") (string-append (long "SS") "a")))
+            (check #t (string=? (long "a語𝄞") (utf8->string (string->utf8 (long "a語𝄞"))))))
+          (map (lambda (count) (make-string count #\1)) (iota 8)))
+(for-each (lambda (index)
+            (let ((bytes (make-bytevector 9000 97)))
+              (bytevector-u8-set! bytes index #xE8)
+              (check-error (utf8->string bytes))))
+          '(8188 8189 8191 8192 8999))
+
 ;; Large enough that GMP runs on a thread of its own.
 (let* ((a (expt 3 (* 2 million))) (b (+ (expt 7 million) 1)) (product (* a b)))
   (check #t (= a (quotient (+ product 5) b)))
