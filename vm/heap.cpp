@@ -47,7 +47,14 @@ void check_allowance(Heap::State& state, std::uint64_t taken, std::uint64_t byte
 void fill_cells(Heap& heap, HeapAddress address, std::uint64_t count, Value value) {
   while (count > 0) {
     const std::span<Value> run = heap.write_span<Value>(address, count);
-    std::ranges::fill(run, value);
+    // Whole groups become vector stores, which -O2 makes of no loop of unknown length.
+    constexpr std::size_t group = 8;
+    std::span<Value> rest = run;
+    for (; rest.size() >= group; rest = rest.subspan(group)) {
+#pragma GCC unroll 8
+      for (std::size_t index = 0; index < group; ++index) rest[index] = value;
+    }
+    std::ranges::fill(rest, value);
     address = address + run.size_bytes();
     count -= run.size();
   }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "vm/gc/cell_search.h"
+
 namespace mtvm::vm {
 namespace {
 
@@ -66,7 +68,11 @@ class HeapMarker::Walk {
         elsewhere.push_back(MarkTask{task});
         task = {};
       } else if (task.detail != 0) {
-        task = {scan(address, first, task.detail, cells), 0};
+        // The last cell is left for `scan`, so that it starts within the page.
+        const std::uint64_t plain =
+            skip_immediates(first, std::min(task.detail, cells_left_in_page(address)) - 1);
+        cells -= static_cast<std::int64_t>(plain);
+        task = {scan(address + plain * cell_size, first + plain, task.detail - plain, cells), 0};
       } else if (Value::from_bits(*first).has_tag(Tag::header)) {
         const std::uint64_t traced = mark_object(task.address, Header{Value::from_bits(*first)});
         task.address = scan(address + cell_size, first + 1, traced, cells);

@@ -11,6 +11,7 @@
 #include <span>
 #include <stdexcept>
 
+#include "vm/gc/cell_search.h"
 #include "vm/gc/heap_state.h"
 #include "vm/machine.h"
 #include "vm/stack.h"
@@ -152,7 +153,7 @@ class Promoter {
     const std::uint64_t count = std::min(range.count, cells_left_in_page(range.first));
     const Value* values = cells<Access::read>(range.first, 0);
     Edge edge = no_edge();
-    std::uint64_t seen = 0;
+    std::uint64_t seen = skip_immediates(values, count);
     while (seen < count) {
       const Value value = values[seen++];
       if (is_young(value)) {
