@@ -8,6 +8,6 @@
   (checksum (map (lambda (n) (quotient n 3))
                  (filter even? (map (lambda (n) (+ (* n 3) round)) items)))))
 
-;; The list and its first image are alive together.
-(define items (random-list (quotient data-bytes 32)))
+;; Each item takes a pair and, while it is mapped, a record on the stack.
+(define items (random-list (quotient data-bytes 40)))
 (report (map (lambda (round) (pipeline items round)) '(1 2 3)) (length items))
