@@ -18,6 +18,8 @@
 #include <vector>
 
 namespace mtvm::testing {
+// Keeps these common names from the tests that share a unity file with this one.
+namespace random_programs {
 namespace {
 
 using Text = std::string;
@@ -617,7 +619,10 @@ class ProgramGenerator {
 };
 
 }  // namespace
+}  // namespace random_programs
 
-std::string random_program(std::uint32_t seed) { return ProgramGenerator(seed).program(); }
+std::string random_program(std::uint32_t seed) {
+  return random_programs::ProgramGenerator(seed).program();
+}
 
 }  // namespace mtvm::testing
