@@ -7,4 +7,4 @@ find_library(HIREDIS_LIBRARY libhiredis.a REQUIRED)
 mtvm_add_layer(memory)
 target_link_libraries(mtvm_memory
   PUBLIC mtvm_policies
-  PRIVATE Threads::Threads spdlog::spdlog xxhash libzstd.a OpenSSL::SSL ${HIREDIS_LIBRARY})
+  PRIVATE Threads::Threads spdlog::spdlog_header_only xxhash libzstd.a OpenSSL::SSL ${HIREDIS_LIBRARY})
