@@ -24,17 +24,32 @@ void require(bool condition) {
 
 class Clients {
  public:
-  Clients(Node& node, FuzzedDataProvider& input) : node_(node), input_(input) {}
+  // Starts with a snapshot to mark, which would take long to come about by chance.
+  Clients(Node& node, FuzzedDataProvider& input) : node_(node), input_(input) {
+    const std::shared_ptr<Session> session = node.open(page_size);
+    token_ = session->token;
+    for (std::uint64_t page = number() % 4; page-- > 0;) {
+      std::array<std::uint64_t, page_size / 8> cells{};
+      std::generate_n(cells.begin(), number() % cells.size(), [this] { return number(); });
+      session->pages.write(page, 0, bytes_of(cells));
+    }
+    session->pages.hold(0);
+  }
 
   void take_turn() {
     std::optional<Client>& client = clients_[input_.ConsumeIntegralInRange<std::size_t>(0, 2)];
     if (!client || !client->conversation.is_welcome()) {
       client.emplace(node_);
+      if (input_.ConsumeBool()) {
+        const Hello hello{static_cast<Role>(1 + number() % 4), node_.rules().layout_version(),
+                          page_size, token_};
+        put_frame(client->requests, Message::hello, protocol_version, bytes_of(hello));
+      }
     }
     compose(client->requests);
     try {
       // A mark may be left half done while the others go on.
-      for (int steps = input_.ConsumeIntegralInRange(1, 4); steps > 0; --steps) {
+      for (int steps = input_.ConsumeIntegralInRange(2, 5); steps > 0; --steps) {
         client->conversation.step(client->requests, client->replies);
       }
     } catch (const net::NetworkError&) {
@@ -75,18 +90,18 @@ class Clients {
     }
     FrameWriter frame(requests);
     const bool is_well_formed = input_.ConsumeBool();
-    if (is_well_formed && message == Message::hello) {
-      frame.add(bytes_of(
-          Hello{static_cast<Role>(number()), node_.rules().layout_version(), page_size, token_}));
-      frame.finish(message, protocol_version);
-      return;
-    }
-    const bool is_page = is_well_formed && message == Message::write;
+    std::size_t words = number() % 8;
     if (is_well_formed &&
         (message == Message::list || message == Message::scan || message == Message::mark_begin)) {
       frame.add(bytes_of(Share{1 + number() % 2, {1}}));
     }
-    for (std::size_t words = is_page ? 1 + page_size / 8 : number() % 8; words > 0; --words) {
+    if (is_well_formed && message == Message::mark_begin) {
+      frame.add(bytes_of(std::array{number() * 16, number() * 16}));
+      words = 0;
+    } else if (is_well_formed && message == Message::write) {
+      words = 1 + page_size / 8;
+    }
+    for (; words > 0; --words) {
       frame.add(bytes_of(number()));
     }
     frame.finish(message, number(), is_well_formed ? ++sequence_ : number());

@@ -28,6 +28,11 @@ bool Link::attempt(Action action) {
   }
 }
 
+void Link::connect(Role role, const net::Deadline& deadline) {
+  client_ = site_->connect(role, deadline.at_most(handshake_time_));
+  connections_refused_ = 0;
+}
+
 bool Link::awaits(Ticket ticket) const {
   return std::ranges::binary_search(pending_, ticket, {}, &Request::ticket);
 }
@@ -35,7 +40,7 @@ bool Link::awaits(Ticket ticket) const {
 std::optional<Welcome> Link::open(const net::Deadline& deadline) {
   Welcome welcome{};
   for (unsigned count = 1; !attempt([&] {
-         client_ = site_->connect(Role::open, deadline);
+         connect(Role::open, deadline);
          welcome = client_->greeting().take<Welcome>();
        });
        ++count) {
@@ -43,8 +48,9 @@ std::optional<Welcome> Link::open(const net::Deadline& deadline) {
       return std::nullopt;
     }
   }
-  connections_refused_ = 0;
   site_->hello.token = welcome.token;
+  site_->last_silence = last_silence_of(welcome.node_id);
+  last_reply_ = net::Clock::now();
   return welcome;
 }
 
@@ -55,8 +61,7 @@ bool Link::reconnect(const net::Deadline& deadline, net::Duration grace) {
     if (reconnections_++ > 0) {
       net::await({}, deadline.at_most(std::chrono::milliseconds(std::min(reconnections_, 50U))));
     }
-    if (!deadline.passed() && attempt([&] { client_ = site_->connect(Role::resume, deadline); })) {
-      connections_refused_ = 0;
+    if (!deadline.passed() && attempt([&] { connect(Role::resume, deadline); })) {
       for (const Request& request : pending_) {
         transmit(request);
       }
@@ -127,7 +132,7 @@ void Link::leave(const net::Deadline& deadline) {
     const bool left = attempt([&] {
       if (!client_) {
         pending_.clear();
-        client_ = site_->connect(Role::resume, deadline);
+        connect(Role::resume, deadline);
       }
       put_frame(client_->stream().output(), Message::goodbye);
       for (std::size_t reply = 0; reply <= pending_.size(); ++reply) {

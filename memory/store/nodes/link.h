@@ -36,7 +36,9 @@ struct Request {
 // requests queue up until `reconnect`.
 class Link {
  public:
-  explicit Link(std::shared_ptr<Site> site) : site_(std::move(site)) {}
+  // A handshake that takes longer than `handshake_time` is tried again.
+  Link(std::shared_ptr<Site> site, net::Duration handshake_time)
+      : site_(std::move(site)), handshake_time_(handshake_time) {}
 
   [[nodiscard]] const std::shared_ptr<Site>& site() const { return site_; }
   [[nodiscard]] bool is_lost() const { return site_->lost; }
@@ -67,10 +69,12 @@ class Link {
   // Does something with the connection; if that fails, notes why and drops the connection.
   template <class Action>
   bool attempt(Action action);
+  void connect(Role role, const net::Deadline& deadline);
   void transmit(const Request& request);
   void complete(const Request& request, Frame& reply) const;
 
   std::shared_ptr<Site> site_;
+  net::Duration handshake_time_;
   std::unique_ptr<Client> client_;
   std::deque<Request> pending_;
   std::uint64_t last_sequence_ = 0;

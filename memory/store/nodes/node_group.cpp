@@ -32,7 +32,7 @@ NodeGroup::NodeGroup(const StoreOptions& options) : options_(options), patience_
     site->endpoint = net::parse_endpoint(address);
     site->tls = tls;
     site->hello = {Role::open, options.remote.layout_version, options.page_size};
-    links_.emplace_back(std::move(site));
+    links_.emplace_back(std::move(site), patience_.answer / 3);
   }
   holders_.resize(links_.size());
   for (std::size_t lane = 0; lane < lane_count(); ++lane) {
@@ -165,8 +165,7 @@ bool NodeGroup::sleep_or_mend(net::Clock::time_point began) {
     if (link.pending().empty()) {
       continue;
     }
-    // A mark may have spent the patience for this node already.
-    const bool was_silent = link.site()->silent_since.load() > link.last_reply();
+    const bool was_silent = link.site()->last_silence->load() > link.last_reply();
     const net::Duration patience = was_silent ? patience_.farewell : patience_.answer;
     const net::Clock::time_point quiet_since = std::max(began, link.last_reply());
     const net::Deadline end{quiet_since + patience};
@@ -184,6 +183,9 @@ bool NodeGroup::sleep_or_mend(net::Clock::time_point began) {
                                                                 : 100ms;
     if (link.reconnect(end, grace)) {
       return true;
+    }
+    if (end.passed()) {
+      *link.site()->last_silence = quiet_since;
     }
     lose(link, link.is_connected() ? net::Silence().what() : link.trouble());
     return false;

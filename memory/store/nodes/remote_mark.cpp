@@ -36,7 +36,7 @@ class MarkAttempt {
     try {
       return mark();
     } catch (const net::Silence&) {
-      suspect_->silent_since = net::Clock::now() - plan_.patience;
+      *suspect_->last_silence = net::Clock::now() - plan_.patience;
       plan_.failures[suspect_] = most_site_failures;
     } catch (const net::NetworkError&) {
       ++plan_.failures[suspect_];

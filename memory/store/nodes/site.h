@@ -11,6 +11,11 @@
 
 namespace mtvm::memory::node {
 
+// When a node last began a silence that outlasted the timeout. All spaces and marks share it, so
+// that a frozen node costs a run one wait, and not one for each.
+using LastSilence = std::atomic<net::Clock::time_point>;
+std::shared_ptr<LastSilence> last_silence_of(std::uint64_t node_id);
+
 // One space's session on one node, shared by the evaluator's thread and those in the background.
 // Only the atomic members change once the session is open.
 struct Site {
@@ -19,8 +24,7 @@ struct Site {
   Hello hello{};
   // The run has given the node up for good: its pages are stale from then on.
   std::atomic<bool> lost = false;
-  // When a mark last began a wait for it that ended in silence.
-  std::atomic<net::Clock::time_point> silent_since{};
+  std::shared_ptr<LastSilence> last_silence = std::make_shared<LastSilence>();
 
   std::unique_ptr<Client> connect(Role role, const net::Deadline& deadline) const {
     Hello greeting = hello;

@@ -1,6 +1,7 @@
 #include <array>
 #include <catch2/catch.hpp>
 #include <filesystem>
+#include <mutex>
 
 #include "memory/net/stream.h"
 #include "tests/memory/remote/proxy.h"
@@ -103,6 +104,18 @@ TEST_CASE("a connection that is cut, corrupted or swallowed is resumed") {
   CHECK(proxy.connections_made() > 5);
   proxy.swallow();
   use_up(model);
+}
+
+TEST_CASE("a first handshake that is swallowed is tried again") {
+  const TestNode node;
+  std::once_flag first;
+  Proxy proxy(node.address(),
+              [&](std::size_t) { std::call_once(first, [&] { proxy.swallow(); }); });
+  auto options = remote_options(proxy.address());
+  options.remote.timeout_seconds = 2;
+  StoreModel model(options);
+  use_up(model);
+  CHECK(proxy.connections_made() >= 2);
 }
 
 TEST_CASE("replicas outlive one node after another") {
