@@ -11,8 +11,9 @@ namespace {
 
 // Past this many tasks in transit, markers that would add more have to wait.
 constexpr std::size_t most_tasks_in_transit = 8 * batch_tasks;
-// A site that has failed this often is left out of further attempts.
-constexpr int most_site_failures = 3;
+// A site that has failed this often is left out of further attempts. A silence counts for half of
+// that, and takes half the patience, because it may be only the connection that is dead.
+constexpr int most_site_failures = 4;
 
 struct MarkPlan {
   MarkRequest request;
@@ -36,8 +37,9 @@ class MarkAttempt {
     try {
       return mark();
     } catch (const net::Silence&) {
-      *suspect_->last_silence = net::Clock::now() - plan_.patience;
-      plan_.failures[suspect_] = most_site_failures;
+      if ((plan_.failures[suspect_] += most_site_failures / 2) >= most_site_failures) {
+        *suspect_->last_silence = net::Clock::now() - plan_.patience;
+      }
     } catch (const net::NetworkError&) {
       ++plan_.failures[suspect_];
     }
@@ -106,7 +108,7 @@ class MarkAttempt {
   // The next failure is this site's.
   net::Deadline turn_to(const Visit& visit) {
     suspect_ = visit.site;
-    return net::Deadline::after(plan_.patience, &cancellation_);
+    return net::Deadline::after(plan_.patience / 2, &cancellation_);
   }
 
   // A request whose payload is the visit's share and some words.
