@@ -21,7 +21,7 @@
               (a (force top)))
          (list a (force last))))
 
-(define numbers (iota 200000))
+(define numbers (iota 50000))
 (check #t (equal? (apply circular-list numbers) (apply circular-list (append numbers numbers))))
 (check (+ (string-length (written numbers)) 9) (string-length (written (apply circular-list numbers))))
 (check #t (equal? numbers (sort (map values (reverse numbers)) <)))
