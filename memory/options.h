@@ -57,9 +57,9 @@ struct RemoteOptions {
 };
 
 struct MemoryOptions {
-  // The policies are the MT design's.
+  // docs/experiments/defaults.md gives the reasons for these policies.
   std::array<SpaceOptions, space_count> spaces{
-      {{.policy = "fifo"}, {.policy = "stack-lru"}, {.policy = "fifo"}, {.policy = "dll-lru"}}};
+      {{.policy = "clock"}, {.policy = "stack-lru"}, {.policy = "fifo"}, {.policy = "clock"}}};
   std::uint64_t budget = std::uint64_t{1} << 30;  // --memory
   // Explicit frames may exceed the default budget, but not one that the user gave.
   bool budget_is_explicit = false;

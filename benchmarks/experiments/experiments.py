@@ -17,7 +17,8 @@ from statistics import geometric_mean
 from workloads import ROOT, write_workloads
 
 PAGES = ROOT / "docs/experiments"
-SMALL_PAGES = ["--stack-page-size", "256", "--code-page-size", "256"]
+# Stacks and code are small, and show nothing in 4 KiB pages.
+PAGE_SIZES = {"heap": "4K", "stack": "512", "code": "256"}
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7"]
 
 
@@ -36,7 +37,8 @@ class Lab:
     def sweep(self, space, policies, frames, *arguments):
         """Returns faults[frames][policy], for the frame counts that do not hold everything."""
         rows = json.loads(self.run("sweep", "--json", "--space", space, "--policy", policies,
-                                   "--frames", frames, *SMALL_PAGES, *arguments).stdout)
+                                   "--frames", frames, f"--{space}-page-size", PAGE_SIZES[space],
+                                   *arguments).stdout)
         faults = defaultdict(dict)
         for row in rows:
             if row["frames"] < row["footprint"]:
@@ -52,7 +54,7 @@ class Lab:
             if process.returncode != 0:
                 raise SystemExit(f"mtvm run {' '.join(map(str, arguments))} failed")
             return usage.ru_utime + usage.ru_stime
-        return min(once() for _ in range(2))
+        return min(once() for _ in range(3))
 
 
 def mean(values):
@@ -70,21 +72,24 @@ def cell(value):
     return f"{value:,}" if isinstance(value, int) else value or "–"
 
 
-def publish(page, name, header, rows):
-    lines = [header, ["---"] + ["--:"] * (len(header) - 1)] + [map(cell, row) for row in rows]
-    table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
-    print(table, flush=True)
+def rewrite(page, name, text):
+    print(text, flush=True)
     path = PAGES / f"{page}.md"
     path.write_text(re.sub(f"(?s)(<!-- {name} -->\n).*?(<!-- end -->)",
-                           lambda match: f"{match[1]}\n{table}\n{match[2]}", path.read_text()))
+                           lambda match: f"{match[1]}\n{text}\n{match[2]}", path.read_text()))
+
+
+def publish(page, name, header, rows):
+    lines = [header, ["---"] + ["--:"] * (len(header) - 1)] + [map(cell, row) for row in rows]
+    rewrite(page, name, "".join(f"| {' | '.join(line)} |\n" for line in lines))
 
 
 def plot(page, header, rows, settings, style):
     """Draws each column after the first. `style` is formatted with the column's number."""
     data = "\n".join(" ".join("NaN" if value is None else str(value) for value in row)
                      for row in rows)
-    series = ", ".join(f"$data using {style.format(index + 2)} title '{title}' "
-                       f"linecolor rgb '{COLOURS[index]}'" for index, title in enumerate(header[1:]))
+    series = ", ".join(f"$data using {style.format(index + 2)} linecolor rgb '{COLOURS[index]}' "
+                       f"title '{title}'" for index, title in enumerate(header[1:]))
     script = ("set terminal svg size 860,440 font 'sans-serif,13' noenhanced background 'white'\n"
               "set border 3\nset tics nomirror\nset grid linecolor rgb '#cccccc'\n"
               f"set key above Left reverse\n$data << END\n{data}\nEND\n{settings}\nplot {series}\n")
@@ -121,8 +126,8 @@ def defaults(lab):
     rows = [[policy] + [mean(mean_ratio(faults, policy, "opt") for faults in case)
                         for case in sweeps] for policy in policies]
     header = ["Policy", *cases]
-    plot("defaults", header, rows,
-         DOT_AXES + "set ylabel 'faults / OPT'\nset logscale y 2\nset yrange [1:*]", DOTS)
+    plot("defaults", header, [row for row in rows if max(row[1:]) < 2.5],
+         DOT_AXES + "set ylabel 'faults / OPT'\nset yrange [1:2.5]", DOTS)
     publish("defaults", "faults", header, rows)
 
     timed = [ROOT / f"benchmarks/programs/{name}.scm"
@@ -144,21 +149,21 @@ def fft(lab):
             re.findall(r"(\S+): (\d+) accesses, (\d+) faults, (\d+) ms", output)]
     publish("fft", "costs", ["Method", "Heap accesses", "Faults", "Stall, ms"], rows)
     methods = [row[0] for row in rows]
-    curves = [lab.sweep("heap", "fifo", "2-512:x2", "examples/fft.scm", name) for name in methods]
+    curves = [lab.sweep("heap", "clock", "2-512:x2", "examples/fft.scm", name) for name in methods]
     plot("fft", ["frames", *methods],
-         [[frames] + [curve[frames]["fifo"] for curve in curves] for frames in curves[0]],
+         [[frames] + [curve[frames]["clock"] for curve in curves] for frames in curves[0]],
          "set logscale x 2\nset logscale y\nset format y '%.0f'\nset xlabel 'heap frames'\n"
          "set ylabel 'faults'", "1:{0} with linespoints pointtype 2*{0} linewidth 1.6")
 
 
 def forth(lab):
     result = lab.run("run", "--access-cost", "16@80MHz", "examples/forth.scm", "measure")
-    rows = [[name, float(reads), float(ceiling), float(accesses), 5 / float(accesses)]
+    rows = [[name, float(reads), float(ceiling), float(accesses), round(5000 / float(accesses))]
             for name, reads, ceiling, accesses in re.findall(
                 r"(.*): \d+ in \d+ words, (\S+) reads a word, at most (\S+) .*mtvm: (\S+)",
                 result.stdout)]
     publish("forth", "words", ["Program", "Reads a word", "Ceiling, million words a second",
-                               "mtvm's accesses a word", "Ceiling on mtvm"], rows)
+                               "mtvm's accesses a word", "Ceiling on mtvm, thousand words a second"], rows)
     plot("forth", ["program", "indirect-threaded", "direct-threaded"],
          [[one[0].split(",")[0], one[2], other[2]] for one, other in zip(rows[::2], rows[1::2])],
          "set style data histograms\nset style fill solid\nset yrange [0:5]\n"
@@ -176,20 +181,27 @@ def forth(lab):
 
 
 def anomaly(lab):
-    rows = []
-    for name in ("forth", "metacircular", "search"):
-        for space in ("heap", "code"):
-            faults = lab.sweep(space, "fifo", "2-64", lab.programs[name])
-            rises = [(faults[frames + 1]["fifo"] / faults[frames]["fifo"], frames)
-                     for frames in faults
-                     if frames + 1 in faults and faults[frames + 1]["fifo"] > faults[frames]["fifo"]]
-            frames = max(rises)[1] if rises else None
-            rows.append([f"{name}, {space}", len(rises), frames] +
-                        [faults[frames + more]["fifo"] if rises else None for more in (0, 1)])
-    publish("anomaly", "rises", ["Program and space", "Rises", "Steepest at, frames", "Faults there",
-                                 "With one frame more"], rows)
-    lab.run("sweep", "--space", "code", "--page-size", "256", "--policy", "fifo,lru", "--frames",
-            "2-24", "--plot", PAGES / "anomaly.svg", "examples/metacircular.scm")
+    """Finds FIFO's steepest rise in each space of some examples, and plots the steepest of all."""
+    rises = []
+    for name in ("differentiate", "fft", "forth", "metacircular", "search"):
+        for space in ("heap", "stack", "symbol", "code"):
+            rows = json.loads(lab.run("sweep", "--json", "--space", space, "--page-size", "256",
+                                      "--policy", "fifo", "--frames", "2-64",
+                                      f"examples/{name}.scm").stdout)
+            found = [(more["faults"] / fewer["faults"], name, space, fewer["frames"],
+                      fewer["faults"], more["faults"])
+                     for fewer, more in zip(rows, rows[1:]) if more["faults"] > fewer["faults"]]
+            rises += [max(found)] if found else []
+    if not rises:
+        raise SystemExit("no example shows the anomaly any more")
+    rises.sort(reverse=True)
+    publish("anomaly", "rises", ["Program", "Space", "Frames", "Faults", "With one frame more"],
+            [rise[1:] for rise in rises])
+    _, name, space, frames, _, _ = rises[0]
+    command = (f"sweep --space {space} --page-size 256 --policy fifo,lru "
+               f"--frames {max(frames - 3, 2)}-{frames + 4}")
+    output = lab.run(*command.split(), "--plot", PAGES / "anomaly.svg", f"examples/{name}.scm")
+    rewrite("anomaly", "command", f"```\n$ mtvm {command} examples/{name}.scm\n{output.stdout}```\n")
 
 
 EXPERIMENTS = {function.__name__: function for function in (claims, defaults, fft, forth, anomaly)}

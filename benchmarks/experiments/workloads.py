@@ -6,7 +6,6 @@ ROOT = Path(__file__).resolve().parents[2]
 
 # Benchmark programs, with their sizes cut so that a trace has millions of references, not billions.
 SIZES = {
-    "closures": ("23", "8"),
     "compiler": ("400", "12"),
     "generators": ("15", "11"),
     "interpreter": ("12", "1"),
