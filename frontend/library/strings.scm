@@ -8,11 +8,11 @@
 (define string-map
   (case-lambda
     ((f s)
-     (%tabulate-string (string-length s) (lambda (i) (f (string-ref s i)))))
+     (%string-map (%tabulate-vector (string-length s) (lambda (i) (f (string-ref s i))))))
     ((f s . more)
      (let ((strings (cons s more)))
-       (%tabulate-string (apply min (map string-length strings))
-                         (lambda (i) (apply f (%string-column strings i))))))))
+       (%string-map (%tabulate-vector (apply min (map string-length strings))
+                                      (lambda (i) (apply f (%string-column strings i)))))))))
 
 (define string-for-each
   (case-lambda
@@ -25,9 +25,6 @@
 
 (define (%string-column strings i)
   (map (lambda (s) (string-ref s i)) strings))
-
-(define (%tabulate-string count character)
-  (vector->string (%tabulate-vector count character)))
 
 (define (string-null? s)
   (= (string-length s) 0))

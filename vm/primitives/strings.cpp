@@ -182,6 +182,8 @@ constexpr std::array strings_table{
     primitive<list_to_string>("list->string", library::base),
     primitive<string_to_vector>("string->vector", library::base),
     primitive<vector_to_string>("vector->string", library::base),
+    // The last step of `string-map`, whose errors should bear that name.
+    primitive<vector_to_string>("%string-map", library::internal),
 };
 
 }  // namespace
