@@ -57,13 +57,13 @@ core::Expression* call_local(Translator& translator, core::Variable* procedure,
 }
 
 // (letrec ((loop (lambda (variable ...) body))) (loop value ...))
-core::Expression* make_loop(Translator& translator, core::Variable* loop,
+core::Expression* make_loop(Translator& translator, core::Variable* loop, vm::Value name,
                             const std::vector<core::Variable*>& variables, core::Expression* body,
                             const std::vector<core::Expression*>& values,
                             vm::SourcePosition position) {
   core::Arena& arena = translator.arena();
   const core::Binding binding{
-      loop, translator.lambda(loop->name, {arena.copy(variables), false, body}, position)};
+      loop, translator.lambda(name, {arena.copy(variables), false, body}, position)};
   return translator.make<core::Letrec>(position, arena.list({binding}),
                                        call_local(translator, loop, values, position));
 }
@@ -75,8 +75,8 @@ core::Expression* translate_named_let(Translator& translator, const Use& use) {
   core::Variable* loop = outer.bind_variable(use.operands[0]);
   Scope inner(translator);
   const auto variables = bind_all(inner, specs);
-  return make_loop(translator, loop, variables, translator.body(use.operands.subspan(2), use.form),
-                   values, use.position());
+  return make_loop(translator, loop, loop->name, variables,
+                   translator.body(use.operands.subspan(2), use.form), values, use.position());
 }
 
 core::Expression* translate_let(Translator& translator, const Use& use) {
@@ -155,11 +155,11 @@ core::Expression* translate_do(Translator& translator, const Use& use) {
   std::vector<core::Expression*> steps;
   for (const auto spec : specs)
     steps.push_back(translator.expression(spec[spec.size() == 3 ? 2 : 0]));
-  core::Variable* loop = translator.temporary("do");
+  core::Variable* loop = translator.temporary("loop");
   commands.push_back(call_local(translator, loop, steps, position));
   core::Expression* again =
       translator.make<core::Sequence>(position, translator.arena().copy(commands));
-  return make_loop(translator, loop, variables,
+  return make_loop(translator, loop, translator.symbol(use.form->car), variables,
                    translator.make<core::Conditional>(position, test, result, again), values,
                    position);
 }

@@ -157,7 +157,9 @@ core::Expression* translate_case(Translator& translator, const Use& use) {
     core::Expression* result = has_arrow(translator, parts)
                                    ? call_receiver(translator, clause, parts, key)
                                    : translator.sequence(parts.subspan(1), clause->position);
-    if (is_else_clause(translator, use, clause)) return chain.finish(result);
+    // Old programs define `else` as a variable. Here it can mean nothing but itself.
+    const bool is_plain_else = clause->car->is_named("else") && &clause == &use.operands.back();
+    if (is_plain_else || is_else_clause(translator, use, clause)) return chain.finish(result);
     chain.unless(is_among(translator, use, key, parts[0]), result, clause);
   }
   return chain.finish(translator.unspecified());

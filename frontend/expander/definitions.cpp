@@ -52,7 +52,7 @@ Step parse_definition(Translator& translator, const Use& use) {
   }
   // Each round turns (define (target . parameters) . rest) into a definition of `target`.
   for (; target->is_pair(); target = target->car) {
-    translator.spend(8 * Translator::cost_of_node);
+    translator.allowance().spend_nodes(8);
     Syntax* procedure = arena.cons(system_lambda(translator, position),
                                    arena.cons(target->cdr, rest, position), position);
     rest = arena.cons(procedure, arena.null(), position);

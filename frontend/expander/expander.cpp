@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "frontend/expander/core_printer.h"
 #include "frontend/expander/suggestions.h"
 #include "frontend/expander/unit_builder.h"
 
@@ -56,6 +57,14 @@ Script Expander::open_interactive(const Source& source) {
 
 std::vector<core::Unit> Expander::expand_next(Script& script, core::Arena& arena) {
   return top_level_->expand_next(script, arena);
+}
+
+std::string Expander::show_expansion(const Source& source) {
+  core::Arena arena;
+  Translator translator(*top_level_, arena, top_level_->interaction_environment());
+  std::vector<Syntax*> forms = translator.read_all(source, false);
+  return forms.empty() ? ""
+                       : print_core(top_level_->machine, translator.body(forms, forms.front()));
 }
 
 bool Expander::ends_inside_datum(std::string_view text) {

@@ -63,6 +63,8 @@ class Expander final : public core::SystemDefinitions {
   // Throws SourceError, vm::Error (at the heap's limit) and vm::Interrupted.
   std::vector<core::Unit> expand_next(Script& script, core::Arena& arena);
 
+  // What the forms expand to in the interaction environment, as indented Scheme. Defines nothing.
+  std::string show_expansion(const Source& source);
   // Whether a REPL should ask for another line.
   bool ends_inside_datum(std::string_view text);
   // What is bound in the interaction environment, sorted.

@@ -26,16 +26,17 @@ class MacroUse {
       : macro_(macro),
         form_(form),
         translator_(translator),
+        allowance_(translator.allowance()),
         arena_(translator.syntax_arena()),
         is_system_(macro.environment->owner() == core::Global::Owner::system) {}
 
   Syntax* expand() {
     for (const Rule& rule : macro_.rules) {
-      translator_.spend(Translator::cost_of_node + static_cast<std::int64_t>(rule.slots));
+      allowance_.spend(Allowance::cost_of_node / 4 + static_cast<std::int64_t>(rule.slots));
       slots_.resize(rule.slots);
       if (!matches(*rule.pattern, form_->cdr)) continue;
       aliases_ = arena_.array<Identifier>(rule.identifiers.size());
-      translator_.spend(3 * Translator::cost_of_node * static_cast<std::int64_t>(aliases_.size()));
+      allowance_.spend_nodes(3 * aliases_.size());
       for (std::size_t index = 0; index < aliases_.size(); ++index) {
         aliases_[index] = alias(rule.identifiers[index]);
       }
@@ -85,7 +86,7 @@ class MacroUse {
   bool matches_repeated(const Pattern& pattern, Syntax*& rest) {
     std::size_t count = 0;
     Syntax* end = rest;
-    for (; end->is_pair(); end = end->cdr, ++count) translator_.spend(1);
+    for (; end->is_pair(); end = end->cdr, ++count) allowance_.spend(1);
     if (count < pattern.after.size()) return false;
     count -= pattern.after.size();
     if (pattern.repeated->kind == Pattern::Kind::variable && pattern.after.empty() &&
@@ -107,7 +108,7 @@ class MacroUse {
   }
 
   Match* new_matches(std::size_t count) {
-    translator_.spend(Translator::cost_of_node * static_cast<std::int64_t>(count));
+    allowance_.spend_nodes(count);
     return arena_.array<Match>(count).data();
   }
 
@@ -117,7 +118,7 @@ class MacroUse {
   }
 
   Syntax* fill(const Template& node) {
-    translator_.spend(Translator::cost_of_node);
+    allowance_.spend_nodes(1);
     switch (node.kind) {
       case Template::Kind::identifier:
         return arena_.identifier(&aliases_[node.index], position_of(node));
@@ -193,6 +194,7 @@ class MacroUse {
   const Macro& macro_;
   Syntax* form_;
   Translator& translator_;
+  Allowance& allowance_;
   SyntaxArena& arena_;
   bool is_system_;
   std::vector<Match> slots_;

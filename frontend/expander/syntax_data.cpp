@@ -23,12 +23,14 @@ vm::Value SyntaxData::to_value(Syntax* syntax) {
     if (node->shared) {
       if (const auto known = shared_.find(node); known != shared_.end()) return known->second;
     }
+    allowance_.spend_nodes(1);
     vm::Value object;
     if (node->is_pair()) {
       object = heap.cons(vm::Value::null(), vm::Value::null());
     } else {
       std::uint64_t length = 0;
       for (Syntax* rest = node->elements; rest->is_pair(); rest = rest->cdr) ++length;
+      allowance_.spend_nodes(length);
       object = heap.make_filled(vm::Kind::vector, length, vm::Value::null());
     }
     if (node->shared) shared_.emplace(node, object);
@@ -64,6 +66,7 @@ Syntax* SyntaxData::from_value(vm::Value value, SyntaxArena& arena) {
     Syntax*& node = seen[datum.bits()];
     if (node == nullptr) {
       node = datum.is_pair() ? arena.cons(nullptr, nullptr, {}) : arena.vector(arena.null(), {});
+      allowance_.grant(1);
       node->shared = true;
       shared_.emplace(node, datum);
       unfilled.emplace_back(node, datum);

@@ -6,6 +6,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "frontend/expander/allowance.h"
 #include "frontend/reader/syntax.h"
 
 namespace mtvm::vm {
@@ -19,7 +20,8 @@ void pin(Syntax* atom, vm::SymbolSpace& symbols);
 
 class SyntaxData {
  public:
-  SyntaxData(vm::Machine& machine, NameTable& names) : machine_(machine), names_(names) {}
+  SyntaxData(vm::Machine& machine, NameTable& names, Allowance& allowance)
+      : machine_(machine), names_(names), allowance_(allowance) {}
 
   // Syntax that `from_value` made gives the very object that it was made from.
   vm::Value to_value(Syntax* syntax);
@@ -30,6 +32,7 @@ class SyntaxData {
  private:
   vm::Machine& machine_;
   NameTable& names_;
+  Allowance& allowance_;
   std::unordered_map<const Syntax*, vm::Value> shared_;
 };
 

@@ -10,10 +10,6 @@
 namespace mtvm::frontend {
 namespace {
 
-// About half a second, or 150 MB.
-constexpr std::int64_t basic_allowance = 4'000'000 * Translator::cost_of_node;
-constexpr std::int64_t allowance_for_each_byte = 8 * Translator::cost_of_node;
-
 bool is_system_variable(const core::Global& global, std::string_view name) {
   const auto& own = static_cast<const GlobalVariable&>(global);
   const auto* original = static_cast<const GlobalVariable*>(
@@ -77,16 +73,14 @@ void Nesting::deepen(const Syntax* where) {
   if (++translator_.nesting_ > max_nesting) {
     translator_.fail(fmt::format("code may be nested at most {} levels deep", max_nesting), where);
   }
-  translator_.spend(Translator::cost_of_node);
+  translator_.allowance().spend_nodes(1);
 }
 
 Translator::Translator(TopLevel& top_level, core::Arena& arena, Environment& environment)
     : top_level_(top_level),
       arena_(arena),
       environment_(&environment),
-      data_(top_level.machine, top_level.names) {
-  renew_allowance();
-}
+      data_(top_level.machine, top_level.names, allowance_) {}
 
 Translator::~Translator() {
   for (const std::string& name : libraries_added_) top_level_.libraries.erase(name);
@@ -95,7 +89,7 @@ Translator::~Translator() {
 Syntax* Translator::read(SourceCursor& cursor) {
   const std::size_t start = cursor.offset;
   Syntax* form = read_syntax(cursor, top_level_.machine.heap(), top_level_.names, *syntax_arena_);
-  grant(cursor.offset - start);
+  allowance_.grant(cursor.offset - start);
   return form;
 }
 
@@ -113,7 +107,7 @@ Translator::Reference Translator::locate(Identifier* name, std::size_t depth) {
     const LexicalBinding* binding = is_plain && depth == 0 ? nullptr : name->binding;
     while (binding != nullptr && binding->depth > depth) binding = binding->shadowed;
     if (binding != nullptr || is_plain) return {binding, environment};
-    spend(1);
+    allowance_.spend(1);
     depth = name->macro->depth;
     environment = name->macro->environment;
     name = name->renames;
@@ -142,7 +136,7 @@ bool Translator::is_keyword(Syntax* syntax, std::string_view name) {
 
 const Keyword* Translator::expand_head(Syntax*& form) {
   while (form->is_pair() && form->car->is_identifier()) {
-    if (form->position != vm::SourcePosition::unknown) position_ = form->position;
+    allowance_.reach(form->position);
     const Meaning meaning = resolve(form->car->identifier);
     const auto* macro = meaning_as<const Macro>(meaning);
     if (macro == nullptr) return meaning_as<const Keyword>(meaning);
@@ -312,7 +306,7 @@ std::span<Syntax*> Translator::elements(Syntax* list, std::string_view expected,
                                         std::size_t max) {
   std::size_t length = 0;
   Syntax* rest = list;
-  for (; rest->is_pair(); rest = rest->cdr, ++length) spend(cost_of_node / 4);
+  for (; rest->is_pair(); rest = rest->cdr, ++length) allowance_.spend(Allowance::cost_of_node / 4);
   if (!rest->is_null() || length < min || length > max) wrong(expected, list);
   const std::span<Syntax*> result = syntax_arena_->array<Syntax*>(length);
   for (Syntax*& element : result) {
@@ -335,25 +329,12 @@ void Translator::wrong_use(const Keyword* keyword, Syntax* form) { wrong(keyword
 
 void Translator::fail(const std::string& message, const Syntax* where) const {
   const Source* source = top_level_.sources.find(where->position);
-  throw SourceError(message, source != nullptr && !source->is_system ? where->position : position_);
+  throw SourceError(
+      message, source != nullptr && !source->is_system ? where->position : allowance_.position());
 }
 
 void Translator::fail_in_macro(const std::string& message) const {
   throw SourceError(message, macro_use_);
-}
-
-void Translator::renew_allowance() {
-  allowance_ = basic_allowance + static_cast<std::int64_t>(input_bytes_) * allowance_for_each_byte;
-}
-
-void Translator::grant(std::size_t input_bytes) {
-  input_bytes_ += input_bytes;
-  allowance_ += static_cast<std::int64_t>(input_bytes) * allowance_for_each_byte;
-}
-
-void Translator::out_of_allowance() const {
-  throw SourceError("expansion does not end: a macro keeps using itself, or the code is circular",
-                    position_);
 }
 
 void Translator::add_library(const std::string& name, Exports exports, core::Unit unit) {

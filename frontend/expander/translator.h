@@ -72,6 +72,7 @@ class Translator {
   TopLevel& top_level() { return top_level_; }
   core::Arena& arena() { return arena_; }
   SyntaxArena& syntax_arena() { return *syntax_arena_; }
+  Allowance& allowance() { return allowance_; }
   SyntaxData& data() { return data_; }
   Environment& environment() { return *environment_; }
   void enter(Environment& environment) { environment_ = &environment; }
@@ -130,17 +131,6 @@ class Translator {
   [[noreturn]] void fail_in_macro(const std::string& message) const;
   [[noreturn]] void fail(const std::string& message, const Syntax* where) const;
 
-  // Each top-level form has an allowance of work, in proportion to the input, which stops a macro
-  // that never ends and code that is circular. A unit is one step along a list.
-  static constexpr std::int64_t cost_of_node = 64;
-  void renew_allowance();
-  void grant(std::size_t input_bytes);
-  void spend(std::int64_t work) {
-    if ((allowance_ -= work) < 0) [[unlikely]] {
-      out_of_allowance();
-    }
-  }
-
   // Whether user code has mentioned something that reaches its environment at run time.
   [[nodiscard]] bool is_reflective() const { return reflective_; }
 
@@ -163,21 +153,18 @@ class Translator {
   Reference locate(Identifier* name, std::size_t depth);
   Meaning variable_named(Syntax* name);
   core::Expression* call(Syntax* form);
-  [[noreturn]] void out_of_allowance() const;
 
   TopLevel& top_level_;
   core::Arena& arena_;
   Environment* environment_;
   std::shared_ptr<SyntaxArena> syntax_arena_ = std::make_shared<SyntaxArena>();
   bool syntax_is_kept_ = false;
+  Allowance allowance_;
   SyntaxData data_;
   std::vector<Identifier*> bound_;  // By the scopes in force, innermost last.
   std::size_t depth_ = 0;
   std::size_t nesting_ = 0;
-  vm::SourcePosition position_{};  // Of the form being worked on.
   vm::SourcePosition macro_use_{};
-  std::size_t input_bytes_ = 0;
-  std::int64_t allowance_ = 0;
   bool reflective_ = false;
   std::vector<core::Unit> units_;
   std::vector<std::string> libraries_added_;

@@ -37,7 +37,7 @@ void refuse_missing_syntax(Translator& translator, Syntax* head) {
 }  // namespace
 
 void UnitBuilder::add(Syntax* form) {
-  translator_.renew_allowance();
+  translator_.allowance().renew();
   scan(form);
   place_steps();
 }
@@ -57,7 +57,7 @@ void UnitBuilder::translate_procedures() {
 }
 
 core::Expression* UnitBuilder::translate(const Step& step) {
-  translator_.renew_allowance();
+  translator_.allowance().renew();
   core::Expression* value = step.translate(translator_);
   if (step.name == nullptr) return value;
   return translator_.make<core::GlobalAssignment>(

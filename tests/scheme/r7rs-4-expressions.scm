@@ -32,6 +32,7 @@
 (check 'second (let ((else #f)) (cond (else 'first) (#t 'second))))
 (check 'composite (case (* 2 3) ((2 3 5 7) 'prime) ((1 4 6 8 9) 'composite)))
 (check '(c) (case 'c (() 'none) ((a e) 'vowel) (else => list)))
+(check 2 (let ((else #t)) (case 0 ((1) 1) (else 2))))
 (check '(e) (case 'e ((a e) => list) (else 'consonant)))
 (check '(big inexact char null other)
        (map (lambda (key)

@@ -135,6 +135,10 @@ TEST_CASE("code that never ends, or is nested too deeply, is refused") {
   const std::string macro = "(define-syntax m (syntax-rules () ((_ x ...) ";
   CHECK_THAT(complaint_about(macro + "(m x ...)))) (m 1)"), Contains("does not end"));
   CHECK_THAT(complaint_about(macro + "(m x ... x ...)))) (m 1)"), Contains("does not end"));
+  CHECK_THAT(complaint_about(
+                 "(define-syntax m (syntax-rules () ((_ x) 'x) ((_ x a . b) (m (x x) . b)))) (m" +
+                 repeated(" 1", 50) + ")"),
+             Contains("does not end"));
   CHECK_THAT(complaint_about("(list . #0=(1 . #0#))"), Contains("circular"));
   CHECK_THAT(complaint_about(macro + "#0=(a . #0#))))"), Contains("circular"));
   CHECK_THAT(complaint_about(macro + "(list (m x ...))))) (m 1)"), Contains("10000 levels"));

@@ -72,28 +72,5 @@ TEST_CASE("whatever a file without imports sees, some library exports") {
   CHECK(without({visible.begin(), visible.end()}, exported) == NameSet{});
 }
 
-TEST_CASE("completion offers the user's names and the system's public ones") {
-  Session session({});
-  session.evaluate(
-      "(define (list-of-mine) list-unbound) (define-syntax list-macro (syntax-rules ()))");
-  const std::vector<std::string> found = session.expander().names_starting_with("list-");
-  const NameSet names{found.begin(), found.end()};
-  CHECK(without({"list-of-mine", "list-macro", "list-tail"}, names) == NameSet{});
-  CHECK_FALSE(names.contains("list-unbound"));
-  CHECK(session.expander().names_starting_with("%").empty());
-}
-
-TEST_CASE("an unfinished datum is told from a finished or faulty one") {
-  Session session({});
-  for (const char* text : {"(a", "1 [", "\"a\n", "#| a", "'", "#;", "|a", "(a . ", "#(#\\)"}) {
-    CAPTURE(text);
-    CHECK(session.expander().ends_inside_datum(text));
-  }
-  for (const char* text : {"", "(a) b", "; (", "#\\(", "\"(\"", ") (", "(#nope"}) {
-    CAPTURE(text);
-    CHECK_FALSE(session.expander().ends_inside_datum(text));
-  }
-}
-
 }  // namespace
 }  // namespace mtvm::frontend

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "frontend/core/core.h"
+
+namespace mtvm::vm {
+class Machine;
+}
+
+namespace mtvm::frontend {
+
+// What the expander made of a body, as indented Scheme. A variable whose name is in use already
+// gets a number, as in `x.1`.
+std::string print_core(vm::Machine& machine, core::Expression* body);
+
+}  // namespace mtvm::frontend
