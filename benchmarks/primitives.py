@@ -37,7 +37,7 @@ def measure(command, options):
     """Returns each case's best time and its digest."""
     environment = os.environ | {"GUILE_JIT_THRESHOLD": "-1",
                                 "GC_MARKERS": "1",  # Guile's other threads would add CPU time.
-                                "SECONDS_FOR_EACH": "0.005" if options.quick else "0.05"}
+                                "SECONDS_FOR_EACH": "0.005" if options.quick else "0.03"}
     results = {}
     for _ in range(1 if options.quick else 3):
         with tempfile.TemporaryDirectory() as directory:
@@ -78,7 +78,7 @@ def main():
     parser.add_argument("names", nargs="*", metavar="FAMILY",
                         help=f"{', '.join(FAMILIES)} (default: all)")
     parser.add_argument("--quick", action="store_true",
-                        help="one run of at least 5 ms a case, not the best of three of 50 ms")
+                        help="one run of at least 5 ms a case, not the best of three of 30 ms")
     parser.add_argument("--mtvm", type=Path, metavar="FILE",
                         help="measure this binary instead of building build/mtvm")
     parser.add_argument("--cache", type=Path, default=ROOT / "build/bench", metavar="FOLDER",

@@ -47,14 +47,19 @@
 (set! report
   (lambda (name operands repeat)
     (let ((result (vector #f)))
-      (let try ((count 1))
+      (define (seconds-for count)
         (let ((start (runtime)))
           (repeat count operands result)
-          (let ((seconds (- (runtime) start)))
-            (if (< seconds seconds-for-each)
-                (try (* count (if (< seconds (/ seconds-for-each 8)) 8 2)))
-                (for-each display (list name #\tab (/ seconds count) #\tab
-                                        (digest (vector-ref result 0)) #\newline)))))))))
+          (- (runtime) start)))
+      ;; A round must be long enough twice running: the first may only have been growing the heap.
+      (let try ((count 1) (is-warm #f))
+        (let ((seconds (seconds-for count)))
+          (cond ((< seconds seconds-for-each)
+                 (try (* count (if (< seconds (/ seconds-for-each 8)) 8 2)) #f))
+                ((not is-warm) (try count #t))
+                (else
+                 (for-each display (list name #\tab (/ seconds count) #\tab
+                                         (digest (vector-ref result 0)) #\newline)))))))))
 
 (define (letters count)
   (list->string (map (lambda (i) (integer->char (+ 97 (modulo (* i 7) 26)))) (iota count))))
