@@ -8,6 +8,7 @@
 #include "frontend/cli/values.h"
 #include "frontend/lab/sweep.h"
 #include "frontend/lab/trace_commands.h"
+#include "vm/code_space.h"
 #include "vm/io/console.h"
 
 namespace mtvm::frontend {
@@ -94,10 +95,17 @@ class SweepExtension final : public RunExtension {
       static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
     });
   }
-  void finish(Session& session) override { sweep_.stop(session.machine().memory()); }
+  void finish(Session& session) override {
+    sweep_.stop(session.machine().memory());
+    started_ = !session.machine().code().procedures().empty();
+  }
+
+  // False if the program did not compile.
+  [[nodiscard]] bool started() const { return started_; }
 
  private:
   lab::Sweep& sweep_;
+  bool started_ = false;
 };
 
 }  // namespace
@@ -117,9 +125,13 @@ int sweep_command(CommandLine& line) {
   options.session.machine.memory.observed |= inquiry.costs.in_use();
   return refusing_bad_files([&] {
     lab::Sweep sweep(spaces, inquiry, options.session.machine.memory);
-    options.extensions.insert(options.extensions.begin(), std::make_shared<SweepExtension>(sweep));
+    const auto extension = std::make_shared<SweepExtension>(sweep);
+    options.extensions.insert(options.extensions.begin(), extension);
     const int status = run(options);
     if (status != exit_status::success) {
+      if (!extension->started()) {
+        return status;
+      }
       fmt::print(stderr, "mtvm: the program ended with status {}; the counts go up to there\n",
                  status);
     }

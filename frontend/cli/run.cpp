@@ -13,6 +13,7 @@
 #include "frontend/outcome.h"
 #include "frontend/repl/repl.h"
 #include "frontend/statistics.h"
+#include "memory/paged_memory.h"
 #include "vm/io/console.h"
 
 namespace mtvm::frontend {
@@ -39,6 +40,7 @@ const Source* load_program(Session& session, const RunOptions& options) {
 int run_to_end(Session& session, const Source* program) {
   try {
     if (program == nullptr) {
+      session.machine().memory().start_counting();
       return run_repl(session);
     }
     // Loading, or a long primitive, may not notice the first Ctrl-C at once.

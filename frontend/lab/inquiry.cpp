@@ -60,6 +60,11 @@ Inquiry::Inquiry(InquiryOptions options) : options_(std::move(options)) {
       picture_format_of(path);
     }
   }
+  // So that leaving out the option's value cannot overwrite a trace.
+  if (!options_.report.empty() && !options_.report.ends_with(".html") &&
+      !options_.report.ends_with(".htm")) {
+    throw std::invalid_argument("a report's name must end in .html: '" + options_.report + "'");
+  }
   plot_ = output_if_named(options_.plot);
   plot_pages_ = output_if_named(options_.plot_pages);
   report_ = output_if_named(options_.report);

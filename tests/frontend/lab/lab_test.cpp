@@ -113,6 +113,31 @@ TEST_CASE("replay gives the textbook's counts, table and anomaly") {
         "policy,frames,references,faults,fault_rate,evictions,footprint\nlru,2,4,3,0.75,1,3\n");
 }
 
+TEST_CASE("A REPL session can be traced") {
+  const TemporaryDirectory directory;
+  output_of({"--trace", directory.path("trace"), "--frames", "2", "--policy", "fifo",
+             "--stats-json", directory.path("live")},
+            {.input = "(define x (make-list 2000 0))\n(length x)\n"});
+  CHECK(faults_of({"replay", directory.path("trace"), "--space", "all", "--policy", "fifo",
+                   "--frames", "2"}) == values_of(directory.read("live"), "faults"));
+}
+
+TEST_CASE("The lab prints nothing for a question that it cannot answer") {
+  const auto [words, status] = GENERATE(table<Words, int>({
+      {{"sweep", "-e", "(car"}, 1},
+      {{"sweep", "--space", "hep", "-e", "1"}, 2},
+      {{"replay", "--refs", "1", "--report", "run.mtvm"}, 2},
+      {{"replay", "--refs", "1", "--plot", "faults.pdf"}, 2},
+      {{"replay", "--refs", "1", "--policy-file", "missing.scm"}, 2},
+      {{"replay"}, 2},
+  }));
+  const TemporaryDirectory directory;
+  const Outcome outcome = run_mtvm(words, {.directory = directory.path()});
+  CHECK(outcome.status == status);
+  CHECK(outcome.output.empty());
+  CHECK(directory.empty());
+}
+
 TEST_CASE("A pipe replays like a file, even when the footprint must be found first") {
   CHECK(output_of({"replay", "-"}, {.input = textbook_string}) ==
         output_of({"replay", "--refs", textbook_string}));
