@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "frontend/cli/values.h"
@@ -14,8 +15,15 @@ namespace {
 class DistributedRun final : public RunExtension {
  public:
   void configure(SessionOptions& options) override {
+    memory::MemoryOptions& settings = options.machine.memory;
     if (wanted) {
-      nodes_.emplace(options.machine.memory);
+      nodes_.emplace(settings);
+    }
+    const auto is_remote = [](const memory::SpaceOptions& space) {
+      return space.store.find(':') != std::string::npos;
+    };
+    if (settings.remote.replicas > 1 && std::ranges::none_of(settings.spaces, is_remote)) {
+      throw UsageError("--replicas needs a list of nodes as a store, or --distributed");
     }
   }
 

@@ -92,6 +92,11 @@ bool Conversation::step(net::ByteQueue& input, net::ByteQueue& output) {
       return false;
     }
   }
+  // No refusal, which is final: it may be a delayed old handshake that took the session over, and
+  // then the client must be free to resume again.
+  if ((role_ == Role::open || role_ == Role::resume) && !owned_session()) {
+    throw net::NetworkError("the session has ended, or moved to another connection");
+  }
   try {
     if (request) {
       serve(*request, output);
@@ -157,9 +162,6 @@ void Conversation::greet(Frame& request, net::ByteQueue& output) {
 
 void Conversation::serve_owner(Frame& request, net::ByteQueue& output) {
   const auto owned = owned_session();
-  if (!owned) {
-    throw Refusal(Failure::gone, "the session has ended, or moved to another connection");
-  }
   switch (request.message) {
     case Message::read: send_pages(owned->pages, request.payload, output); return;
     case Message::list: send_page_list(owned->pages, request, output); return;

@@ -56,6 +56,11 @@ TEST_CASE("--distributed gives the same answer") {
   CHECK(outcome.errors.empty());
 }
 
+TEST_CASE("replicas that would not be kept are wrong usage") {
+  CHECK(run_mtvm({"--replicas", "2", "-e", "1"}).status == 2);
+  CHECK(run_mtvm({"--replicas", "5", "--distributed", "-e", "1"}).status == 2);
+}
+
 TEST_CASE("a --distributed run and its nodes") {
   Process run(endless_command({"--distributed"}));
   run.read_line();

@@ -115,7 +115,7 @@ TEST_CASE_METHOD(NodeFixture, "after a resumption no change is done twice") {
   heir.sequence = owner.sequence - 2;
   heir.write(5, 0, 1);
   CHECK(heir.read(5) == 2);
-  CHECK_THROWS_WITH(owner.write(5, 0, 3), Contains("another connection"));
+  CHECK_THROWS_AS(owner.write(5, 0, 3), net::NetworkError);
   CHECK(heir.read(5) == 2);
 }
 

@@ -34,14 +34,13 @@ TEST_CASE("addresses are parsed or refused") {
 }
 
 TEST_CASE("nodes behave like a map, and keep as many copies as asked") {
-  const auto [page_size, replicas] =
-      GENERATE(table<std::size_t, unsigned>({{256, 1}, {4096, 2}, {64 << 10, 3}}));
+  const unsigned replicas = GENERATE(1, 2, 3);
   const TemporaryDirectory directory;
   auto on_unix = TestNode::defaults();
   on_unix.listen = {.path = directory.path("socket")};
   const std::array nodes{TestNode(), TestNode(on_unix), TestNode()};
   auto options = remote_options(list_of(nodes), replicas);
-  options.page_size = page_size;
+  options.page_size = std::size_t{16} << (4 * replicas);
 
   StoreModel model(options);
   use_up(model);
