@@ -42,7 +42,7 @@ class FileStore final : public Store {
     for (const PageRead& request : pages) {
       job.pieces.push_back({place(request.page), request.to, page_size_});
     }
-    return pages.size() == 1 && read_at_once(job) ? take_ticket() : submit(std::move(job));
+    return submit(std::move(job));
   }
 
   Ticket write(std::span<const PageWrite> pages, Epoch /*epoch*/) override {
@@ -108,8 +108,6 @@ class FileStore final : public Store {
     return extent_end - extent_size + address % extent_size;
   }
 
-  Ticket take_ticket() { return ++last_ticket_; }
-
   [[nodiscard]] bool is_queued(Ticket ticket) const {
     return std::ranges::binary_search(queue_, ticket, {}, &Job::ticket);
   }
@@ -120,23 +118,23 @@ class FileStore final : public Store {
     }
   }
 
-  // A demand fault: waking the worker would take many times as long as the read.
-  bool read_at_once(Job& job) {
-    const std::uint64_t offset = job.pieces.front().offset;
-    const auto changes_it = [&](const Job& queued) {
-      return queued.operation != Operation::read && queued.begin <= offset && offset < queued.end;
+  // Waking the worker takes longer than moving a few pages, a demand fault's above all.
+  bool perform_at_once(Job& job) {
+    constexpr std::size_t small_bytes = std::size_t{32} << 10;
+    if (job.operation == Operation::free ||
+        (job.pieces.size() > 1 && job.pieces.size() * page_size_ > small_bytes)) {
+      return false;
+    }
+    const auto conflicts = [&](const Job& queued) {
+      return (queued.operation != Operation::read || job.operation != Operation::read) &&
+             queued.begin < job.end && job.begin < queued.end;
     };
     if (const std::lock_guard lock(mutex_);
-        !file_ || failure_ || std::ranges::any_of(queue_, changes_it)) {
+        !file_ || failure_ || std::ranges::any_of(queue_, conflicts)) {
       return false;
     }
-    try {
-      file_->read(job.pieces);
-      return true;
-    } catch (const std::system_error&) {
-      // The worker meets the same failure, and reports it when no buffer is in use.
-      return false;
-    }
+    // After a failure it is queued, to fail again at a point where no buffer is in use.
+    return !perform(job);
   }
 
   Ticket submit(Job job) {
@@ -144,7 +142,10 @@ class FileStore final : public Store {
       job.begin = std::min(job.begin, piece.offset);
       job.end = std::max(job.end, piece.offset + piece.size);
     }
-    job.ticket = take_ticket();
+    job.ticket = ++last_ticket_;
+    if (perform_at_once(job)) {
+      return last_ticket_;
+    }
     {
       const std::lock_guard lock(mutex_);
       if (!file_ && !failure_) {
