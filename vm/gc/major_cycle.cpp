@@ -48,7 +48,7 @@ void MajorCycle::advance() {
       return;
     }
     take_snapshot(true);
-    due_at_ = clock() + size / 3;
+    set_due_after(size / 3);
   } else if (phase_ == Phase::sweeping) {
     sweep(sweep_speed * std::max(options_.nursery_size, clock() - phase_began_at_));
   } else if (phase_ == Phase::marking && is_due) {
@@ -62,6 +62,11 @@ void MajorCycle::advance() {
 void MajorCycle::enter(Phase phase) {
   phase_ = phase;
   phase_began_at_ = clock();
+}
+
+void MajorCycle::set_due_after(std::uint64_t bytes) {
+  constexpr std::uint64_t haste_under_stress = 8;
+  due_at_ = clock() + (options_.stress ? bytes / haste_under_stress : bytes);
 }
 
 void MajorCycle::run_whole() {
@@ -120,7 +125,7 @@ void MajorCycle::sweep(std::uint64_t bytes) {
 }
 
 void MajorCycle::schedule_snapshot() {
-  constexpr std::uint64_t least_under_stress = std::uint64_t{8} << 10;
+  constexpr std::uint64_t least_under_stress = std::uint64_t{64} << 10;
   constexpr std::uint64_t spanned_bytes_per_work = 64;
   const std::uint64_t least = options_.stress ? least_under_stress : options_.nursery_size / 4;
   // Live data that has just shrunk is likely to grow again.
@@ -131,7 +136,7 @@ void MajorCycle::schedule_snapshot() {
       std::max(2 * work_bytes_, std::min(work_bytes_ / 2 * 5, small_heap_bytes() / 4 * 3));
   peak_work_bytes_ = std::max(peak_work_bytes_, work_bytes_);
   enter(Phase::idle);
-  due_at_ = clock() + size - std::min(size, old_.used_bytes() + root_bytes_);
+  set_due_after(size - std::min(size, old_.used_bytes() + root_bytes_));
 }
 
 }  // namespace mtvm::vm

@@ -40,6 +40,7 @@ class MajorCycle {
   [[nodiscard]] std::uint64_t small_heap_bytes() const;
   bool is_outgrowing_live_data();
   void enter(Phase phase);
+  void set_due_after(std::uint64_t bytes);
   void take_snapshot(bool may_be_remote);
   void adopt();
   void sweep(std::uint64_t bytes);

@@ -99,8 +99,10 @@ class Promoter {
       if (is_young(value)) symbols.store(cell, promote_root(value));
     }
     symbols.remembered_cells().clear();
-    for (const CellRange& cells : heap_.state().remembered.ranges()) {
-      pending_.push(cells);
+    for (auto ranges = heap_.state().remembered.ranges(); !ranges.empty();
+         ranges = ranges.subspan(1)) {
+      prefetch_ahead(ranges);
+      pending_.push(ranges.front());
       drain(no_edge());
     }
     pending_.drop_spilled_pages();
@@ -128,6 +130,23 @@ class Promoter {
     return pager_.bytes_left_in_page(static_cast<std::uint64_t>(address)) / cell_size;
   }
 
+  // Null unless the page is mapped. This is no reference, so it serves only for hints.
+  [[nodiscard]] const Value* peek(HeapAddress address) const {
+    const auto bits = static_cast<std::uint64_t>(address);
+    const std::uintptr_t entry = pager_.table<Access::read>()[bits >> pager_.page_shift()];
+    return entry == 0 ? nullptr : reinterpret_cast<const Value*>(entry + bits);
+  }
+
+  // Scattered writes to old objects miss the processor's cache twice each: for the cell and for its
+  // target.
+  [[gnu::always_inline]] void prefetch_ahead(std::span<const CellRange> ranges) const {
+    constexpr std::size_t distance = 6;
+    if (ranges.size() <= 2 * distance) return;
+    __builtin_prefetch(peek(ranges[2 * distance].first));
+    const Value* cell = peek(ranges[distance].first);
+    if (cell != nullptr && is_young(*cell)) __builtin_prefetch(peek(cell->address()));
+  }
+
   Value promote_root(Value young) {
     Edge next = no_edge();
     const Value copy = promote(young, next);
@@ -150,6 +169,10 @@ class Promoter {
 
   // Looks no further than the first page of the range, and leaves the rest pending.
   [[gnu::always_inline]] Edge first_edge(CellRange range) {
+    if (range.count == 1) {
+      const Value value = *cells<Access::read>(range.first, 1);
+      return is_young(value) ? Edge{range.first, value} : no_edge();
+    }
     const std::uint64_t count = std::min(range.count, cells_left_in_page(range.first));
     const Value* values = cells<Access::read>(range.first, 0);
     Edge edge = no_edge();
