@@ -25,7 +25,8 @@ class ByteQueue {
   }
   void commit(std::size_t count) { end_ += count; }
   void append(std::span<const std::byte> more) {
-    std::ranges::copy(more, prepare(more.size()).begin());
+    // GCC 12's ranges::copy would go a byte at a time.
+    std::copy_n(more.data(), more.size(), prepare(more.size()).data());
     commit(more.size());
   }
 
@@ -48,7 +49,7 @@ class ByteQueue {
     } else {
       capacity_ = std::max(kept.size() + count, capacity_ + capacity_ / 2);
       Storage larger = std::make_unique_for_overwrite<std::byte[]>(capacity_);
-      std::ranges::copy(kept, larger.get());
+      std::copy_n(kept.data(), kept.size(), larger.get());
       data_ = std::move(larger);
     }
     begin_ = 0;

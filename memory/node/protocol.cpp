@@ -85,7 +85,7 @@ void FrameWriter::finish(Message message, std::uint64_t argument, std::uint64_t 
                      check_of(payload),
                      0};
   header.header_check = check_of(header);
-  std::ranges::copy(bytes_of(header), frame.begin());
+  std::memcpy(frame.data(), &header, sizeof header);
   finished_size_ = output_.size();
 }
 
