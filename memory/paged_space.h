@@ -36,6 +36,7 @@ class PagedSpace final : public Pager, private policies::Watcher {
  public:
   PagedSpace(const StoreOptions& store_options, std::unique_ptr<Store> store,
              policies::PolicyKind policy, SharedState& shared);
+  virtual ~PagedSpace() = default;
 
   void forget(std::uint64_t begin, std::uint64_t end) override;
   void drop(std::uint64_t begin, std::uint64_t end) override;

@@ -18,12 +18,9 @@ struct StoreKind {
 };
 
 constexpr std::array store_kinds{
-    StoreKind{"file", open_file_store},
-    StoreKind{"memory", open_memory_store},
-    StoreKind{"tcp:", open_node_store},
-    StoreKind{"unix:", open_node_store},
-    StoreKind{"redis:", open_redis_store},
-    StoreKind{"rediss:", open_redis_store},
+    StoreKind{"file", open_file_store},    StoreKind{"memory", open_memory_store},
+    StoreKind{"tcp:", open_node_store},    StoreKind{"unix:", open_node_store},
+    StoreKind{"redis:", open_redis_store}, StoreKind{"rediss:", open_redis_store},
 };
 
 }  // namespace

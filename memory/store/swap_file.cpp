@@ -38,7 +38,7 @@ void SwapFile::fail(int error, const char* verb) const {
 template <class SystemCall>
 void SwapFile::transfer(std::span<Piece> pieces, SystemCall call, const char* verb) const {
   std::ranges::stable_sort(pieces, {}, &Piece::offset);
-  std::array<iovec, 256> parts;  // NOLINT(*-member-init): only the filled part is used
+  std::array<iovec, 256> parts;
   while (!pieces.empty()) {
     const std::uint64_t offset = pieces.front().offset;
     std::size_t count = 0;
