@@ -43,6 +43,12 @@ class Arena {
     return std::span<Element>{first, range.size()};
   }
   template <class Element>
+  std::span<Element> array(std::size_t size) {
+    Element* first = std::pmr::polymorphic_allocator<Element>(&memory_).allocate(size + 1);
+    std::uninitialized_value_construct_n(first, size);
+    return {first, size};
+  }
+  template <class Element>
   std::span<Element> list(std::initializer_list<Element> elements) {
     return copy(elements);
   }

@@ -4,13 +4,11 @@
 // a macro needs it.
 
 #include <cstdint>
-#include <memory>
-#include <memory_resource>
-#include <span>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
+#include "frontend/core/core.h"
 #include "vm/source_position.h"
 #include "vm/symbol_space.h"
 
@@ -62,28 +60,8 @@ struct Syntax {
   }
 };
 
-// Destructors never run.
-class SyntaxArena {
+class SyntaxArena : public core::Arena {
  public:
-  template <class Node, class... Arguments>
-  Node* make(Arguments&&... arguments) {
-    static_assert(std::is_trivially_destructible_v<Node>);
-    return new (memory_.allocate(sizeof(Node), alignof(Node)))
-        Node{std::forward<Arguments>(arguments)...};
-  }
-  template <class Element>
-  std::span<Element> array(std::size_t size) {
-    Element* first = std::pmr::polymorphic_allocator<Element>(&memory_).allocate(size + 1);
-    std::uninitialized_value_construct_n(first, size);
-    return {first, size};
-  }
-  template <class Range>
-  auto copy(const Range& range) {
-    const auto result = array<typename Range::value_type>(range.size());
-    std::copy(range.begin(), range.end(), result.begin());
-    return result;
-  }
-
   Syntax* cons(Syntax* car, Syntax* cdr, vm::SourcePosition position) {
     Syntax* pair = node(Syntax::Kind::pair, position);
     pair->car = car;
@@ -113,13 +91,12 @@ class SyntaxArena {
 
  private:
   Syntax* node(Syntax::Kind kind, vm::SourcePosition position) {
-    auto* result = new (memory_.allocate(sizeof(Syntax), alignof(Syntax))) Syntax;
+    auto* result = make<Syntax>();
     result->kind = kind;
     result->position = position;
     return result;
   }
 
-  std::pmr::monotonic_buffer_resource memory_;
   Syntax* null_ = nullptr;
 };
 

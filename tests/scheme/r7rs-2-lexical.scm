@@ -46,6 +46,7 @@
        (map char->integer
             '(#\alarm #\backspace #\delete #\escape #\newline #\null #\return #\space #\tab #\x3bb
               #\x #\( #\; #\  #\λ)))
+(check '(#\space #\A) '(#\Space #\X41))
 (check '(#\a (#\))) (parse-all "#\\a(#\\))"))
 (check '(7 8 9 10 13 34 92 124 955) (map char->integer (string->list "\a\b\t\n\r\"\\\|\x3bb;")))
 (check "onetwo" "one\

@@ -17,6 +17,8 @@
             (foo (+ x 3))))
 (check 2 ((lambda (x) (define x 2) x) 1))
 (check '(1 2) (let ((seen '())) (define a 1) (set! seen (list a)) (define b 2) (append seen (list b))))
+(check '(1 2) (let () (define a 1) (define old a) (define a 2) (list old a)))
+(check 1 (let () (define later) (set! later 1) later))
 (check 3 (let ((lambda 1)) (define (f) 2) (+ lambda (f))))
 
 (define-values (first-value second-value . other-values) (values 1 2 3 4))

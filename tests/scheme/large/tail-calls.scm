@@ -27,6 +27,12 @@
             (let*-values (((a) 1)) (next)) (letrec-syntax () (next)) (begin 0 (next))
             (do () (#t 0 (next))) ((case-lambda ((a) 0) (() (next)))) (cond-expand (else (next)))
             (apply (lambda () (next)) '()) (call/cc (lambda (k) (next)))
-            (call-with-values list (lambda (a) (next))))
+            (call-with-values list (lambda (a) (next)))
+            (eval (list (lambda () (next))) (environment '(scheme base))))
+
+;; The measure does see a call that is not in tail position.
+(check #t (let ((before (stack-faults)))
+            (define (down n) (if (= n 0) (list (stack-faults)) (cons (car (down (- n 1))) n)))
+            (> (- (car (down 20000)) before) 10)))
 
 (check-report)
