@@ -123,9 +123,13 @@ std::string report(Session& session, const vm::Uncaught& uncaught) {
   const std::vector<vm::CodeAddress> returns =
       session.machine().stack().backtrace(records_examined);
   const std::vector<vm::Origin> calls = waiting_calls(session, returns);
-  const std::string text = headline(
-      session, calls.empty() ? vm::SourcePosition::unknown : calls[0].position,
-      vm::describe_raised(session.machine(), uncaught.payload) + advice(session, uncaught.payload));
+  const std::string message = vm::describe_raised(session.machine(), uncaught.payload);
+  const SourceError* fault = session.expander().fault_behind(message);
+  const std::string text =
+      fault != nullptr
+          ? report(session, *fault)
+          : headline(session, calls.empty() ? vm::SourcePosition::unknown : calls[0].position,
+                     message + advice(session, uncaught.payload));
   if (calls.size() == 1 && !calls[0].procedure.is_symbol()) return text;
   return text + backtrace_text(session, calls, returns.size() == records_examined);
 }

@@ -29,17 +29,19 @@ Script& numbered_script(TopLevel& top_level, Value number) {
 
 // Turns faults in the code into errors that a program can handle.
 template <class Work>
-Value raising_scheme_errors(const TopLevel& top_level, Work work) {
+Value raising_scheme_errors(TopLevel& top_level, Work work) {
   try {
     return work();
   } catch (const SourceError& error) {
     const auto location = top_level.sources.locate(error.position());
     const SourceError::Cause cause = error.cause();
-    throw vm::Error(
-        location ? fmt::format("{}: {}", location->label(), error.what()) : error.what(), {},
-        cause == SourceError::Cause::syntax ? vm::ErrorKind::general
-        : cause == SourceError::Cause::file ? vm::ErrorKind::file
-                                            : vm::ErrorKind::read);
+    const std::string message =
+        location ? fmt::format("{}: {}", location->label(), error.what()) : error.what();
+    if (location) top_level.raised_fault.emplace(error, message);
+    throw vm::Error(message, {},
+                    cause == SourceError::Cause::syntax ? vm::ErrorKind::general
+                    : cause == SourceError::Cause::file ? vm::ErrorKind::file
+                                                        : vm::ErrorKind::read);
   }
 }
 

@@ -88,6 +88,11 @@ std::string Expander::advice_for_unbound(std::string_view name) {
   return advice_for(*top_level_, top_level_->names.intern(name));
 }
 
+const SourceError* Expander::fault_behind(std::string_view message) const {
+  const auto& raised = top_level_->raised_fault;
+  return raised && raised->second == message ? &raised->first : nullptr;
+}
+
 std::vector<std::string> Expander::system_variable_names() {
   std::vector<std::string> names;
   for (const Identifier* name : top_level_->system.names()) {

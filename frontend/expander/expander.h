@@ -71,6 +71,8 @@ class Expander final : public core::SystemDefinitions {
   std::vector<std::string> names_starting_with(std::string_view prefix);
   // For an unbound variable: "did you mean length?", "it is exported by (scheme write)" or "".
   std::string advice_for_unbound(std::string_view name);
+  // The fault in a loaded file that the error object with this message stands for, or null.
+  [[nodiscard]] const SourceError* fault_behind(std::string_view message) const;
   // Everything that frontend/library/ defines, macros apart.
   std::vector<std::string> system_variable_names();
   // The built-in libraries, written like "(scheme base)", and the bound names that one exports.

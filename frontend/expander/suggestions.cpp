@@ -89,6 +89,8 @@ std::string advice_for(TopLevel& top_level, Identifier* unbound) {
     }
   }
   std::sort(names.begin(), names.end());  // The tables' order depends on addresses.
+  const std::vector<std::string_view>& locals = top_level.locals_near_unbound[unbound];
+  names.insert(names.begin(), locals.rbegin(), locals.rend());
   add_public_names(system, names);
   const std::string_view nearest = nearest_name(unbound->text, names);
   return nearest.empty() ? "" : fmt::format("did you mean {}?", nearest);

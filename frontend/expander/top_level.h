@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -49,6 +50,10 @@ struct TopLevel {
   std::deque<Script> scripts;                // Those that `load` has opened.
   std::map<std::string, Exports> libraries;  // The user's, by written name.
   std::vector<std::shared_ptr<SyntaxArena>> macro_arenas;
+  // The innermost local names around the last mention of each name that was unbound.
+  std::unordered_map<const Identifier*, std::vector<std::string_view>> locals_near_unbound;
+  // The last fault that `eval` or `load` raised as an error object, and that object's message.
+  std::optional<std::pair<SourceError, std::string>> raised_fault;
   // By the position of the definition, which is expanded anew for each name that it defines.
   std::unordered_map<vm::SourcePosition, vm::Value> system_record_types;
 };

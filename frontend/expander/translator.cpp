@@ -190,7 +190,17 @@ Meaning Translator::variable_named(Syntax* name) {
   if (is_syntax(meaning)) {
     fail(fmt::format("expected a variable, got the syntactic keyword {}", plain->text), name);
   }
+  if (!is_bound(meaning)) note_locals_near(plain);
   return binding != nullptr ? meaning : &environment->variable(plain);
+}
+
+void Translator::note_locals_near(const Identifier* unbound) {
+  constexpr std::size_t most = 32;
+  std::vector<std::string_view>& locals = top_level_.locals_near_unbound[unbound];
+  locals.clear();
+  for (const Identifier* local : std::span{bound_}.last(std::min(bound_.size(), most))) {
+    if (local->renames == nullptr) locals.push_back(local->text);
+  }
 }
 
 core::Expression* Translator::call(Syntax* form) {

@@ -152,6 +152,7 @@ class Translator {
   };
   Reference locate(Identifier* name, std::size_t depth);
   Meaning variable_named(Syntax* name);
+  void note_locals_near(const Identifier* unbound);
   core::Expression* call(Syntax* form);
 
   TopLevel& top_level_;

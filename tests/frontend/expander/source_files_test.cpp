@@ -66,6 +66,14 @@ TEST_CASE("a fault in the source is reported where it is") {
   CHECK_THAT(complaint_about(text), StartsWith("main.scm:" + message));
 }
 
+TEST_CASE("a fault in a loaded file is shown with its line") {
+  const TemporaryDirectory folder;
+  folder.write("part.scm", "1\n(define (f x)\n");
+  CHECK_THAT(
+      complaint_about("(load \"part.scm\")", folder),
+      StartsWith("part.scm:2:1: error: this parenthesis is never closed\n    2 | (define (f x)\n"));
+}
+
 TEST_CASE("text in another encoding is refused by name") {
   CHECK_THAT(complaint_about("\n(display \"caf\xE9\")"),
              StartsWith("main.scm:2:") && Contains("UTF-8"));
@@ -75,6 +83,7 @@ TEST_CASE("text in another encoding is refused by name") {
 
 TEST_CASE("an unbound name comes with advice") {
   CHECK_THAT(complaint_about("(lenght '())"), Contains("did you mean length?"));
+  CHECK_THAT(complaint_about("(let loop ((i 0)) (lop i))"), Contains("did you mean loop?"));
   CHECK_THAT(complaint_about("(define total 1) (display totl)"), Contains("did you mean total?"));
   CHECK_THAT(complaint_about("(import (scheme base)) (display 1)"),
              Contains("exported by (scheme write)"));
