@@ -35,6 +35,8 @@ class DllLru final : public Policy {
   FrameId evict(std::optional<PageId> /*incoming*/) override {
     const FrameId victim = frame_of(order_.front());
     order_.pop_front();
+    // The next eviction writes to this cold node: 4% in scripts/bench-replay.
+    __builtin_prefetch(List::node_traits::get_next(order_.begin().pointed_node()));
     return victim;
   }
 

@@ -143,7 +143,7 @@ void run_in_parallel(std::size_t count, unsigned threads,
 Totals feed(Reader& reader, std::span<BatchConsumer* const> consumers, unsigned threads,
             const std::function<void(double)>& progress) {
   // A long batch pays for starting threads, and for bringing each consumer's tables back into the
-  // cache. The next batch is read meanwhile.
+  // cache; the next batch is read meanwhile. A lone consumer is better off with a short one.
   const bool alone = threads == 1 && consumers.size() <= 1;
   const std::size_t batch_size = alone ? 2 * batch_step : 64 * batch_step;
   BatchMaker maker(reader);

@@ -25,6 +25,7 @@ class PageTable {
     FrameId frame = nowhere;
     if (full_) [[likely]] {
       frame = policy.evict(id);
+      prefetch(page_in_[number(frame)]);  // Or the store below holds up those after it.
       frame_of_[page_in_[number(frame)]] = nowhere;
     } else {
       frame = add_frame(policy.capacity());
