@@ -106,6 +106,7 @@ std::string activity_panel(const Study& study) {
 
 std::string draw_panels(std::span<const Study> studies, std::string_view subject,
                         PictureFormat format, std::string (*panel)(const Study&)) {
+  subject.remove_prefix(subject.rfind('/') + 1);  // A whole path may not fit.
   std::string script = fmt::format("set multiplot layout {},1\n", studies.size());
   for (const Study& study : studies) {
     script += fmt::format(
