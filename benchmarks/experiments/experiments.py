@@ -11,6 +11,8 @@ import re
 import subprocess
 import tempfile
 from collections import defaultdict
+from itertools import groupby, pairwise, product
+from operator import itemgetter
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -181,24 +183,28 @@ def forth(lab):
 
 
 def anomaly(lab):
-    """Finds FIFO's steepest rise in each space of some examples, and plots the steepest of all."""
+    """Finds the steepest rise in each of many FIFO curves, and plots the steepest of all."""
     rises = []
-    for name in ("differentiate", "fft", "forth", "metacircular", "search"):
-        for space in ("heap", "stack", "symbol", "code"):
-            rows = json.loads(lab.run("sweep", "--json", "--space", space, "--page-size", "256",
-                                      "--policy", "fifo", "--frames", "2-64",
-                                      f"examples/{name}.scm").stdout)
-            found = [(more["faults"] / fewer["faults"], name, space, fewer["frames"],
-                      fewer["faults"], more["faults"])
-                     for fewer, more in zip(rows, rows[1:]) if more["faults"] > fewer["faults"]]
-            rises += [max(found)] if found else []
+    for name, size, nursery in product(("differentiate", "fft", "metacircular", "search"),
+                                       ("256", "512", "1K"), ("4M", "16K", "4K")):
+        settings = f"--page-size {size} --nursery {nursery}"
+        rows = json.loads(lab.run("sweep", "--json", "--space", "all", *settings.split(), "--policy",
+                                  "fifo", "--frames", "2-64", f"examples/{name}.scm").stdout)
+        for space, curve in groupby(rows, itemgetter("space")):
+            steepest = max((more["faults"] / fewer["faults"], name, space, settings, fewer["frames"],
+                            fewer["faults"], more["faults"]) for fewer, more in pairwise(curve))
+            rises.append(steepest)
+    curves = len(rises)
+    rises = sorted((rise for rise in rises if rise[0] > 1), reverse=True)
     if not rises:
         raise SystemExit("no example shows the anomaly any more")
-    rises.sort(reverse=True)
-    publish("anomaly", "rises", ["Program", "Space", "Frames", "Faults", "With one frame more"],
-            [rise[1:] for rise in rises])
-    _, name, space, frames, _, _ = rises[0]
-    command = (f"sweep --space {space} --page-size 256 --policy fifo,lru "
+    rewrite("anomaly", "count", f"{len(rises)} of these {curves} curves rise somewhere. "
+            "The steepest rises:\n")
+    publish("anomaly", "rises",
+            ["Program", "Space", "Settings", "Frames", "Faults", "With one frame more"],
+            [rise[1:] for rise in rises[:6]])
+    _, name, space, settings, frames, _, _ = rises[0]
+    command = (f"sweep --space {space} {settings} --policy fifo,lru "
                f"--frames {max(frames - 3, 2)}-{frames + 4}")
     output = lab.run(*command.split(), "--plot", PAGES / "anomaly.svg", f"examples/{name}.scm")
     rewrite("anomaly", "command", f"```\n$ mtvm {command} examples/{name}.scm\n{output.stdout}```\n")
