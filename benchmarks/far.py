@@ -13,7 +13,6 @@ import socket
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,7 +31,11 @@ class Run:
     seconds: float
     output: str
     peak_rss: int
-    gc: dict | None = None
+
+    def figures(self):
+        """The output's lines, each a list of numbers and true checks."""
+        return [json.loads(line.translate(str.maketrans("( )", "[,]")).replace("#t", "true"))
+                for line in self.output.splitlines()]
 
 
 @contextlib.contextmanager
@@ -60,16 +63,13 @@ class Bench:
                      stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
             yield process, process.stdout.readline().split()[-1]
 
-    def run(self, name, arguments, memory, nodes=0, delay=0, with_statistics=False):
+    def run(self, name, arguments, memory, nodes=0, delay=0):
         with contextlib.ExitStack() as stack:
             words = [self.options.mtvm, "run", "--memory", f"{memory * 1024:.0f}K",
                      "--max-heap", "32G"]
             if nodes:
                 stores = [stack.enter_context(self.node(delay))[1] for _ in range(nodes)]
                 words += ["--store", ",".join(stores)]
-            if with_statistics:
-                record = stack.enter_context(tempfile.NamedTemporaryFile("r"))
-                words += ["--stats-json", record.name]
             words += [HERE / "far" / f"{name}.scm", *map(str, arguments)]
             start = time.perf_counter()
             with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as process:
@@ -79,8 +79,7 @@ class Bench:
             # The programs report a check that fails as #f.
             if status != 0 or "#f" in output:
                 sys.exit(f"{name} failed, with output {output!r}")
-            return Run(seconds, output, usage.ru_maxrss * 1024,
-                       json.load(record)["gc"] if with_statistics else None)
+            return Run(seconds, output, usage.ru_maxrss * 1024)
 
     def best(self, *arguments, **settings):
         runs = [self.run(*arguments, **settings) for _ in range(self.options.repeat)]
@@ -157,9 +156,9 @@ def report_transfer(bench):
     size = bench.scaled(256)
 
     def pages_per_second(order):
-        runs = [bench.run("touch", [size, order], size / 8, nodes=1).output.strip("()\n").split()
+        runs = [bench.run("touch", [size, order], size / 8, nodes=1).figures()[0]
                 for _ in range(bench.options.repeat)]
-        return max(int(pages) / float(seconds) for seconds, pages, _ in runs)
+        return max(pages / seconds for seconds, pages, _ in runs)
 
     blocking, *pipelined = redis_gets_per_second(size * MIB // PAGE, [1, 16, 64, 256])
     faults, scan, pipelined = pages_per_second("random"), pages_per_second("in-order"), max(pipelined)
@@ -172,18 +171,19 @@ def report_transfer(bench):
 
 def report_cold_data(bench, size, churn, memory, nodes):
     size, churn, memory = bench.scaled(size), bench.scaled(churn), max(32, bench.scaled(memory))
-    run = bench.run("cold", [size, churn], memory, nodes=nodes, with_statistics=True)
-    heap = run.gc["peak_old_bytes"]
+    run = bench.run("cold", [size, churn], memory, nodes=nodes)
+    majors, on_nodes, fetched, pauses, heaps = zip(*run.figures()[:2])
     print_heading(f"{size} MiB of cold data and {churn} MiB that comes and goes, "
-                  f"`--memory {memory}M`, {nodes} node{'s' * (nodes > 1)}", "What", "Figure")
-    print_row("Run time, s", figure(run.seconds))
-    print_row("Major collections (marked on nodes)", f"{run.gc['major']} ({run.gc['major_on_nodes']})")
-    print_row("Pages that they fetched, of the cold ones",
-              f"{run.gc['pages_fetched']} of {size * MIB // PAGE}")
-    print_row("Longest pause, ms", figure(run.gc["max_pause_seconds"] * 1000, 1))
-    print_row("Largest heap, MiB", heap // MIB)
-    print_row("Peak RSS, MiB", run.peak_rss // MIB)
-    print_row("Promised RSS, MiB", memory + 24 + round(heap * (48 / PAGE + 0.025) / MIB))
+                  f"`--memory {memory}M`, {nodes} node{'s' * (nodes > 1)}",
+                  "What", "Building, and the first half", "The second half")
+    print_row("Major collections", *majors)
+    print_row("Of those, marked on nodes", *on_nodes)
+    print_row(f"Pages that they fetched; {size * MIB // PAGE} are cold", *fetched)
+    print_row("Longest pause, ms", *(figure(pause * 1000, 1) for pause in pauses))
+    print_row("Largest heap, MiB", *(heap // MIB for heap in heaps))
+    promised = memory + 24 + max(heaps) * (48 / PAGE + 0.025) / MIB
+    print(f"\nThe run takes {run.seconds:.1f} s. Its peak RSS is {run.peak_rss / MIB:.0f} MiB, "
+          f"of a promised {promised:.0f}.")
 
 
 def report_scaling(bench):
@@ -216,7 +216,7 @@ def report_idle(bench):
 SECTIONS = {
     "programs": report_programs,
     "transfer": report_transfer,
-    "cold": lambda bench: report_cold_data(bench, 1024, 3072, 64, nodes=1),
+    "cold": lambda bench: report_cold_data(bench, 1024, 6144, 64, nodes=1),
     "scaling": report_scaling,
     "idle": report_idle,
     "random": report_random,

@@ -47,16 +47,28 @@ void MajorCycle::advance() {
       run_whole();
       return;
     }
-    take_snapshot(true);
+    // Marking a modest heap that is all here is quicker than sending it.
+    take_snapshot(frames_are_full() || size > 3 * small_heap_bytes());
     set_due_after(size / 3);
   } else if (phase_ == Phase::sweeping) {
     sweep(sweep_speed * std::max(options_.nursery_size, clock() - phase_began_at_));
   } else if (phase_ == Phase::marking && is_due) {
     adopt();
     sweep(sweep_speed * options_.nursery_size);
-  } else if (remote_mark_) {
-    remote_mark_->advance(options_.nursery_size);
   }
+  if (remote_mark_) send_snapshot();
+}
+
+// Goes fast enough to leave the nodes half of the time to the adoption, were every frame dirty.
+void MajorCycle::send_snapshot() {
+  const std::uint64_t resident = heap_pages_.resident_count() * heap_pages_.page_size();
+  const std::uint64_t steps = 1 + (due_at_ - phase_began_at_) / 2 / options_.nursery_size;
+  remote_mark_->advance(
+      std::max(options_.nursery_size / 2, std::min(resident, old_.used_bytes()) / steps));
+}
+
+bool MajorCycle::frames_are_full() const {
+  return heap_pages_.resident_count() >= heap_pages_.frames();
 }
 
 void MajorCycle::enter(Phase phase) {
@@ -71,7 +83,7 @@ void MajorCycle::set_due_after(std::uint64_t bytes) {
 
 void MajorCycle::run_whole() {
   // The program waits in any case, so nodes are worth it only if they have pages to save fetching.
-  take_snapshot(heap_pages_.resident_count() >= heap_pages_.frames());
+  take_snapshot(frames_are_full());
   adopt();
   sweep(whole_sweep);
 }

@@ -41,6 +41,8 @@ class MajorCycle {
   bool is_outgrowing_live_data();
   void enter(Phase phase);
   void set_due_after(std::uint64_t bytes);
+  [[nodiscard]] bool frames_are_full() const;
+  void send_snapshot();
   void take_snapshot(bool may_be_remote);
   void adopt();
   void sweep(std::uint64_t bytes);
