@@ -41,14 +41,6 @@ std::map<pid_t, std::string> nodes_of(const Process& parent) {
   return nodes;
 }
 
-// Fills its stores, says so, and then goes on using them for ever.
-std::vector<std::string> endless_command(std::vector<std::string> options) {
-  options.insert(options.begin(), {mtvm_program(), "--frames", "8", "-e",
-                                   "(define data (iota 50000)) (display \"ready\\n\")"
-                                   "(flush-output-port) (let loop () (apply + data) (loop))"});
-  return options;
-}
-
 TEST_CASE("--distributed gives the same answer") {
   const Outcome outcome =
       Process(workload_command({"--distributed", "--replicas", GENERATE("1", "3")})).wait();

@@ -44,4 +44,12 @@ inline std::vector<std::string> workload_command(const std::vector<std::string>&
   return command;
 }
 
+// Fills its stores, says so, and then goes on using them for ever.
+inline std::vector<std::string> endless_command(std::vector<std::string> options) {
+  options.insert(options.begin(), {mtvm_program(), "--frames", "8", "-e",
+                                   "(define data (iota 50000)) (display \"ready\\n\")"
+                                   "(flush-output-port) (let loop () (apply + data) (loop))"});
+  return options;
+}
+
 }  // namespace mtvm::testing

@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "memory/store/redis/slot.h"
+#include "tests/memory/remote/node_process.h"
 #include "tests/memory/remote/proxy.h"
 #include "tests/memory/remote/store_model.h"
 #include "tests/memory/remote/test_node.h"
@@ -151,6 +152,25 @@ TEST_CASE("Redis's failures are named") {
   server.ask(command);
   CHECK_THROWS_WITH((model.check_all(), model.exercise(100)),
                     Contains(server.address()) && Contains(reason));
+}
+
+TEST_CASE("a program runs on Redis, and stops at a page that was changed there") {
+  const RedisServer server;
+  CHECK(Process(workload_command({"--store", server.address()})).wait().output == workload_answer);
+  CHECK(server.key_count() == 0);
+
+  Process run(endless_command({"--store", server.address()}));
+  run.read_line();
+  REQUIRE(eventually([&] {
+    server.ask({"EVAL",
+                "for _, key in ipairs(redis.call('KEYS', '*')) do "
+                "redis.call('SETRANGE', key, 100, 'stale') end",
+                "0"});
+    return !run.running();
+  }));
+  CHECK(run.wait().status == 3);
+  CHECK_THAT(run.wait().errors, Contains("store " + server.address()) && Contains("page"));
+  CHECK(server.key_count() == 0);
 }
 
 TEST_CASE("Redis with a password, a user, a database and TLS") {
