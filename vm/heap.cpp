@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <string>
+#include <utility>
 
 #include "vm/error.h"
 #include "vm/gc/heap_state.h"
@@ -18,14 +19,25 @@ constexpr std::uint64_t nursery_bytes_per_range = 128;
 // Under stress the nursery moves on through this much space, so that stale pointers meet poison.
 constexpr std::uint64_t stress_nursery_span = std::uint64_t{64} << 10;
 
+// Background work is done after each stretch of this much allocation.
+constexpr std::uint64_t background_step = std::uint64_t{64} << 10;
+
 CollectorOptions with_fitting_nursery(CollectorOptions options) {
   options.nursery_size = std::min(options.nursery_size, options.max_heap / 4);
   return options;
 }
 
-std::uint64_t nursery_limit(const Heap::State& state) {
-  if (!state.options.enabled) return state.allowance;
-  return state.nursery_begin + (state.options.stress ? 0 : state.options.nursery_size);
+std::uint64_t nursery_end(const Heap::State& state) {
+  return state.nursery_begin + (state.options.stress ? 0 : state.nursery_bytes);
+}
+
+// How far `bump` may go from `top` before the heap has to look again.
+HeapAddress next_limit(const Heap::State& state, std::uint64_t top) {
+  const std::uint64_t ceiling = state.nursery_begin + state.allowance - state.large_bytes;
+  if (!state.options.enabled) return HeapAddress{ceiling};
+  return HeapAddress{std::min(top + background_step, top > nursery_end(state)
+                                                         ? ceiling
+                                                         : std::min(ceiling, nursery_end(state)))};
 }
 
 // A large object would overfill the nursery, and copying it would lengthen the pause.
@@ -66,6 +78,7 @@ Heap::State::State(memory::Pager& pager, Attention& requests, const CollectorOpt
     : attention(requests),
       options(with_fitting_nursery(settings)),
       old(pager, young_capacity(settings), heap_capacity(settings)),
+      nursery_bytes(options.nursery_size),
       allowance(settings.max_heap) {}
 
 Heap::Heap(memory::Pager& pager, Attention& attention, const CollectorOptions& options)
@@ -73,7 +86,7 @@ Heap::Heap(memory::Pager& pager, Attention& attention, const CollectorOptions& o
       // With no collector nothing moves, so nothing is young.
       old_start_(HeapAddress{options.enabled ? young_capacity(options) : 0}),
       state_(std::make_unique<State>(pager, attention, options)) {
-  limit_ = HeapAddress{nursery_limit(*state_)};
+  limit_ = next_limit(*state_, 0);
 }
 
 Heap::~Heap() = default;
@@ -96,6 +109,7 @@ inline HeapAddress Heap::place(Header header) {
     address = state_->old.allocate(bytes);
     state_->large_bytes += bytes;
     pager_.counters().allocations += bytes / cell_size;
+    if (state_->background_work) state_->background_work(bytes);
   } else {
     address = bump(bytes);
   }
@@ -136,15 +150,15 @@ Value Heap::box_flonum(double number) {
 }
 
 void Heap::pass_limit(HeapAddress address) {
-  const std::uint64_t bytes =
-      static_cast<std::uint64_t>(top_) - static_cast<std::uint64_t>(address);
-  if (state_->options.enabled) state_->attention.request(Attention::collection);
-  top_ = address;
-  check_allowance(*state_,
-                  static_cast<std::uint64_t>(top_) - state_->nursery_begin + state_->large_bytes,
-                  bytes);
-  top_ = address + bytes;
-  limit_ = HeapAddress{state_->nursery_begin + state_->allowance - state_->large_bytes};
+  State& state = *state_;
+  const auto first = static_cast<std::uint64_t>(address);
+  const auto top = static_cast<std::uint64_t>(std::exchange(top_, address));
+  if (state.options.enabled && top > nursery_end(state))
+    state.attention.request(Attention::collection);
+  check_allowance(state, first - state.nursery_begin + state.large_bytes, top - first);
+  if (state.background_work) state.background_work(background_step + top - first);
+  top_ = HeapAddress{top};
+  limit_ = next_limit(state, top);
 }
 
 void Heap::read_bytes(HeapAddress from, std::span<std::byte> to) {
@@ -229,7 +243,7 @@ void Heap::empty_nursery() {
   state.large_bytes = 0;
   state.counted_top = state.nursery_begin;
   top_ = HeapAddress{state.nursery_begin};
-  limit_ = HeapAddress{nursery_limit(state)};
+  limit_ = next_limit(state, state.nursery_begin);
   ++nursery_generation_;
 }
 

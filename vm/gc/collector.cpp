@@ -18,6 +18,13 @@ constexpr std::uint64_t watched_per_nursery = 128;
 // Under stress a minor collection moves the clock on this much, so that major ones come often.
 constexpr std::uint64_t stress_charge = 32;
 
+// While nearly everything survives, a large nursery saves no copying, and only lengthens the pause.
+void fit_nursery(Heap::State& state, std::uint64_t filled, std::uint64_t promoted) {
+  if (filled < state.nursery_bytes) return;
+  const std::uint64_t whole = state.options.nursery_size;
+  state.nursery_bytes = promoted > filled / 16 * 15 ? whole / 4 : whole;
+}
+
 class PauseTimer {
  public:
   explicit PauseTimer(CollectorStatistics& statistics) : statistics_(statistics) {}
@@ -62,9 +69,11 @@ void Collector::collect(Extent extent) {
 
 void Collector::collect_young() {
   Heap& heap = machine_.heap();
-  const Heap::State& state = heap.state();
+  Heap::State& state = heap.state();
   const std::uint64_t allocated = state.old.allocated_bytes();
   promote_survivors(machine_);
+  const std::uint64_t promoted = state.old.allocated_bytes() - allocated;
+  fit_nursery(state, static_cast<std::uint64_t>(heap.top()) - state.nursery_begin, promoted);
   major_->charge(watched_->release_dead_young() *
                  (state.options.nursery_size / watched_per_nursery));
   if (state.options.stress) major_->charge(stress_charge);
@@ -72,7 +81,7 @@ void Collector::collect_young() {
   machine_.attention().take(Attention::collection);
 
   ++statistics_.minor;
-  statistics_.promoted_bytes += state.old.allocated_bytes() - allocated;
+  statistics_.promoted_bytes += promoted;
   statistics_.peak_old_bytes = std::max(statistics_.peak_old_bytes, state.old.spanned_bytes());
 }
 

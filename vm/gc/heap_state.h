@@ -3,6 +3,7 @@
 // What the heap shares with the collector. It is kept out of vm/heap.h, which everything includes.
 
 #include <cstdint>
+#include <functional>
 
 #include "vm/gc/old_space.h"
 #include "vm/gc/options.h"
@@ -23,6 +24,10 @@ struct Heap::State {
   RememberedSet remembered;
 
   std::uint64_t nursery_begin = 0;  // Zero, except under stress.
+  std::uint64_t nursery_bytes;      // How much of the nursery is filled before the next collection.
+  // If set, is told of allocation a little at a time, to keep pace with it. It must make no
+  // reference.
+  std::function<void(std::uint64_t bytes)> background_work;
   // What may be allocated before the next collection, in the nursery and as large objects.
   std::uint64_t allowance;
   std::uint64_t large_bytes = 0;

@@ -23,6 +23,7 @@ MajorCycle::MajorCycle(Machine& machine, WatchList& watched, CollectorStatistics
       options_(machine.heap().state().options),
       old_(machine.heap().state().old),
       heap_pages_(machine.memory().space(memory::Space::heap)) {
+  machine.heap().state().background_work = [this](std::uint64_t bytes) { send_snapshot(bytes); };
   schedule_snapshot();
 }
 
@@ -55,16 +56,16 @@ void MajorCycle::advance() {
   } else if (phase_ == Phase::marking && is_due) {
     adopt();
     sweep(sweep_speed * options_.nursery_size);
+  } else {
+    send_snapshot(heap_pages_.page_size());  // In case the program allocates very little.
   }
-  if (remote_mark_) send_snapshot();
 }
 
-// Goes fast enough to leave the nodes half of the time to the adoption, were every frame dirty.
-void MajorCycle::send_snapshot() {
-  const std::uint64_t resident = heap_pages_.resident_count() * heap_pages_.page_size();
-  const std::uint64_t steps = 1 + (due_at_ - phase_began_at_) / 2 / options_.nursery_size;
-  remote_mark_->advance(
-      std::max(options_.nursery_size / 2, std::min(resident, old_.used_bytes()) / steps));
+// The snapshot goes out while the program runs, fast enough to leave the nodes half of the time to
+// the adoption even if every frame is dirty and every new object survives.
+void MajorCycle::send_snapshot(std::uint64_t allocated_bytes) {
+  constexpr std::uint64_t bytes_sent_per_byte = 6;
+  if (remote_mark_) remote_mark_->advance(bytes_sent_per_byte * allocated_bytes);
 }
 
 bool MajorCycle::frames_are_full() const {
@@ -131,7 +132,12 @@ void MajorCycle::sweep(std::uint64_t bytes) {
     };
   }
   enter(Phase::sweeping);
-  if (!old_.sweep(bytes, poison_granule)) return;
+  const std::uint64_t used = old_.used_bytes();
+  const bool finished = old_.sweep(bytes, poison_granule);
+  // Some of this garbage might have died young in a whole nursery.
+  if (used - old_.used_bytes() > options_.nursery_size)
+    machine_.heap().state().nursery_bytes = options_.nursery_size;
+  if (!finished) return;
   statistics_.live_bytes = old_.marked_bytes();
   schedule_snapshot();
 }

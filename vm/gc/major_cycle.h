@@ -42,7 +42,7 @@ class MajorCycle {
   void enter(Phase phase);
   void set_due_after(std::uint64_t bytes);
   [[nodiscard]] bool frames_are_full() const;
-  void send_snapshot();
+  void send_snapshot(std::uint64_t allocated_bytes);
   void take_snapshot(bool may_be_remote);
   void adopt();
   void sweep(std::uint64_t bytes);
