@@ -7,7 +7,7 @@
 namespace mtvm::frontend {
 namespace {
 
-constexpr std::size_t large_stack_bytes = std::size_t{4} << 30;
+constexpr std::size_t large_stack_bytes = std::size_t{1} << 30;
 
 struct Job {
   const std::function<void()>& work;

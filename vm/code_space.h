@@ -3,6 +3,7 @@
 // The code space, and what is known of its contents for messages. Code is never freed.
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -73,6 +74,9 @@ class CodeSpace {
   void set_origin(CodeAddress from, OriginId origin);
   void add_procedure(const Procedure& procedure);
 
+  // Hears of each instruction as it is loaded, for the tool that chooses fusions.
+  std::function<void(CodeAddress, Step)>& load_watcher() { return load_watcher_; }
+
   memory::Pager& pager() { return pager_; }
 
  private:
@@ -89,6 +93,7 @@ class CodeSpace {
   std::vector<Origin> origins_{Origin{}};
   std::vector<OriginRun> origin_runs_;
   std::vector<Procedure> procedures_;
+  std::function<void(CodeAddress, Step)> load_watcher_;
 };
 
 }  // namespace mtvm::vm

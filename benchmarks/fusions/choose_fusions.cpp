@@ -23,19 +23,22 @@ namespace {
 
 using mtvm::vm::CodeAddress;
 using mtvm::vm::Opcode;
-using Opcodes = std::vector<Opcode>;
+using mtvm::vm::Step;
+using Steps = std::vector<Step>;
 // How much each stretch of instructions that ran with no jump matters.
-using Weights = std::map<Opcodes, double>;
+using Weights = std::map<Steps, double>;
 
 constexpr double flattening = 0.6;
-constexpr std::uint64_t most_instructions = 400'000'000;
+constexpr std::uint64_t most_instructions = 120'000'000;
 
 struct Enough {};
 
 // Counts stretches by where they start and how many instructions they have.
 class StretchCounter {
  public:
-  explicit StretchCounter(mtvm::vm::Machine& machine) : machine_(machine) {}
+  explicit StretchCounter(mtvm::vm::Machine& machine) : machine_(machine) {
+ machine.code().load_watcher() = [this](CodeAddress address, Step step) { steps_[address] = step; };
+}
 
   void note(CodeAddress address, Opcode opcode) {
     if (address != expected_) {
@@ -52,11 +55,12 @@ class StretchCounter {
     Weights own;
     double total = 0;
     for (const auto& [key, count] : counts_) {
-      Opcodes stretch;
+      Steps stretch;
       auto address = static_cast<CodeAddress>(key >> 32);
       while (stretch.size() < static_cast<std::uint32_t>(key)) {
-        stretch.push_back(unfused(machine_.code().read(address)->opcode));
-        address = address + traits(stretch.back()).words;
+        const auto loaded = steps_.find(address);
+ stretch.push_back(loaded != steps_.end() ? loaded->second : step_of(unfused(machine_.code().read(address)->opcode)));
+        address = address + traits(opcode_of(stretch.back())).words;
       }
       const double weight = std::pow(static_cast<double>(count), flattening);
       own[stretch] += weight;
@@ -68,6 +72,7 @@ class StretchCounter {
  private:
   mtvm::vm::Machine& machine_;
   std::unordered_map<std::uint64_t, std::uint64_t> counts_;
+  std::unordered_map<CodeAddress, Step> steps_;
   CodeAddress start_{};
   CodeAddress expected_{};
   std::uint32_t length_ = 0;
@@ -91,20 +96,26 @@ void measure(const std::string& path, bool is_interactive, Weights& weights) {
 }
 
 // What each further fusion would save. The loader always takes the longest that matches.
-Weights savings(const Weights& stretches, const std::set<Opcodes>& chosen, double& dispatches) {
+Weights savings(const Weights& stretches, const std::set<Steps>& chosen, double& dispatches) {
   Weights saved;
   dispatches = 0;
   for (const auto& [stretch, weight] : stretches) {
-    const auto run_at = [&, &opcodes = stretch](std::size_t start, std::size_t length) {
-      const auto run = std::span{opcodes}.subspan(start, length);
-      return Opcodes(run.begin(), run.end());
+    const auto run_at = [&, &steps = stretch](std::size_t start, std::size_t length) {
+      const auto run = std::span{steps}.subspan(start, length);
+      Steps result(run.begin(), run.end());
+      result[0] = step_of(opcode_of(result[0]));
+      return result;
+    };
+    // Starting a run at a linked step also costs a store and a load.
+    const auto cost_of_dispatch = [&, &steps = stretch](std::size_t start) {
+      return start > 0 && link_of(steps[start]) != mtvm::vm::Link::none ? 1.6 : 1.0;
     };
     std::vector<std::size_t> match(stretch.size());
     std::vector<double> cost(stretch.size() + 1);
     for (std::size_t start = stretch.size(); start-- > 0;) {
       match[start] = std::min(mtvm::vm::max_fused_run, stretch.size() - start);
       while (match[start] > 1 && !chosen.contains(run_at(start, match[start]))) --match[start];
-      cost[start] = 1 + cost[start + match[start]];
+      cost[start] = cost_of_dispatch(start) + cost[start + match[start]];
     }
     dispatches += weight * cost[0];
     for (std::size_t start = 0; start < stretch.size(); start += match[start]) {
@@ -112,7 +123,7 @@ Weights savings(const Weights& stretches, const std::set<Opcodes>& chosen, doubl
       for (std::size_t length = match[start] + 1; length <= longest; ++length) {
         // Shorter runs take less of the instruction cache, and turn up in more programs.
         saved[run_at(start, length)] +=
-            weight * (cost[start] - 1 - cost[start + length]) / static_cast<double>(length);
+            weight * (cost[start] - cost_of_dispatch(start) - cost[start + length]) / static_cast<double>(length);
       }
     }
   }
@@ -133,7 +144,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
     }
   }
 
-  std::set<Opcodes> chosen;
+  std::set<Steps> chosen;
   double unfused_dispatches = 0;
   double dispatches = 0;
   savings(stretches, chosen, unfused_dispatches);
@@ -141,15 +152,17 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
     const Weights saved = savings(stretches, chosen, dispatches);
     chosen.insert(std::ranges::max_element(saved, {}, &Weights::value_type::second)->first);
   }
-  fmt::print(stderr, "{:.2f} instructions a dispatch\n", unfused_dispatches / dispatches);
+  fmt::print(stderr, "dispatch costs {:.2f} times less\n", unfused_dispatches / dispatches);
 
   fmt::print(
       "// Runs of instructions that the evaluator does with one dispatch. Any list gives the same\n"
       "// results. This one is written by scripts/choose-fusions.\n\n");
-  for (const Opcodes& run : chosen) {
+  for (const Steps& run : chosen) {
     std::string names;
-    for (const Opcode opcode : run)
-      names.append(names.empty() ? "" : ", ").append(traits(opcode).name);
+    for (const Step step : run) {
+      constexpr std::array suffixes{"", "_a", "_b", "_c"};
+      names.append(names.empty() ? "" : ", ").append(traits(opcode_of(step)).name).append(suffixes[static_cast<std::size_t>(link_of(step))]);
+    }
     fmt::print("MTVM_FUSION({})\n", names);
   }
 }

@@ -36,7 +36,7 @@ bool Compiler::uses_primitive(std::string_view name) const {
 }
 
 vm::Value Compiler::compile(std::span<core::Unit> units, core::Arena& arena,
-                            bool is_whole_program) {
+                            Purpose purpose) {
   NodeMaker nodes{*kept_trees_.emplace_back(std::make_unique<core::Arena>())};
   Simplifier simplifier{machine_, *system_, globals_, nodes, arena, optimize_};
   Linker linker{machine_, loader_, lasting_};
@@ -54,10 +54,14 @@ vm::Value Compiler::compile(std::span<core::Unit> units, core::Arena& arena,
   }
   const std::vector<core::Expression*> initializers = simplifier.finish();
   if (forms.empty()) forms.push_back(nodes.constant(vm::Value::unspecified()));
+  if (purpose != Purpose::eval) {
+    core::Variable* result = nodes.temporary();
+    forms.back() = nodes.let(std::array{core::Binding{result, forms.back()}}, nodes.reference(result));
+  }
   forms.insert(forms.begin(), initializers.begin(), initializers.end());
   primitives_used_ = simplifier.primitives_used();
   const bool may_reenter =
-      !is_whole_program || !optimize_ || std::ranges::any_of(primitives_used_, can_capture);
+      purpose != Purpose::program || !optimize_ || std::ranges::any_of(primitives_used_, can_capture);
 
   StaticProcedure main{.lambda = nodes.thunk(nodes.sequence(forms))};
   const vm::Label entry = linker.labels_of(main).entry;
@@ -75,7 +79,7 @@ vm::Value Compiler::compile(std::span<core::Unit> units, core::Arena& arena,
     for (Routine& routine : routines) {
       tidy_jumps(routine.operations);
       if (optimize_) remove_moves(routine.operations);
-      describe_records(routine.operations);
+      record_liveness(routine.operations);
       loader_.add_procedure(routine.name, routine.operations);
     }
   }

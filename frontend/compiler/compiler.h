@@ -26,12 +26,16 @@ class Compiler final : public UnitCompiler {
   // Must be called before anything is compiled.
   void set_system(core::SystemDefinitions& system) { system_ = &system; }
 
+  enum class Purpose : std::uint8_t {
+    eval,     // The last form is in tail position.
+    forms,    // It is not, so that backtraces show it.
+    program,  // Likewise, and no other code will call these procedures unless they use `eval`.
+  };
+
   vm::Value compile(std::span<core::Unit> units, core::Arena& arena) override {
-    return compile(units, arena, false);
+    return compile(units, arena, Purpose::eval);
   }
-  // With `is_whole_program`, no other code will call these units' procedures unless they use
-  // `eval`.
-  vm::Value compile(std::span<core::Unit> units, core::Arena& arena, bool is_whole_program);
+  vm::Value compile(std::span<core::Unit> units, core::Arena& arena, Purpose purpose);
 
   // Whether the last compilation refers to the primitive.
   [[nodiscard]] bool uses_primitive(std::string_view name) const;

@@ -25,8 +25,8 @@ std::vector<std::size_t> branch_targets(std::span<const vm::Operation> code);
 // liveness.cpp: the registers that may be read after each operation.
 std::vector<RegisterSet> live_after(std::span<const vm::Operation> code);
 
-// liveness.cpp: gives each call its ReturnWord. This comes last.
-void describe_records(std::vector<vm::Operation>& code);
+// liveness.cpp: gives each call its ReturnWord, and each instruction its Link. This comes last.
+void record_liveness(std::vector<vm::Operation>& code);
 
 // jumps.cpp: shortens chains of jumps, and removes code that nothing reaches and unused labels.
 void tidy_jumps(std::vector<vm::Operation>& code);

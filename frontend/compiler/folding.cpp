@@ -51,17 +51,18 @@ Expression* Simplifier::primitive_call(const vm::Primitive* primitive, Expressio
 }
 
 Expression* Simplifier::list_of(Expressions elements) {
-  Expression* list = nodes_.constant(Value::null());
-  if (elements.empty()) return list;
+  if (elements.empty()) return nodes_.constant(Value::null());
   if (elements.size() <= vm::max_register_arguments) {
     return nodes_.make<core::PrimitiveCall>(primitives_["list"], elements);
   }
-  // Backwards, which takes one register however long it is.
-  const vm::Primitive* push = primitives_["%push"];
-  for (Expression* element : elements) {
-    list = nodes_.make<core::PrimitiveCall>(push, nodes_.list({list, element}));
+  // A shallow tree of appends, so that neither registers nor the compiler's stack run out.
+  const std::size_t share = (elements.size() - 1) / vm::max_register_arguments + 1;
+  const std::size_t step = std::max<std::size_t>(share, vm::max_register_arguments);
+  std::vector<Expression*> parts;
+  for (std::size_t first = 0; first < elements.size(); first += step) {
+    parts.push_back(list_of(elements.subspan(first, std::min(step, elements.size() - first))));
   }
-  return nodes_.make<core::PrimitiveCall>(primitives_["reverse"], nodes_.list({list}));
+  return nodes_.make<core::PrimitiveCall>(primitives_["append"], nodes_.arena().copy(parts));
 }
 
 Expression* Simplifier::fold(const vm::Primitive& primitive, Expressions arguments) {
@@ -93,6 +94,13 @@ Expression* Simplifier::reduce(const vm::Primitive& primitive, Expressions argum
       total = primitive_call(&primitive, nodes_.list({total, term}), origin);
     }
     return total;
+  }
+  if (name == "%make-record-type" && context_.runs_once) {
+    // The field names are a constant list, which is in a cell unless it is empty.
+    const auto* fields = core::as<core::Constant>(arguments[1]);
+    const std::array values{*immediate_value(arguments[0]),
+                            fields->cell ? machine_.symbols().load(*fields->cell) : fields->value};
+    return nodes_.constant(primitive.function(machine_, values.data(), values.size()));
   }
   if (arguments.empty()) return name == "list" ? list_of(arguments) : nullptr;
   if (arguments.size() != 1) return nullptr;

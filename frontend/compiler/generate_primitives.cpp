@@ -190,16 +190,12 @@ void Generator::make_object(Register object, vm::Header header, vm::Label code,
 bool Generator::generate_structure(core::PrimitiveCall& call, Target target) {
   const std::string_view name = call.primitive->name;
   Expressions fields = call.arguments;
-  if (name == "list" || name == "%push") {
+  if (name == "list") {
     const Operands in = operands(fields);
     const Register list = take_register();
-    if (name == "%push") {
-      emit(Opcode::Cons, list, in[1], in[0]).origin = call.origin;
-    } else {
-      generate_constant(Value::null(), Target::in(list));
-      for (std::size_t index = fields.size(); index-- > 0;) {
-        emit(Opcode::Cons, list, in[index], list).origin = call.origin;
-      }
+    generate_constant(Value::null(), Target::in(list));
+    for (std::size_t index = fields.size(); index-- > 0;) {
+      emit(Opcode::Cons, list, in[index], list).origin = call.origin;
     }
     deliver(list, target);
     return true;

@@ -153,6 +153,7 @@ Expression* Simplifier::inline_clause(const core::Clause& clause, Expressions ar
                                       vm::OriginId site) {
   const ContextScope scope{*this};
   context_.is_copy = true;
+  context_.runs_once = false;  // Each call makes its own record types.
   context_.inlined_at = site;
   ++context_.inlining_depth;
   Bindings bindings;

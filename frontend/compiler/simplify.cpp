@@ -251,6 +251,7 @@ Variable* Simplifier::rename(Variable* source) {
 
 core::Lambda* Simplifier::lambda(core::Lambda& source, bool is_named_in_reports) {
   const ContextScope scope{*this};
+  context_.runs_once = false;
   if (is_named_in_reports && source.name.is_symbol()) context_.procedure = source.name;
   const std::span<core::Clause> clauses = nodes_.arena().copy(source.clauses);
   for (core::Clause& clause : clauses) {

@@ -12,6 +12,7 @@
 namespace mtvm::vm {
 
 enum class Opcode : std::uint16_t;
+enum class Step : std::uint16_t;
 
 // One word of code. Some opcodes are followed by words of data.
 //

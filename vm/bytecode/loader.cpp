@@ -144,6 +144,8 @@ void Loader::add_instruction(const Operation& operation) {
     code_.set_origin(next_address(), operation.origin);
   }
   instruction_words_.push_back(word);
+  steps_.push_back(step_of(operation.instruction.opcode, operation.link));
+  if (code_.load_watcher()) code_.load_watcher()(next_address(), steps_.back());
   sites_here_ = 0;
 
   words_.push_back(operation.instruction);
@@ -178,13 +180,11 @@ void Loader::add_site(const Operation& site) {
 }
 
 void Loader::fuse_piece() {
-  std::vector<Opcode> opcodes;
-  opcodes.reserve(instruction_words_.size());
-  for (const std::size_t word : instruction_words_) opcodes.push_back(words_[word].opcode);
-  for (std::size_t index = 0; index < opcodes.size(); ++index) {
-    words_[instruction_words_[index]].opcode = fuse(std::span{opcodes}.subspan(index));
+  for (std::size_t index = 0; index < steps_.size(); ++index) {
+    words_[instruction_words_[index]].opcode = fuse(std::span{steps_}.subspan(index));
   }
   instruction_words_.clear();
+  steps_.clear();
 }
 
 void Loader::finish() {

@@ -59,6 +59,7 @@ class Loader {
   std::vector<Fixup> far_fixups_;
   // For the piece that is being added.
   std::vector<std::size_t> instruction_words_;
+  std::vector<Step> steps_;
   std::vector<Fixup> branch_fixups_;
   std::uint32_t sites_here_ = 0;
 };

@@ -6,16 +6,16 @@ namespace mtvm::vm {
 namespace {
 
 struct OpcodeRun {
-  constexpr OpcodeRun(std::initializer_list<Opcode> run) : length(run.size()) {
-    std::ranges::copy(run, opcodes.begin());
+  constexpr OpcodeRun(std::initializer_list<Step> run) : length(run.size()) {
+    std::ranges::copy(run, steps.begin());
   }
 
-  std::array<Opcode, max_fused_run> opcodes{};
+  std::array<Step, max_fused_run> steps{};
   std::size_t length;
 };
 
 constexpr auto opcode_runs = [] {
-  using enum Opcode;
+  using enum Step;
   return std::to_array<OpcodeRun>({
 #define MTVM_OPCODE(name, format, primitive) {name},
 #include "vm/bytecode/opcodes.h"
@@ -33,30 +33,29 @@ constexpr auto opcodes_by_run = [] {
     order[index] = static_cast<std::uint16_t>(index);
   }
   std::ranges::sort(order, {}, [](std::uint16_t index) {
-    return std::pair{opcode_runs[index].opcodes, opcode_runs[index].length};
+    return std::pair{opcode_runs[index].steps, opcode_runs[index].length};
   });
   return order;
 }();
 
 }  // namespace
 
-std::span<const Opcode> run_of(Opcode opcode) {
+std::span<const Step> run_of(Opcode opcode) {
   const OpcodeRun& run = opcode_runs[static_cast<std::size_t>(opcode)];
-  return {run.opcodes.data(), run.length};
+  return {run.steps.data(), run.length};
 }
 
-Opcode fuse(std::span<const Opcode> upcoming) {
-  Opcode longest = upcoming.front();
-  std::span<const std::uint16_t> candidates{opcodes_by_run};
+Opcode fuse(std::span<const Step> upcoming) {
+  Opcode longest = opcode_of(upcoming.front());
+  const auto* first = opcodes_by_run.begin();
+  const auto* last = opcodes_by_run.end();
   for (std::size_t depth = 0; depth < std::min(upcoming.size(), max_fused_run); ++depth) {
-    const auto opcode_of = [&](std::size_t index) { return opcode_runs[index].opcodes[depth]; };
-    candidates = {std::ranges::lower_bound(candidates, upcoming[depth], {}, opcode_of),
-                  std::ranges::upper_bound(candidates, upcoming[depth], {}, opcode_of)};
-    if (candidates.empty()) break;
-    if (opcode_runs[candidates.front()].length == depth + 1) {
-      longest = static_cast<Opcode>(candidates.front());
-      candidates = candidates.subspan(1);
-    }
+    const Step wanted = depth == 0 ? step_of(longest) : upcoming[depth];
+    const auto step_there = [&](std::size_t index) { return opcode_runs[index].steps[depth]; };
+    first = std::ranges::lower_bound(first, last, wanted, {}, step_there);
+    last = std::ranges::upper_bound(first, last, wanted, {}, step_there);
+    if (first == last) break;
+    if (opcode_runs[*first].length == depth + 1) longest = static_cast<Opcode>(*first++);
   }
   return longest;
 }

@@ -3,7 +3,8 @@
 // What follows from the lists in opcodes.h and fusions.h.
 //
 // A fused opcode stands for a run of instructions. It replaces only the opcode of the first, so the
-// others are still there to be jumped to, and all keep their own operands.
+// others are still there to be jumped to, and all keep their own operands. Within a run, a result
+// that only the next instruction needs is handed to it and never goes to the stack.
 
 #include <array>
 #include <cstddef>
@@ -30,6 +31,22 @@ enum class Opcode : std::uint16_t {
 };
 
 inline constexpr std::size_t max_fused_run = 5;
+
+// Which of an instruction's fields is the sole use of the result of the instruction before.
+enum class Link : std::uint8_t { none, a, b, c };
+
+// An opcode and a link, as a run names them: `Add_c` is an Add whose r[c] is handed to it.
+enum class Step : std::uint16_t {
+#define MTVM_OPCODE(name, format, primitive) name, name##_a, name##_b, name##_c,
+#include "vm/bytecode/opcodes.h"
+#undef MTVM_OPCODE
+};
+
+constexpr Step step_of(Opcode plain, Link link = Link::none) {
+  return static_cast<Step>(static_cast<unsigned>(plain) * 4 + static_cast<unsigned>(link));
+}
+constexpr Opcode opcode_of(Step step) { return static_cast<Opcode>(static_cast<unsigned>(step) / 4); }
+constexpr Link link_of(Step step) { return static_cast<Link>(static_cast<unsigned>(step) % 4); }
 
 struct OpcodeTraits {
   constexpr OpcodeTraits(std::string_view opcode_name, std::string_view format,
@@ -64,11 +81,12 @@ constexpr const OpcodeTraits& traits(Opcode plain) {
   return opcode_traits[static_cast<std::size_t>(plain)];
 }
 
-// The opcodes that `opcode` stands for.
-std::span<const Opcode> run_of(Opcode opcode);
-inline Opcode unfused(Opcode opcode) { return run_of(opcode).front(); }
+// The steps that `opcode` stands for.
+std::span<const Step> run_of(Opcode opcode);
+inline Opcode unfused(Opcode opcode) { return opcode_of(run_of(opcode).front()); }
 
-// The opcode for the longest run that `upcoming`, which is not empty, starts with.
-Opcode fuse(std::span<const Opcode> upcoming);
+// The opcode for the longest run that `upcoming`, which is not empty, starts with. The first step's
+// link is of no account.
+Opcode fuse(std::span<const Step> upcoming);
 
 }  // namespace mtvm::vm

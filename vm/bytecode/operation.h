@@ -32,6 +32,7 @@ struct Operation {
   };
 
   Role role = Role::instruction;
+  Link link = Link::none;
   Instruction instruction{};  // Not fused.
   // Where a branch or a `t` goes. For a Make, the code of the closure.
   Label label = Label::none;

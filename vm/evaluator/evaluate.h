@@ -19,9 +19,9 @@ template <memory::Observation observation>
       slow.tracer()(fast.registers().address(), opcode);
     }
     switch (opcode) {
-      using enum Opcode;
+      using enum Step;
 #define MTVM_CASE(label, ...)                       \
-  case label:                                       \
+  case Opcode::label:                                       \
     if (fast.template run<__VA_ARGS__>()) continue; \
     break;
 #define MTVM_OPCODE(name, format, primitive) MTVM_CASE(name, name)

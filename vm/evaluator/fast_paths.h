@@ -20,7 +20,8 @@ namespace mtvm::vm {
 enum class Flow : std::uint8_t {
   next,    // pc is at the following instruction.
   jumped,  // pc is somewhere else.
-  slow,    // pc is at an instruction that is still to be done.
+  slow,    // pc has not moved.
+  entry,   // pc is at an Entry that does not take the arguments as they are.
 };
 
 template <memory::Observation observation>
@@ -44,16 +45,23 @@ class FastPaths {
   }
 
   // Runs instructions until one jumps. False if one needs its slow path.
-  template <Opcode first, Opcode... rest>
+  template <Step first, Step... rest>
   bool run() {
     if constexpr (observed) {
       machine_.code().suspend(registers().address());
       ++machine_.instructions();
       ++code_.pager.counters().accesses;
     }
-    const Flow flow = step(Is<first>{});
+    constexpr Opcode opcode = opcode_of(first);
+    constexpr std::array steps{first, rest..., Step{}};
+    link_ = link_of(first);
+    hands_on_ = link_of(steps[1]) != Link::none;
+    const Flow flow = step(Is<opcode>{});
+    if (flow == Flow::slow && link_of(first) != Link::none) {
+      set(link_ == Link::a ? pc_->a : link_ == Link::b ? pc_->b : pc_->c, handed_);
+    }
     if (flow != Flow::next) return flow == Flow::jumped;
-    constexpr unsigned words = traits(first).words;
+    constexpr unsigned words = traits(opcode).words;
     pc_ += words;
     if constexpr (sizeof...(rest) > 0) return run<rest...>();
     return true;
@@ -121,10 +129,14 @@ class FastPaths {
     frame_[index] = value;
     return Flow::next;
   }
-  Value a() { return get(pc_->a); }
-  Value b() { return get(pc_->b); }
-  Value c() { return get(pc_->c); }
-  Flow result(Value value) { return set(pc_->a, value); }
+  Value a() { return link_ == Link::a ? handed_ : get(pc_->a); }
+  Value b() { return link_ == Link::b ? handed_ : get(pc_->b); }
+  Value c() { return link_ == Link::c ? handed_ : get(pc_->c); }
+  Flow result(Value value) {
+    if (!hands_on_) return set(pc_->a, value);
+    handed_ = value;
+    return Flow::next;
+  }
   [[nodiscard]] Value data() const { return pc_[1].data(); }
   // For a call that may throw.
   void suspend() {
@@ -375,10 +387,7 @@ class FastPaths {
     suspend();
     return result(machine_.code().primitive(pc_->primitive()).function(machine_, arguments, count));
   }
-  Flow step(Is<Primitive1>) {
-    count_stack(1);
-    return call_primitive(frame_ + pc_->b, 1);
-  }
+  Flow step(Is<Primitive1>) { return call_primitive(std::array{b()}.data(), 1); }
   Flow step(Is<Primitive2>) { return call_primitive(std::array{b(), c()}.data(), 2); }
   Flow step(Is<Primitive3>) { return call_primitive(std::array{b(), c(), get(pc_->d)}.data(), 3); }
   Flow step(Is<PrimitiveN>) {
@@ -482,7 +491,6 @@ class FastPaths {
     callee[-1] = data();
     frame_ = callee;
   }
-  // Stops at the Entry, for the slow path, if that does not take the arguments as they are.
   Flow enter_closure(Value closure) {
     const std::uint8_t count = pc_->b;
     set(count, closure);
@@ -491,7 +499,7 @@ class FastPaths {
     if (seldom(pc_->a != count)) {
       machine_.code().suspend(site);
       argument_count_ = count;
-      return Flow::slow;
+      return Flow::entry;
     }
     pc_ += traits(Entry).words;
     return Flow::jumped;
@@ -537,6 +545,10 @@ class FastPaths {
   Value* frame_;
   std::uintptr_t code_bias_;
   std::uint8_t argument_count_ = 0;
+  // Constants in each copy of a step, once it is inlined.
+  Link link_ = Link::none;
+  bool hands_on_ = false;
+  Value handed_ = Value::fixnum(0);
   const Space heap_;
   const Space symbols_;
   const Space code_;

@@ -74,10 +74,6 @@ Value fail_unbound(Machine& /*machine*/, Value name) {
   throw Error("variable used before its definition:", {name});
 }
 
-Value push_onto(Machine& machine, Value list, Value element) {
-  return machine.heap().cons(element, list);
-}
-
 Value unchecked_field(Machine& machine, Value object, Value index) {
   return machine.heap().field(object, static_cast<std::uint64_t>(index.as_fixnum()));
 }
@@ -97,7 +93,6 @@ PrimitiveTable call_primitives() {
       primitive<apply_values>("%apply-values", library::internal, Effect::machine),
       primitive<check_values>("%check-values", library::internal),
       primitive<fail_unbound>("%fail-unbound", library::internal),
-      primitive<push_onto>("%push", library::internal),
       primitive<procedure_name>("%procedure-name", library::internal),
       primitive<unchecked_field>("%field", library::internal),
   };
