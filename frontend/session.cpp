@@ -46,7 +46,8 @@ std::optional<vm::Value> Session::compile_next(Script& script) {
   core::Arena arena;
   std::vector<core::Unit> units = expander_.expand_next(script, arena);
   if (units.empty()) return std::nullopt;
-  return compiler_->compile(units, arena, units.back().closed ? Compiler::Purpose::program : Compiler::Purpose::forms);
+  return compiler_->compile(
+      units, arena, units.back().closed ? Compiler::Purpose::program : Compiler::Purpose::forms);
 }
 
 void Session::start_counting() {

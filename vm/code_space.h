@@ -43,7 +43,7 @@ class CodeSpace {
   explicit CodeSpace(memory::Pager& pager);
 
   // The evaluator keeps its place here whenever anything else may ask for it: before a primitive or
-  // a slow path, and at every instruction when observed.
+  // a slow path, and before a fault when observed.
   void suspend(CodeAddress place) { current_ = place; }
   [[nodiscard]] CodeAddress current() const { return current_; }
 

@@ -39,16 +39,6 @@ Stack::Stack(memory::Pager& pager, Heap& heap, Attention& attention, const Machi
   reset(Value::boolean(false));
 }
 
-Value* Stack::move_to(std::uint64_t address, std::size_t cells_used) {
-  frame_ = reinterpret_cast<Value*>(pager_.translate<Access::write>(address, cells_used));
-  bias_ = reinterpret_cast<std::uintptr_t>(frame_) - address;
-  page_ = address >> pager_.page_shift();
-  attention_.set_limit(bias_ + ((page_ + 1) << pager_.page_shift()) - register_limit_ * cell_size);
-  return frame_;
-}
-
-Value* Stack::resume() { return move_to(top_address(), 0); }
-
 Value* Stack::start_page(std::uint64_t page, Value link, std::size_t cells_used) {
   Value* record =
       move_to((page << pager_.page_shift()) + first_record * cell_size, first_record + cells_used);

@@ -39,7 +39,9 @@ class ReturnWord {
               (live_mask & ((1U << mask_width) - 1)) << mask_shift | distance << Value::tag_bits) {}
 
   [[nodiscard]] constexpr Value cell() const { return Value::from_bits(bits_); }
-  [[nodiscard]] constexpr CodeAddress address() const { return CodeAddress(bits_ >> 32); }
+  [[nodiscard]] constexpr CodeAddress address() const {
+    return static_cast<CodeAddress>(bits_ >> 32);
+  }
   // The caller's registers below the return word, plus one.
   [[nodiscard]] constexpr std::uint64_t distance() const { return bits_ >> Value::tag_bits & 0xff; }
   [[nodiscard]] constexpr bool is_live(std::uint64_t index) const {
@@ -73,7 +75,7 @@ class Stack {
     live_ = live;
   }
   // May fault. The frame pointer is good until this space is next touched.
-  Value* resume();
+  Value* resume() { return move_to(top_address(), 0); }
 
   // Leaves one empty record, which returns to `continuation`: a result of `capture`, or #f to stop.
   void reset(Value continuation);
@@ -117,7 +119,14 @@ class Stack {
     const std::size_t index = (top - start) / cell_size;
     return {reinterpret_cast<Value*>(pager_.translate<access>(start, index)), index};
   }
-  Value* move_to(std::uint64_t address, std::size_t cells_used);
+  Value* move_to(std::uint64_t address, std::size_t cells_used) {
+    frame_ = reinterpret_cast<Value*>(pager_.translate<memory::Access::write>(address, cells_used));
+    bias_ = reinterpret_cast<std::uintptr_t>(frame_) - address;
+    page_ = address >> pager_.page_shift();
+    attention_.set_limit(bias_ + ((page_ + 1) << pager_.page_shift()) -
+                         register_limit_ * cell_size);
+    return frame_;
+  }
   Value* start_page(std::uint64_t page, Value link, std::size_t cells_used);
   void leave_pages_above(std::uint64_t page);
   template <class Visit>

@@ -37,8 +37,10 @@ struct Enough {};
 class StretchCounter {
  public:
   explicit StretchCounter(mtvm::vm::Machine& machine) : machine_(machine) {
- machine.code().load_watcher() = [this](CodeAddress address, Step step) { steps_[address] = step; };
-}
+    machine.code().load_watcher() = [this](CodeAddress address, Step step) {
+      steps_[address] = step;
+    };
+  }
 
   void note(CodeAddress address, Opcode opcode) {
     if (address != expected_) {
@@ -48,7 +50,7 @@ class StretchCounter {
     }
     ++length_;
     expected_ = address + traits(opcode).words;
-    if (machine_.instructions() > most_instructions) throw Enough{};
+    if (++instructions_ > most_instructions) throw Enough{};
   }
 
   void add_to(Weights& weights) {
@@ -59,7 +61,9 @@ class StretchCounter {
       auto address = static_cast<CodeAddress>(key >> 32);
       while (stretch.size() < static_cast<std::uint32_t>(key)) {
         const auto loaded = steps_.find(address);
- stretch.push_back(loaded != steps_.end() ? loaded->second : step_of(unfused(machine_.code().read(address)->opcode)));
+        stretch.push_back(loaded != steps_.end()
+                              ? loaded->second
+                              : step_of(unfused(machine_.code().read(address)->opcode)));
         address = address + traits(opcode_of(stretch.back())).words;
       }
       const double weight = std::pow(static_cast<double>(count), flattening);
@@ -76,6 +80,7 @@ class StretchCounter {
   CodeAddress start_{};
   CodeAddress expected_{};
   std::uint32_t length_ = 0;
+  std::uint64_t instructions_ = 0;
 };
 
 void measure(const std::string& path, bool is_interactive, Weights& weights) {
@@ -123,7 +128,8 @@ Weights savings(const Weights& stretches, const std::set<Steps>& chosen, double&
       for (std::size_t length = match[start] + 1; length <= longest; ++length) {
         // Shorter runs take less of the instruction cache, and turn up in more programs.
         saved[run_at(start, length)] +=
-            weight * (cost[start] - cost_of_dispatch(start) - cost[start + length]) / static_cast<double>(length);
+            weight * (cost[start] - cost_of_dispatch(start) - cost[start + length]) /
+            static_cast<double>(length);
       }
     }
   }
@@ -161,7 +167,9 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
     std::string names;
     for (const Step step : run) {
       constexpr std::array suffixes{"", "_a", "_b", "_c"};
-      names.append(names.empty() ? "" : ", ").append(traits(opcode_of(step)).name).append(suffixes[static_cast<std::size_t>(link_of(step))]);
+      names.append(names.empty() ? "" : ", ")
+          .append(traits(opcode_of(step)).name)
+          .append(suffixes[static_cast<std::size_t>(link_of(step))]);
     }
     fmt::print("MTVM_FUSION({})\n", names);
   }

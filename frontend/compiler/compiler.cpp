@@ -35,8 +35,7 @@ bool Compiler::uses_primitive(std::string_view name) const {
                              [&](const vm::Primitive* used) { return used->name == name; });
 }
 
-vm::Value Compiler::compile(std::span<core::Unit> units, core::Arena& arena,
-                            Purpose purpose) {
+vm::Value Compiler::compile(std::span<core::Unit> units, core::Arena& arena, Purpose purpose) {
   NodeMaker nodes{*kept_trees_.emplace_back(std::make_unique<core::Arena>())};
   Simplifier simplifier{machine_, *system_, globals_, nodes, arena, optimize_};
   Linker linker{machine_, loader_, lasting_};
@@ -56,12 +55,13 @@ vm::Value Compiler::compile(std::span<core::Unit> units, core::Arena& arena,
   if (forms.empty()) forms.push_back(nodes.constant(vm::Value::unspecified()));
   if (purpose != Purpose::eval) {
     core::Variable* result = nodes.temporary();
-    forms.back() = nodes.let(std::array{core::Binding{result, forms.back()}}, nodes.reference(result));
+    forms.back() =
+        nodes.let(std::array{core::Binding{result, forms.back()}}, nodes.reference(result));
   }
   forms.insert(forms.begin(), initializers.begin(), initializers.end());
   primitives_used_ = simplifier.primitives_used();
-  const bool may_reenter =
-      purpose != Purpose::program || !optimize_ || std::ranges::any_of(primitives_used_, can_capture);
+  const bool may_reenter = purpose != Purpose::program || !optimize_ ||
+                           std::ranges::any_of(primitives_used_, can_capture);
 
   StaticProcedure main{.lambda = nodes.thunk(nodes.sequence(forms))};
   const vm::Label entry = linker.labels_of(main).entry;

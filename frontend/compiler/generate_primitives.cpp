@@ -284,6 +284,7 @@ void Generator::emit_primitive(Opcode opcode, const core::PrimitiveCall& call, R
                                const Operands& in) {
   vm::Operation& operation = emit(opcode, destination, in[0], in[1]);
   operation.instruction.d = in[2];
+  operation.calls_pure_primitive = call.primitive->effect != vm::Effect::any;
   operation.instruction.offset =
       static_cast<std::int16_t>(machine_.code().primitive_number(*call.primitive));
   operation.origin = call.origin;

@@ -11,7 +11,8 @@ constexpr std::size_t farthest_definition = 16;
 // It writes a register and changes nothing else, so such instructions may pass one another.
 bool only_computes(const Operation& operation) {
   const vm::OpcodeTraits& format = operation.format();
-  return format.writes() && !format.is_call() && !format.has('p') && !format.has('l');
+  return format.writes() && !format.is_call() && !format.has('l') &&
+         (!format.has('p') || operation.calls_pure_primitive);
 }
 
 bool ends_block(const Operation& operation) {

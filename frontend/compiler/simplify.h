@@ -63,7 +63,7 @@ class Simplifier {
   struct Context {
     vm::Value procedure = vm::Value::boolean(false);
     bool runs_once = true;  // It is inside no lambda.
-    bool is_copy = false;  // The input has been simplified before.
+    bool is_copy = false;   // The input has been simplified before.
     vm::OriginId inlined_at = vm::OriginId::none;
     unsigned inlining_depth = 0;
   };

@@ -59,7 +59,8 @@ std::string operands_text(Machine& machine, CodeAddress address, const Words& wo
   if (format.has('j')) add(instruction.d != 0 ? "yes" : "no");
   if (format.branches()) add("-> " + place_text(address + instruction.offset));
   if (const CodeAddress target{instruction.address()}; format.has('t') && target != CodeAddress{}) {
-    add(fmt::format("-> {} ({})", place_text(target), name_of(machine, code.procedure_name(target))));
+    add(fmt::format("-> {} ({})", place_text(target),
+                    name_of(machine, code.procedure_name(target))));
   }
   return text;
 }

@@ -45,7 +45,9 @@ enum class Step : std::uint16_t {
 constexpr Step step_of(Opcode plain, Link link = Link::none) {
   return static_cast<Step>(static_cast<unsigned>(plain) * 4 + static_cast<unsigned>(link));
 }
-constexpr Opcode opcode_of(Step step) { return static_cast<Opcode>(static_cast<unsigned>(step) / 4); }
+constexpr Opcode opcode_of(Step step) {
+  return static_cast<Opcode>(static_cast<unsigned>(step) / 4);
+}
 constexpr Link link_of(Step step) { return static_cast<Link>(static_cast<unsigned>(step) % 4); }
 
 struct OpcodeTraits {

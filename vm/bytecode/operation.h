@@ -33,6 +33,7 @@ struct Operation {
 
   Role role = Role::instruction;
   Link link = Link::none;
+  bool calls_pure_primitive = false;
   Instruction instruction{};  // Not fused.
   // Where a branch or a `t` goes. For a Make, the code of the closure.
   Label label = Label::none;

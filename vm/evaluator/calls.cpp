@@ -36,7 +36,10 @@ void SlowPaths::prepare_start(Value procedure, std::span<const Value> arguments)
   called_primitive_ = nullptr;
 }
 
-void SlowPaths::make_pending_call() { call_closure(Value::absent(), 0); }
+void SlowPaths::make_pending_call() {
+  registers_.frame = machine_.stack().resume();
+  call_closure(Value::absent(), 0);
+}
 
 // The record holds `count` arguments, laid out as for a primitive. An absent procedure stands for
 // the pending call.
@@ -46,10 +49,12 @@ void SlowPaths::call_closure(Value procedure, std::size_t count) {
     if (procedure.is_absent()) {
       procedure = pending_procedure_;
       count = pending_arguments_.size();
-      // The primitive may have been called where no more than its own arguments fit.
-      stack.suspend(stack.resume(), 0);
-      stack.make_room();
-      registers_.frame = stack.resume();
+      // A primitive may have been called where no more than its own arguments fit.
+      if (needs_attention()) {
+        stack.suspend(registers_.frame, 0);
+        stack.make_room();
+        registers_.frame = stack.resume();
+      }
       std::ranges::copy(pending_arguments_.cells(), registers_.frame);
       count_stack(pending_arguments_.cells().size());
     }
@@ -76,7 +81,7 @@ void SlowPaths::call_closure(Value procedure, std::size_t count) {
     const Value value = call_primitive(primitive, count);
     if (!value.is_absent()) {
       registers_.frame[0] = value;
-      attend(1);
+      if (needs_attention()) attend(1);
       return return_value(registers_.frame[0]);
     }
     procedure = value;
@@ -86,7 +91,9 @@ void SlowPaths::call_closure(Value procedure, std::size_t count) {
 Value SlowPaths::call_primitive(const Primitive& primitive, std::size_t count) {
   // A copy, because the primitive may touch the stack.
   std::array<Value, max_register_arguments + 1> arguments;
-  std::copy_n(registers_.frame, std::min(count, arguments.size()), arguments.begin());
+  for (std::size_t index = 0; index < std::min(count, arguments.size()); ++index) {
+    arguments[index] = registers_.frame[index];
+  }
   machine_.stack().suspend(registers_.frame, 0);
   called_primitive_ = &primitive;
   const Value value = primitive.function(machine_, arguments.data(), count);

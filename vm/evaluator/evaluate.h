@@ -7,11 +7,33 @@
 
 namespace mtvm::vm {
 
+// Posted before each slow path, where an Effect::machine primitive may read the counters, and
+// however the evaluator is left.
+class PostedTally : public Tally {
+ public:
+  explicit PostedTally(Machine& machine) : machine_(machine) {}
+  PostedTally(const PostedTally&) = delete;
+  PostedTally& operator=(const PostedTally&) = delete;
+  ~PostedTally() { post(); }
+
+  [[gnu::noinline]] void post() {
+    memory::Counters& stack = machine_.stack().pager().counters();
+    stack.accesses += std::exchange(stack_accesses, 0);
+    stack.allocations += std::exchange(stack_allocations, 0);
+    machine_.code().pager().counters().accesses += instructions;
+    machine_.instructions() += std::exchange(instructions, 0);
+  }
+
+ private:
+  Machine& machine_;
+};
+
 // Flattened so that the fast paths' state stays in
 // machine registers.
 template <memory::Observation observation>
 [[gnu::flatten, gnu::noinline]] void evaluate_instructions(Machine& machine, SlowPaths& slow) {
-  FastPaths<observation> fast{machine, slow.registers()};
+  PostedTally tally{machine};
+  FastPaths<observation> fast{machine, tally, slow.registers()};
   for (;;) {
     Opcode opcode = fast.opcode();
     if (observation == memory::Observation::on && slow.tracer()) [[unlikely]] {
@@ -21,7 +43,7 @@ template <memory::Observation observation>
     switch (opcode) {
       using enum Step;
 #define MTVM_CASE(label, ...)                       \
-  case Opcode::label:                                       \
+  case Opcode::label:                               \
     if (fast.template run<__VA_ARGS__>()) continue; \
     break;
 #define MTVM_OPCODE(name, format, primitive) MTVM_CASE(name, name)
@@ -33,6 +55,7 @@ template <memory::Observation observation>
 #undef MTVM_CASE
       default: __builtin_unreachable();
     }
+    if constexpr (observation == memory::Observation::on) tally.post();
     slow.registers() = fast.registers();
     slow.step();
     if (slow.has_finished()) return;

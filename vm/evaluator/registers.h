@@ -20,4 +20,11 @@ struct Registers {
   }
 };
 
+// What the observed evaluator has counted and not yet added to the machine's counters.
+struct Tally {
+  std::uint64_t instructions = 0;
+  std::uint64_t stack_accesses = 0;
+  std::uint64_t stack_allocations = 0;
+};
+
 }  // namespace mtvm::vm

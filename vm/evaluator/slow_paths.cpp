@@ -8,12 +8,6 @@
 
 namespace mtvm::vm {
 
-void ArgumentList::start(Heap& heap, std::size_t count) {
-  count_ = 0;
-  is_long_ = count > max_register_arguments;
-  if (is_long_) cells_.back() = heap.allocate(Header{Kind::vector, count});
-}
-
 void SlowPaths::step() {
   const Instruction instruction = *registers_.pc;
   const Opcode opcode = unfused(instruction.opcode);
@@ -51,11 +45,6 @@ void SlowPaths::step() {
     case Underflow: return underflow();
     default: return call_fallback(opcode);
   }
-}
-
-void SlowPaths::count_stack(std::size_t cells) {
-  memory::Pager& pager = machine_.stack().pager();
-  if (pager.observed()) pager.counters().accesses += cells;
 }
 
 // Rebuilds the primitive's arguments from the instruction's format.
@@ -124,7 +113,7 @@ void SlowPaths::attend(unsigned live) {
 }
 
 void SlowPaths::enter(CodeAddress body, unsigned live) {
-  if (reinterpret_cast<std::uintptr_t>(registers_.frame) > machine_.attention().limit()) {
+  if (needs_attention()) {
     Stack& stack = machine_.stack();
     stack.suspend(registers_.frame, live);
     stack.make_room();
@@ -153,7 +142,7 @@ void SlowPaths::underflow() {
   registers_.frame = stack.resume();
   registers_.frame[0] = value;
   // A deep recursion may allocate all the way back without making a call.
-  attend(1);
+  if (needs_attention()) attend(1);
   return_value(registers_.frame[0]);
 }
 

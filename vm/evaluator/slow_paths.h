@@ -13,6 +13,7 @@
 #include "vm/evaluator/registers.h"
 #include "vm/machine.h"
 #include "vm/primitives/primitive.h"
+#include "vm/stack.h"
 
 namespace mtvm::vm {
 
@@ -20,7 +21,11 @@ namespace mtvm::vm {
 class ArgumentList {
  public:
   // Makes room for `count` arguments, which `add` must then supply before the next safe point.
-  void start(Heap& heap, std::size_t count);
+  void start(Heap& heap, std::size_t count) {
+    count_ = 0;
+    is_long_ = count > max_register_arguments;
+    if (is_long_) cells_.back() = heap.allocate(Header{Kind::vector, count});
+  }
   void add(Heap& heap, Value argument) {
     if (count_ < max_register_arguments) cells_[count_] = argument;
     if (is_long_) heap.initialize(field_address(cells_.back(), count_), argument);
@@ -82,7 +87,13 @@ class SlowPaths {
   void return_value(Value value);
   void underflow();
   void go_to(CodeAddress address);
-  void count_stack(std::size_t cells);
+  [[nodiscard]] bool needs_attention() const {
+    return reinterpret_cast<std::uintptr_t>(registers_.frame) > machine_.attention().limit();
+  }
+  void count_stack(std::size_t cells) {
+    memory::Pager& pager = machine_.stack().pager();
+    if (pager.observed()) pager.counters().accesses += cells;
+  }
   [[noreturn]] void fail_arity(Value procedure, std::size_t count);
   std::string message_of(const Error& error);
 

@@ -1,0 +1,36 @@
+#include "tests/frontend/compiler/listing.h"
+
+#include "vm/bytecode/disassembler.h"
+#include "vm/io/printer.h"
+
+namespace mtvm::testing {
+
+Listing::Listing(const std::string& program, const frontend::SessionOptions& options)
+    : session_(options) {
+  const vm::Value result = session_.run_program(session_.sources().add("test", program));
+  value_ = vm::print_to_string(session_.machine(), result);
+}
+
+std::string Listing::of(std::string_view procedure) {
+  vm::Machine& machine = session_.machine();
+  std::string text;
+  for (const vm::CodeSpace::Procedure& each : machine.code().procedures()) {
+    if (each.name == machine.symbols().intern(procedure)) text += vm::disassemble(machine, each);
+  }
+  return text;
+}
+
+int Listing::count(std::string_view procedure, std::string_view opcode) {
+  const std::string text = of(procedure);
+  const std::string word = " " + std::string(opcode) + " ";
+  int found = 0;
+  for (auto at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) ++found;
+  return found;
+}
+
+std::string calling(const std::string& definitions, const std::string& procedure,
+                    const std::string& arguments) {
+  return definitions + "\n(apply " + procedure + " (list " + arguments + "))";
+}
+
+}  // namespace mtvm::testing

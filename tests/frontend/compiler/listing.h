@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "frontend/session.h"
+
+namespace mtvm::testing {
+
+// A program that has been compiled and run, and the code that it got.
+class Listing {
+ public:
+  explicit Listing(const std::string& program, const frontend::SessionOptions& options = {});
+
+  // The written value of its last form.
+  [[nodiscard]] const std::string& value() const { return value_; }
+  // The disassembly of every procedure of that name.
+  std::string of(std::string_view procedure);
+  // How many instructions of those procedures have that opcode.
+  int count(std::string_view procedure, std::string_view opcode);
+
+ private:
+  frontend::Session session_;
+  std::string value_;
+};
+
+// Defines `procedure`, which is kept from being inlined or dropped, and applies it to `arguments`.
+std::string calling(const std::string& definitions, const std::string& procedure,
+                    const std::string& arguments);
+
+}  // namespace mtvm::testing

@@ -1,0 +1,49 @@
+#include <catch2/catch.hpp>
+
+#include "frontend/session.h"
+#include "memory/paged_memory.h"
+#include "tests/support/process.h"
+#include "vm/io/console.h"
+
+namespace mtvm::testing {
+namespace {
+
+std::array<memory::Counters, memory::space_count> counters_of_example(
+    const std::string& example, const frontend::SessionOptions& options) {
+  frontend::Session session{options};
+  set_console_output(session.machine(), [](std::string_view /*text*/) {});
+  session.run_file(source_path("examples/" + example));
+  std::array<memory::Counters, memory::space_count> counters;
+  for (const memory::Space space : memory::all_spaces) {
+    counters[index_of(space)] = session.machine().memory().pager(space).counters();
+  }
+  return counters;
+}
+
+}  // namespace
+
+TEST_CASE("the plain and the observed evaluator fault alike") {
+  frontend::SessionOptions options;
+  options.machine.collector.nursery_size = 8192;
+  for (memory::SpaceOptions& space : options.machine.memory.spaces) {
+    space = {.policy = "dll-lru", .frames = 2, .page_size = 256, .store = "memory"};
+  }
+  const auto plain = counters_of_example("differentiate.scm", options);
+  options.machine.memory.observed = true;
+  const auto observed = counters_of_example("differentiate.scm", options);
+  for (std::size_t space = 0; space < memory::space_count; ++space) {
+    CHECK(plain[space].evictions > 0);
+    CHECK(plain[space].faults == observed[space].faults);
+    CHECK(plain[space].writes == observed[space].writes);
+  }
+}
+
+TEST_CASE("MT's Test 1 needs under half the published stack accesses") {
+  frontend::SessionOptions options;
+  options.machine.collector.enabled = false;
+  options.machine.memory.observed = true;
+  const auto counters = counters_of_example("mt-test-1.scm", options);
+  CHECK(counters[index_of(memory::Space::stack)].accesses < 270'013 / 2);
+}
+
+}  // namespace mtvm::testing
