@@ -19,7 +19,6 @@
 #include "memory/node/log.h"
 
 namespace mtvm::memory::node {
-namespace {
 
 namespace asio = boost::asio;
 using boost::system::error_code;
@@ -33,8 +32,6 @@ class Watch : public asio::posix::basic_stream_descriptor<asio::io_context::exec
 
 using Timer = asio::basic_waitable_timer<net::Clock, asio::wait_traits<net::Clock>,
                                          asio::io_context::executor_type>;
-
-}  // namespace
 
 class Server::Loop {
  public:
