@@ -19,6 +19,11 @@ foreach(layer policies memory vm frontend)
   add_test(NAME ${layer}/full COMMAND ${layer}_tests "[full]" CONFIGURATIONS full)
 endforeach()
 
+# Only scripts/fuzz builds the fuzzers. This tells scripts/lint how to compile them.
+file(GLOB sources CONFIGURE_DEPENDS fuzz/*.cpp)
+add_library(fuzzers_to_lint OBJECT EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(fuzzers_to_lint PRIVATE mtvm_frontend)
+
 # Adds tests that run each Scheme file in the folder under two sets of run_variants' options.
 function(mtvm_add_scheme_tests folder usual_set full_set)
   file(GLOB files CONFIGURE_DEPENDS ${folder}/*.scm)

@@ -65,7 +65,7 @@ class HeapMarker::Walk {
       const std::uint64_t address = task.address & ~Value::tag_mask;
       const std::uint64_t* const first = find_cells(address);
       if (first == nullptr) [[unlikely]] {
-        elsewhere.push_back(MarkTask{task});
+        elsewhere.push_back({task.address, task.detail});  // A copy keeps `task` in registers.
         task = {};
       } else if (task.detail != 0) {
         // The last cell is left for `scan`, so that it starts within the page.
