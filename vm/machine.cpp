@@ -5,6 +5,7 @@
 #include "memory/paged_memory.h"
 #include "vm/code_space.h"
 #include "vm/gc/collector.h"
+#include "vm/gc/marking_rules.h"
 #include "vm/machine_options.h"
 #include "vm/stack.h"
 
@@ -12,8 +13,18 @@ namespace mtvm::vm {
 
 using memory::Space;
 
+namespace {
+
+std::unique_ptr<MachineOptions> completed(const MachineOptions& given) {
+  auto options = std::make_unique<MachineOptions>(given);
+  options->memory.remote.layout_version = marking_rules().layout_version();
+  return options;
+}
+
+}  // namespace
+
 Machine::Machine(const MachineOptions& options)
-    : options_(std::make_unique<MachineOptions>(options)),
+    : options_(completed(options)),
       memory_(std::make_unique<memory::PagedMemory>(
           options_->memory, std::array{heap_capacity(options.collector), Stack::capacity(options),
                                        SymbolSpace::capacity, CodeSpace::capacity})),

@@ -7,7 +7,6 @@
 
 #include "frontend/cli/values.h"
 #include "memory/node/local_nodes.h"
-#include "vm/gc/marking_rules.h"
 
 namespace mtvm::frontend {
 namespace {
@@ -37,7 +36,6 @@ class DistributedRun final : public RunExtension {
 
 void add_remote_options(CommandLine& line, RunOptions& options) {
   memory::RemoteOptions& remote = options.session.machine.memory.remote;
-  remote.layout_version = vm::marking_rules().layout_version();
   remote.warn = [](std::string_view message) {
     fmt::print(stderr, "mtvm: warning: {}\n", message);
   };

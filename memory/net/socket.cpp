@@ -10,8 +10,10 @@
 #include <cerrno>
 #include <cstddef>
 #include <cstring>
+#include <future>
 #include <memory>
 #include <system_error>
+#include <thread>
 
 namespace mtvm::memory::net {
 namespace {
@@ -105,7 +107,14 @@ std::vector<SocketAddress> resolve(const Endpoint& endpoint) {
 }
 
 FileDescriptor connect_to(const Endpoint& endpoint, const Deadline& deadline) {
-  const std::vector<SocketAddress> addresses = resolve(endpoint);
+  // getaddrinfo has no timeout and cannot be cancelled, so a slow one is left to finish alone.
+  std::packaged_task look_up([endpoint] { return resolve(endpoint); });
+  std::future<std::vector<SocketAddress>> found = look_up.get_future();
+  std::thread(std::move(look_up)).detach();
+  if (found.wait_until(deadline.time) != std::future_status::ready) {
+    throw NetworkError(fmt::format("cannot find host {} within --timeout", endpoint.host));
+  }
+  const std::vector<SocketAddress> addresses = found.get();
   for (std::size_t index = 0; index + 1 < addresses.size(); ++index) {
     try {
       return connect_to_address(addresses[index],
