@@ -7,11 +7,10 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <cstring>
-#include <sstream>
 #include <utility>
 
+#include "frontend/cli/config_file.h"
 #include "frontend/cli/values.h"
-#include "frontend/reader/sources.h"
 
 namespace mtvm::frontend {
 namespace {
@@ -30,35 +29,6 @@ class HelpFormatter final : public CLI::Formatter {
  private:
   std::string operands_;
 };
-
-struct Setting {
-  std::string option;
-  std::vector<std::string> values;
-};
-
-// `frames` under `[heap]`, `heap.frames` and `heap_frames` all mean `--heap-frames`.
-std::vector<Setting> read_settings(const std::string& path) {
-  Sources files;
-  std::string contents;
-  try {
-    contents = files.add_file(path).text;
-  } catch (const SourceError& error) {
-    throw UsageError(fmt::format("--config: {}", error.what()));
-  }
-  std::ranges::replace(contents, '\r', '\n');
-  std::istringstream text(contents);
-  std::vector<Setting> settings;
-  for (const CLI::ConfigItem& item : CLI::ConfigTOML().from_config(text)) {
-    // These two are CLI11's marks for the start and the end of a table.
-    if (item.name != "++" && item.name != "--") {
-      std::string option = "--" + item.fullname();
-      std::ranges::replace_if(
-          option, [](char each) { return each == '.' || each == '_'; }, '-');
-      settings.push_back({std::move(option), item.inputs});
-    }
-  }
-  return settings;
-}
 
 }  // namespace
 
@@ -120,14 +90,6 @@ void CommandLine::apply_config_file(const std::string& path) const {
     const auto known = std::ranges::find(options_, setting.option, &Option::long_name);
     if (known == options_.end()) {
       refuse_unknown(setting.option, place);
-    }
-    // CLI11 takes a '#' for a comment even inside a string, which leaves the string open.
-    const auto is_cut_short = [](const std::string& value) {
-      return value.starts_with('"') || value.starts_with('\'');
-    };
-    if (std::ranges::any_of(setting.values, is_cut_short)) {
-      throw UsageError(
-          fmt::format("{}{}: a string is not closed, or has a '#' in it", place, setting.option));
     }
     if (setting.values.size() != 1 && known->value_name != "DIR") {
       throw UsageError(fmt::format("{}{}: expected one value, got {}", place, setting.option,

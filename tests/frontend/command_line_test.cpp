@@ -140,12 +140,12 @@ TEST_CASE("an option for one space wins over the general one, in any order") {
 
 TEST_CASE("a configuration file sets options, and the command line overrides it") {
   const TemporaryDirectory directory;
-  directory.write("a b/one.scm", "(define one 1)");
+  directory.write("a #b/one.scm", "(define one 1)");
   const std::string file = directory.write(
       "c.toml",
       "\xEF\xBB\xBF# saved on Windows\r\npage_size = \"1K\" # small\r\ngc = false\r\n"
-      "stack.frames = 5\r\ninclude = [\"x\", \"" +
-          directory.path("a b") + "\"]\r\n[heap]\r\nframes = 9\r\npolicy = 'mru'");
+      "stack.frames = 5\r\ninclude = [\r\n  \"x\",\r\n  \"" +
+          directory.path("a #b") + "\"]\r\n[heap]\r\nframes = 9\r\npolicy = 'mru'");
   const auto spaces =
       statistics_of({"--policy", "clock", "--config", file}, "(include \"one.scm\")")["spaces"];
   CHECK(spaces["heap"]["frames"] == 9);
@@ -157,10 +157,12 @@ TEST_CASE("a configuration file sets options, and the command line overrides it"
     return run_mtvm({"--config", directory.write("bad.toml", text), "-e", "1"});
   };
   check_one_message(refusal("frame = 3"), 2, "bad.toml: unknown option --frame");
-  check_one_message(refusal("# an old Mac's line ends\rframe = 3\r"), 2, "unknown option");
+  check_one_message(refusal("# an old Mac's line ends\rframe = 3\r"), 2, "bad.toml:1:");
   check_one_message(refusal("frames = 1"), 2, "bad.toml: --frames: expected");
   check_one_message(refusal("frames = [3, 4]"), 2, "expected one value");
-  check_one_message(refusal("secret-file = \"a#b\""), 2, "'#'");
+  check_one_message(refusal("\nmemory = 64M"), 2, "bad.toml:2:");
+  check_one_message(refusal("heap_frames = 3\n[heap]\nframes = 4"), 2,
+                    "--heap-frames is set twice");
 }
 
 TEST_CASE("counts are the same with every local store") {
