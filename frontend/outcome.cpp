@@ -48,7 +48,12 @@ bool flush_output(Session& session) {
 }
 
 void print_message(Session& session, std::string_view text) {
-  flush_output(session);
+  try {
+    flush_output(session);
+  } catch (const vm::ReaderHasGone&) {
+    write_to_standard_error(text);
+    throw;
+  }
   if (!vm::console_at_line_start(session.machine()) && isatty(STDOUT_FILENO) != 0 &&
       isatty(STDERR_FILENO) != 0) {
     write_to_standard_error("\n");

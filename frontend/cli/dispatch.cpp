@@ -10,6 +10,7 @@
 
 #include "frontend/cli/run.h"
 #include "memory/store/store.h"
+#include "vm/io/console.h"
 
 namespace mtvm::frontend {
 
@@ -66,6 +67,12 @@ int dispatch(std::vector<std::string> words) {
   return command->perform(line);
 }
 
+int end_by_signal(int signal) {
+  static_cast<void>(std::signal(signal, SIG_DFL));
+  static_cast<void>(std::raise(signal));
+  return 128 + signal;
+}
+
 int fail(int status, const char* message) {
   static_cast<void>(std::fprintf(stderr, "mtvm: %s\n", message));
   return status;
@@ -81,10 +88,11 @@ int run_command_line(int count, char** arguments) {
   } catch (const HelpShown&) {
     return exit_status::success;
   } catch (const vm::Interrupted&) {
-    // Ending by the signal lets a shell stop the loop or script that this run is part of.
-    static_cast<void>(std::signal(SIGINT, SIG_DFL));
-    static_cast<void>(std::raise(SIGINT));
-    return 128 + SIGINT;
+    // This lets a shell stop the loop or script that this run is part of.
+    return end_by_signal(SIGINT);
+  } catch (const vm::ReaderHasGone&) {
+    // `mtvm run FILE | head` ends quietly, as any filter does.
+    return end_by_signal(SIGPIPE);
   } catch (const std::invalid_argument& error) {
     return fail(exit_status::wrong_usage, error.what());
   } catch (const memory::StoreError& error) {

@@ -1,8 +1,6 @@
 #include "frontend/cli/run.h"
 
 #include <fmt/core.h>
-#include <poll.h>
-#include <unistd.h>
 
 #include <csignal>
 #include <cstring>
@@ -53,16 +51,6 @@ int run_to_end(Session& session, const Source* program) {
   }
 }
 
-// `mtvm run FILE | head` ends quietly, as any filter does. On a socket or another pipe the write
-// fails instead, and is reported.
-void on_broken_pipe(int signal) {
-  pollfd output{.fd = STDOUT_FILENO, .events = 0, .revents = 0};
-  if (poll(&output, 1, 0) > 0) {
-    static_cast<void>(std::signal(signal, SIG_DFL));
-    static_cast<void>(std::raise(signal));
-  }
-}
-
 std::string cannot_write(const std::string& path) {
   return fmt::format("--stats-json: cannot write {}: {}", path, std::strerror(errno));
 }
@@ -70,7 +58,8 @@ std::string cannot_write(const std::string& path) {
 }  // namespace
 
 int run(RunOptions& options) {
-  static_cast<void>(std::signal(SIGPIPE, on_broken_pipe));
+  // The write fails instead, so that the program's other files are still written out.
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   options.session.machine.memory.observed |= options.stats || !options.stats_json.empty();
   for (const auto& extension : options.extensions) {
     extension->configure(options.session);
@@ -97,8 +86,12 @@ int run(RunOptions& options) {
   } catch (...) {
     failure = std::current_exception();
   }
-  if (!flush_output(session) && status == exit_status::success) {
-    status = exit_status::scheme_error;
+  try {
+    if (!flush_output(session) && status == exit_status::success) {
+      status = exit_status::scheme_error;
+    }
+  } catch (const vm::ReaderHasGone&) {
+    if (!failure) failure = std::current_exception();
   }
   const Statistics statistics = gather_statistics(session.machine());
   for (const auto& extension : options.extensions) {

@@ -49,6 +49,16 @@ TEST_CASE("a file that was never closed is written, however the program ends") {
         "kept");
 }
 
+TEST_CASE(
+    "files are written when the reader of standard output goes, whatever handlers there are") {
+  const Outcome outcome = run_in_shell("run | head -c 1; cat f", R"(
+    (define file (open-output-file "f"))
+    (write 'kept file)
+    (do () (#f) (guard (error (#t #f)) (display 1))))");
+  CHECK(outcome.output == "1kept");
+  CHECK(outcome.errors.empty());
+}
+
 TEST_CASE("output that cannot be written fails the run") {
   const auto [command, program, cause] = GENERATE(table<std::string, std::string, std::string>(
       {{"run >/dev/full", "(display 1)", "standard output: No space left"},

@@ -35,9 +35,13 @@ void mark_console_line_start(Machine& machine);
 // Makes the console the current input, output and error port again.
 void reset_current_ports(Machine& machine);
 
+// Thrown when standard output is a pipe that nothing reads any more. No Scheme handler sees it.
+struct ReaderHasGone {};
+
 // Writes out what every open file has buffered; call it before a prompt or message, and at exit.
 // It touches no page. Having tried them all, it throws a file Error with no irritants for the first
-// that failed, counting files that were closed because nothing could reach them.
+// that failed, counting files that were closed because nothing could reach them, or else
+// ReaderHasGone.
 void flush_all_ports(Machine& machine);
 
 }  // namespace mtvm::vm

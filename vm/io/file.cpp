@@ -48,6 +48,8 @@ void OutputFile::flush() {
       bytes.remove_prefix(static_cast<std::size_t>(written));
     } else if (errno == EAGAIN) {
       static_cast<void>(descriptor_.await(POLLOUT, -1));
+    } else if (errno == EPIPE && descriptor_.number() == STDOUT_FILENO) {
+      throw ReaderHasGone{};
     } else if (errno != EINTR) {
       throw file_error("write to", name_, errno);
     }

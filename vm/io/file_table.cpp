@@ -39,6 +39,8 @@ void FileTable::defer_failure(Action action) {
     action();
   } catch (const Error& error) {
     if (!deferred_failure_) deferred_failure_ = error.what();
+  } catch (const ReaderHasGone&) {
+    reader_has_gone_ = true;
   }
 }
 
@@ -122,6 +124,7 @@ void FileTable::flush_all() {
   if (const auto failure = std::exchange(deferred_failure_, std::nullopt)) {
     throw Error(*failure, {}, ErrorKind::file);
   }
+  if (std::exchange(reader_has_gone_, false)) throw ReaderHasGone{};
 }
 
 }  // namespace mtvm::vm

@@ -50,6 +50,7 @@ class FileTable {
   std::vector<Entry> entries_;
   std::vector<std::size_t> free_numbers_;
   std::optional<std::string> deferred_failure_;
+  bool reader_has_gone_ = false;
 };
 
 // A file's name as messages show it.
