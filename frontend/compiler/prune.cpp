@@ -1,5 +1,6 @@
 #include "frontend/compiler/prune.h"
 
+#include <algorithm>
 #include <unordered_map>
 #include <vector>
 
@@ -35,12 +36,18 @@ class Pruner {
     if (as<core::Letrec>(expression) != nullptr) return count_letrec(expression);
     if (Variable* variable = referenced_variable(expression)) {
       ++variable->references;
+      if (used_as_value_.contains(variable)) used_as_value_[variable] = true;
     } else if (auto* lambda = as<core::Lambda>(expression)) {
       for (const core::Clause& clause : lambda->clauses) {
         for (Variable* parameter : clause.parameters) parameter->references = 0;
       }
     } else if (auto* call = as<core::Call>(expression)) {
-      if (Variable* callee = referenced_variable(call->procedure)) callee->note = call;
+      if (Variable* callee = referenced_variable(call->procedure)) {
+        ++callee->references;
+        callee->note = call;
+        for (Expression*& argument : call->arguments) count(argument);
+        return;
+      }
     }
     for_each_child(expression, [&](Expression*& child) { count(child); });
   }
@@ -98,8 +105,12 @@ class Pruner {
       expression = letrec->body;
       return;
     }
+    for (const core::Binding& binding : letrec->bindings) used_as_value_[binding.variable] = false;
     for (core::Binding& binding : letrec->bindings) count(binding.value);
-    if (outside_references == 1 && only_call != nullptr) {
+    // The call may run many times, and each would make a closure that is not `eq?` to the last.
+    const bool has_identity = std::ranges::any_of(
+        letrec->bindings, [&](const core::Binding& each) { return used_as_value_[each.variable]; });
+    if (outside_references == 1 && only_call != nullptr && !has_identity) {
       expression = letrec->body;
       moving_.emplace(only_call, letrec);
     }
@@ -171,6 +182,8 @@ class Pruner {
 
   NodeMaker& nodes_;
   std::unordered_map<core::Call*, core::Letrec*> moving_;
+  // For a Letrec's variables: whether its own lambdas do more than call them.
+  std::unordered_map<const Variable*, bool> used_as_value_;
 };
 
 }  // namespace

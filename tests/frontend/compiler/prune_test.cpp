@@ -24,4 +24,13 @@ TEST_CASE("a value does not move past an effect") {
             .value() == "(0 1)");
 }
 
+TEST_CASE("a procedure that hands itself out stays one object") {
+  CHECK(Listing{calling(R"((define (f n)
+                             (define (self) (cons n self))
+                             (let ((ask (lambda () (cdr (self)))))
+                               (apply eq? (map (lambda (each) (each)) (list ask ask))))))",
+                        "f", "1")}
+            .value() == "#t");
+}
+
 }  // namespace mtvm::testing
