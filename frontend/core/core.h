@@ -58,11 +58,11 @@ class Arena {
 };
 
 struct Variable {
-  vm::Value name;               // A symbol, for messages.
-  bool assigned = false;        // Whoever makes a LocalAssignment sets this.
-  bool may_be_unbound = false;  // From here on, the compiler's own.
-  std::uint32_t references = 0;
-  void* note = nullptr;  // What the running pass knows of it.
+  vm::Value name;                // A symbol, for messages.
+  bool assigned = false;         // Whoever makes a LocalAssignment sets this.
+  bool may_be_unbound = false;   // It starts as Value::unbound, so reading it is checked.
+  std::uint32_t references = 0;  // From here on, the compiler's own.
+  void* note = nullptr;          // What the running pass knows of it.
 };
 
 // A top-level variable. It outlives compilations, and every import of it is the same object.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "frontend/expander/translator.h"
+#include "vm/primitives/primitive.h"
 
 namespace mtvm::frontend {
 namespace {
@@ -105,36 +106,61 @@ core::Expression* translate_letrec_star(Translator& translator, const Use& use) 
   return around_body<core::Letrec>(translator, use, variables, initial_values(translator, specs));
 }
 
-// `letrec` sets its variables once it has all their values. That differs from `letrec*` only when a
-// continuation re-enters an initializer after one of them was assigned, so only those are set
-// again.
+// Whether evaluating it calls anything but primitives that leave the stack alone.
+bool may_capture_continuation(core::Expression* expression) {
+  if (auto* call = core::as<core::Call>(expression)) {
+    const auto* reference = core::as<core::GlobalReference>(call->procedure);
+    const auto* global =
+        reference != nullptr ? static_cast<const GlobalVariable*>(reference->global) : nullptr;
+    const vm::Primitive* primitive =
+        global != nullptr && global->imported != nullptr && !global->defined
+            ? global->imported->primitive
+            : nullptr;
+    return primitive == nullptr || primitive->effect == vm::Effect::machine ||
+           std::ranges::any_of(call->arguments, may_capture_continuation);
+  }
+  return expression->form != core::Form::lambda && expression->form != core::Form::constant &&
+         expression->form != core::Form::local_reference &&
+         expression->form != core::Form::global_reference;
+}
+
+// `letrec` makes its variables first, and sets them once it has all their values. That differs from
+// `letrec*` only when a continuation re-enters an initializer. Each is also set as soon as it can
+// be, for the many programs that write `letrec` and mean `letrec*`.
 core::Expression* translate_letrec(Translator& translator, const Use& use) {
   core::Expression* result = translate_letrec_star(translator, use);
   if (use.operands[0]->is_null()) return result;
   auto* letrec = core::as<core::Letrec>(result);
-  const auto may_capture = [](const core::Binding& binding) {
-    return binding.value->form != core::Form::lambda && binding.value->form != core::Form::constant;
-  };
-  if (std::none_of(letrec->bindings.begin(), letrec->bindings.end(), may_capture)) return result;
+  if (std::ranges::none_of(letrec->bindings, may_capture_continuation, &core::Binding::value)) {
+    return result;
+  }
 
   const vm::SourcePosition position = use.position();
-  std::vector<core::Binding> bindings;
+  std::vector<core::Binding> locations;
+  std::vector<core::Binding> steps;
   std::vector<core::Expression*> body;
-  for (auto [variable, value] : letrec->bindings) {
-    if (variable->assigned) {
-      core::Variable* initial = translator.temporary();
-      bindings.push_back({initial, value});
-      value = translator.make<core::LocalReference>(position, initial);
-      body.push_back(translator.make<core::LocalAssignment>(
-          position, variable, translator.make<core::LocalReference>(position, initial)));
+  for (const core::Binding& binding : letrec->bindings) {
+    core::Variable* variable = binding.variable;
+    if (!variable->assigned && (binding.value->form == core::Form::lambda ||
+                                binding.value->form == core::Form::constant)) {
+      steps.push_back(binding);
+      continue;
     }
-    bindings.push_back({variable, value});
+    variable->assigned = variable->may_be_unbound = true;
+    locations.push_back({variable, translator.constant(vm::Value::unbound(), position)});
+    core::Variable* initial = translator.temporary();
+    const auto assignment = [&] {
+      return translator.make<core::LocalAssignment>(
+          position, variable, translator.make<core::LocalReference>(position, initial));
+    };
+    steps.push_back({initial, binding.value});
+    steps.push_back({translator.temporary(), assignment()});
+    body.push_back(assignment());
   }
-  if (body.empty()) return result;
   body.push_back(letrec->body);
-  return translator.make<core::Letrec>(
-      position, translator.arena().copy(bindings),
-      translator.make<core::Sequence>(position, translator.arena().copy(body)));
+  letrec->bindings = translator.arena().copy(steps);
+  letrec->body = translator.make<core::Sequence>(position, translator.arena().copy(body));
+  return translator.make<core::Let>(position, translator.arena().copy(locations), letrec);
 }
 
 core::Expression* translate_do(Translator& translator, const Use& use) {

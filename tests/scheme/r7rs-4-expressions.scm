@@ -83,6 +83,13 @@
              (if again
                  (let ((k again)) (set! again #f) (set! x 1) (set! y 1) (k 0))
                  (+ x y)))))
+;; It assigns the same variables again, so a closure from the first time sees the new value.
+(check #t (letrec ((x (call/cc (lambda (k) (list 'first k)))))
+            (if (eq? (car x) 'first)
+                ((cadr x) (list 'second (lambda () x)))
+                (eq? x ((cadr x))))))
+(check '(1 2) (letrec ((a (call/cc (lambda (k) 1))) (b (+ a 1))) (list a b)))
+(check-error (letrec ((a (call/cc (lambda (k) b))) (b (list 1))) a))
 
 ;; Iteration.
 (check #(0 1 2) (do ((made (make-vector 3)) (i 0 (+ i 1))) ((= i 3) made) (vector-set! made i i)))
