@@ -5,6 +5,7 @@
 #include "frontend/compiler/flow.h"
 #include "frontend/compiler/generator.h"
 #include "frontend/compiler/limit_registers.h"
+#include "frontend/compiler/pack_variables.h"
 #include "frontend/compiler/simplify.h"
 #include "vm/evaluator/slow_paths.h"
 #include "vm/stack.h"
@@ -19,8 +20,8 @@ void simplify_exports(std::span<StaticProcedure* const> procedures, Simplifier& 
 
 // Unless it uses one of these, a program cannot return from a call twice.
 bool can_capture(const vm::Primitive* primitive) {
-  constexpr std::array<std::string_view, 4> harmless{"apply", "%apply-values", "%accepts?",
-                                                     "%uncaught"};
+  constexpr std::array<std::string_view, 5> harmless{"%fix-address!", "apply", "%apply-values",
+                                                     "%accepts?", "%uncaught"};
   return primitive->effect == vm::Effect::machine &&
          std::ranges::find(harmless, primitive->name) == harmless.end();
 }
@@ -73,6 +74,7 @@ vm::Value Compiler::compile(std::span<core::Unit> units, core::Arena& arena, Pur
       routines = generator.generate(*procedure, may_reenter || procedure->is_system);
     } catch (const Generator::OutOfRegisters&) {
       keeps_trees = keeps_trees || procedure != &main;
+      pack_variables(*procedure->lambda, SystemPrimitives{*system_}, nodes);
       limit_registers(*procedure->lambda, machine_.stack().register_limit(), nodes);
       routines = generator.generate(*procedure, true);
     }

@@ -7,9 +7,9 @@
 //   simplify         constant folding and inlining
 //   prune            dead bindings; what is used once goes to its use
 //   loops, closures  how each lambda reaches its free variables
-//   generator        operations (after limit_registers, if a record would be too large)
-//   jumps, moves     peephole passes
-//   liveness         what the collector needs to know at each call
+//   generator        operations (after pack_variables and limit_registers, if a record would not
+//   fit) jumps, moves     peephole passes liveness         what the collector needs to know at each
+//   call
 
 #include <memory>
 #include <vector>

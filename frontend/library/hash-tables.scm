@@ -5,7 +5,8 @@
 
 (export (srfi 69) make-hash-table alist->hash-table hash-table-ref hash-table-ref/default
         hash-table-set! hash-table-delete! hash-table-exists? hash-table-update!
-        hash-table-update!/default hash-table-walk hash-table-fold hash-table-merge! string-ci-hash)
+        hash-table-update!/default hash-table-walk hash-table-fold hash-table-merge! string-ci-hash
+        hash-by-identity)
 (export (mt extras) make-equal-hash-table make-strong-eqv-hash-table make-string-hash-table
         hash-table-contains? hash-table-count)
 
@@ -28,6 +29,10 @@
 (define (make-equal-hash-table . size) (%make-hash-table 2 equal? hash))
 (define (make-strong-eqv-hash-table . size) (%make-hash-table 1 eqv? hash-by-identity))
 (define (make-string-hash-table . size) (%make-hash-table 3 string=? string-hash))
+
+(define (hash-by-identity object . bound)
+  (%fix-address! object)
+  (apply %hash-by-address object bound))
 
 (define (string-ci-hash text . bound) (apply string-hash (string-foldcase text) bound))
 (define (%char-ci-hash character . bound) (apply hash (char-foldcase character) bound))

@@ -82,4 +82,11 @@
 (check #t (agrees-with-model? (make-hash-table string=?) (lambda () (number->string (random 60)))))
 (check #t (agrees-with-model? (make-hash-table same-digit? (lambda (key) (modulo key 2))) (lambda () (random 100))))
 
+;; Objects that look alike hash apart, and a collection changes no hash.
+(let* ((keys (map list (make-list 20 'same)))
+       (hashes (map hash-by-identity keys)))
+  (check 20 (length (delete-duplicates hashes)))
+  (collect-garbage)
+  (check hashes (map hash-by-identity keys)))
+
 (check-report)

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "vm/equivalence.h"
+#include "vm/gc/collector.h"
 #include "vm/hash_table.h"
 #include "vm/lists.h"
 #include "vm/numbers/number.h"
@@ -143,11 +144,18 @@ Value hash_string(Machine& machine, Value string, Optional bound) {
   return hash_value(machine, string, bound);
 }
 
-// Contents may change and addresses do, so all objects of one kind hash alike. Tables made for
-// `eq?` and `eqv?` never call this.
-Value hash_by_identity(Machine& machine, Value value, Optional bound) {
+// Young objects move and old ones never do.
+Value fix_address(Machine& machine, Value value) {
+  if (machine.heap().is_young(value) && !is_number(machine.heap(), value)) {
+    machine.collector().collect(Collector::Extent::due);
+  }
+  return Value::unspecified();
+}
+
+// Needs `fix_address` first. Tables made for `eq?` and `eqv?` call neither.
+Value hash_by_address(Machine& machine, Value value, Optional bound) {
   if (value.is_pointer() && !is_number(machine.heap(), value)) {
-    value = from_size(value.bits() & Value::tag_mask);
+    value = from_size(value.bits() / granule_size);
   }
   return hash_value(machine, value, bound);
 }
@@ -170,7 +178,8 @@ PrimitiveTable hash_table_primitives() {
       primitive<hash_table_copy>("hash-table-copy", srfi),
       primitive<hash_value>("hash", srfi),
       primitive<hash_string>("string-hash", srfi),
-      primitive<hash_by_identity>("hash-by-identity", srfi),
+      primitive<fix_address>("%fix-address!", internal, Effect::machine),
+      primitive<hash_by_address>("%hash-by-address", internal),
       primitive<hash_table_clear>("hash-table-clear!", library::extras),
       primitive<make_hash_table>("%make-hash-table", internal),
       primitive<is_custom_table>("%custom-table?", internal),
