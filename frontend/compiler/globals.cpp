@@ -39,7 +39,7 @@ class Globals::Survey {
     if (definition != nullptr && !definition->is_definition) definition = nullptr;
     Expression* value = definition != nullptr ? definition->value : form;
     latent_.clear();
-    makes_calls_ = false;
+    may_leak_ = false;
     scan(value, false);
     all_prompt_ = all_prompt_ && (value->form == core::Form::lambda || is_trivial(value));
     if (definition == nullptr) {
@@ -48,7 +48,7 @@ class Globals::Survey {
     }
 
     Use& use = use_of(definition->global);
-    if (makes_calls_) reach(latent_);
+    if (may_leak_) reach(latent_);
     if (use.definitions++ == 0) use.is_read_early = use.is_reached;
     if (use.is_reached) {
       reach(latent_);
@@ -66,8 +66,9 @@ class Globals::Survey {
     } else if (auto* assignment = as<core::GlobalAssignment>(expression)) {
       mentioned = &use_of(assignment->global);
       mentioned->is_assigned = true;
+      may_leak_ = may_leak_ || !inside_lambda;
     } else if (auto* call = as<core::Call>(expression); call != nullptr && !inside_lambda) {
-      makes_calls_ = makes_calls_ || !calls_plain_primitive(*call);
+      may_leak_ = may_leak_ || !calls_plain_primitive(*call);
     }
     if (mentioned != nullptr) {
       latent_.push_back(mentioned);
@@ -84,7 +85,8 @@ class Globals::Survey {
     const Use& use = use_of(reference->global);
     const Global* global = use.global->imported != nullptr ? use.global->imported : use.global;
     return use.definitions == 0 && !use.is_assigned && global->primitive != nullptr &&
-           global->primitive->effect != vm::Effect::machine;
+           global->primitive->effect != vm::Effect::machine &&
+           !global->primitive->name.ends_with('!');
   }
 
   static void reach(std::vector<Use*> pending) {
@@ -100,7 +102,8 @@ class Globals::Survey {
   std::deque<Use> uses_;  // In order of first mention, so that compilation is repeatable.
   std::unordered_map<const Global*, Use*> index_;
   std::vector<Use*> latent_;
-  bool makes_calls_ = false;
+  // The form may run what it mentions, or put it where other code will find it.
+  bool may_leak_ = false;
   bool all_prompt_ = true;
 };
 
@@ -140,7 +143,7 @@ std::vector<StaticProcedure*> Globals::classify(core::Unit& unit, NodeMaker& nod
     GlobalFacts& known = facts(global);
     const bool is_written = use.definitions > 0 || use.is_assigned;
     const bool was_in_use = std::exchange(known.is_seen, true);
-    // A variable that had no binding when it was first mentioned may have been imported since.
+    // An import may have given it a meaning, or another, since it was last mentioned.
     const bool stands_for_import = global->imported != nullptr && !known.is_written;
     if (!is_written) {
       if (stands_for_import && known.alias != global->imported) {
@@ -153,8 +156,10 @@ std::vector<StaticProcedure*> Globals::classify(core::Unit& unit, NodeMaker& nod
       continue;
     }
 
+    // A session goes on after an error that keeps a definition from running.
+    const bool may_stay_undefined = use.definitions == 0 || (!unit.closed && !use.is_prompt);
     const bool needs_import =
-        stands_for_import && (was_in_use || use.is_read_early || use.definitions == 0);
+        stands_for_import && (was_in_use || use.is_read_early || may_stay_undefined);
     if (needs_import) forms.push_back(copy_of_import(global, nodes));
     retract(known);
     known.is_written = true;

@@ -45,18 +45,26 @@ GlobalVariable& Environment::variable(Identifier* name) {
 
 GlobalVariable& Environment::define_variable(Identifier* name) {
   expect_unshared();
+  if (const auto earlier = displaced_.extract(name)) table_[name] = earlier.mapped();
   GlobalVariable& own = variable(name);
   own.defined = true;
   return own;
 }
 
 GlobalVariable& Environment::new_variable(Identifier* name) {
-  return variables_.emplace_back(GlobalVariable{{names_.symbol(name), owner_}, this, name->plain});
+  GlobalVariable& made =
+      variables_.emplace_back(GlobalVariable{{names_.symbol(name), owner_}, this, name->plain});
+  made.first_unit = finished_units_;
+  return made;
 }
 
 void Environment::define_macro(Identifier* name, const Macro* macro) {
   expect_unshared();
-  table_[name] = macro;
+  Meaning& meaning = table_[name];
+  if (auto* own = meaning_as<GlobalVariable>(meaning); own != nullptr && own->home == this) {
+    displaced_[name] = own;
+  }
+  meaning = macro;
 }
 
 void Environment::import(Identifier* name, Meaning meaning) {
@@ -65,12 +73,24 @@ void Environment::import(Identifier* name, Meaning meaning) {
     const Meaning before = find(name);
     if (before == meaning) return;
     auto* mentioned = meaning_as<GlobalVariable>(entry->second);
-    if (!is_bound(before) && meaning_as<GlobalVariable>(meaning) != nullptr) {
-      mentioned->imported = meaning_as<GlobalVariable>(meaning);  // Earlier code is waiting for it.
-      return;
+    auto* imported = meaning_as<GlobalVariable>(meaning);
+    if (imported != nullptr && mentioned != nullptr && mentioned->home == this &&
+        !mentioned->defined) {
+      // Earlier code follows the import, unless it is in this Unit and had another in mind.
+      const bool is_compiled = mentioned->first_unit < finished_units_;
+      if (is_compiled) reimported_.push_back(mentioned);
+      if (is_compiled || !is_bound(before)) {
+        mentioned->imported = imported;
+        return;
+      }
     }
   }
   table_[name] = meaning;
+}
+
+std::vector<GlobalVariable*> Environment::finish_unit() {
+  ++finished_units_;
+  return std::exchange(reimported_, {});
 }
 
 void Environment::import_system(LibrarySet library) {

@@ -23,6 +23,7 @@ struct GlobalVariable : core::Global {
   Identifier* identifier = nullptr;  // Plain.
   bool defined = false;              // Here, so that it no longer merely stands for an import.
   bool assignable = false;           // Of a library: code in later Units may assign it.
+  std::size_t first_unit = 0;        // How many Units its home had finished when it was made.
 };
 
 using Unbound = std::monostate;
@@ -68,6 +69,8 @@ class Environment {
   void import(Identifier* name, Meaning meaning);
   // Takes time only for the names that have been used.
   void import_system(LibrarySet library);
+  // Returns the variables of earlier Units that imports have given a new meaning since the last.
+  std::vector<GlobalVariable*> finish_unit();
 
   // Whether the system's public names are visible without an import.
   void see_everything(bool on) { sees_everything_ = on; }
@@ -93,6 +96,10 @@ class Environment {
   LibrarySet system_libraries_ = 0;
   std::unordered_map<Identifier*, Meaning> table_;
   std::deque<GlobalVariable> variables_;
+  // Those whose name a macro has taken. Code that uses one sees a later definition of the name.
+  std::unordered_map<Identifier*, GlobalVariable*> displaced_;
+  std::vector<GlobalVariable*> reimported_;
+  std::size_t finished_units_ = 0;
 };
 
 }  // namespace mtvm::frontend

@@ -18,8 +18,9 @@ bool is_system_variable(const core::Global& global, std::string_view name) {
 }
 
 bool reaches_interaction_environment(const core::Global& global) {
-  constexpr std::array<std::string_view, 4> names{
-      "load", "interaction-environment", "system-global-environment", "user-initial-environment"};
+  constexpr std::array<std::string_view, 5> names{"eval", "load", "interaction-environment",
+                                                  "system-global-environment",
+                                                  "user-initial-environment"};
   return std::any_of(names.begin(), names.end(),
                      [&](std::string_view name) { return is_system_variable(global, name); });
 }
@@ -207,11 +208,14 @@ core::Expression* Translator::call(Syntax* form) {
   const std::span<Syntax*> parts = elements(form, "a procedure and a list of arguments");
   std::vector<core::Expression*> values;
   values.reserve(parts.size());
-  for (Syntax* part : parts) values.push_back(expression(part));
+  const bool was_reflective = reflective_;
+  values.push_back(expression(parts.front()));
+  // Only here is it plain that `eval` is given an environment.
   const auto* procedure = core::as<core::GlobalReference>(values.front());
-  if (parts.size() == 2 && procedure != nullptr && is_system_variable(*procedure->global, "eval")) {
-    reflective_ = true;
+  if (parts.size() == 3 && procedure != nullptr && is_system_variable(*procedure->global, "eval")) {
+    reflective_ = was_reflective;
   }
+  for (Syntax* part : parts.subspan(1)) values.push_back(expression(part));
   return make<core::Call>(form->position, values.front(),
                           arena_.copy(std::span{values}.subspan(1)));
 }

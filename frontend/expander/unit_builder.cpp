@@ -66,6 +66,13 @@ core::Expression* UnitBuilder::translate(const Step& step) {
 
 core::Unit UnitBuilder::finish(bool closed) {
   translate_procedures();
+  // A mention makes the compiler bring earlier code up to date.
+  std::vector<core::Expression*> mentions;
+  for (GlobalVariable* variable : translator_.environment().finish_unit()) {
+    mentions.push_back(translator_.make<core::GlobalReference>({}, variable));
+  }
+  if (!mentions.empty()) mentions.push_back(translator_.constant(vm::Value::unspecified(), {}));
+  unit_.forms.insert(unit_.forms.begin(), mentions.begin(), mentions.end());
   unit_.closed = closed;
   return std::move(unit_);
 }

@@ -46,4 +46,44 @@ TEST_CASE("a redefinition reaches code that is running, and code that inlined th
   CHECK(value_of("(f '(1 . 5) '(define (twice x) 'gone))") == "(7 gone)");
 }
 
+TEST_CASE("a procedure that was stored away sees a built-in until it is redefined") {
+  const std::string store = GENERATE("(vector-set! box 0 f)", "(set! box (vector f))");
+  CHECK(Listing{"(define box (vector 0)) (define (f) (square 3)) (define ignored " + store +
+                ") (define before ((vector-ref box 0))) (define (square x) 0) (list before (f))"}
+            .value() == "(9 0)");
+}
+
+TEST_CASE("eval reaches the program's definitions by whatever way it is called") {
+  const std::string use = GENERATE("(eval 'x)", "(apply eval '(x))", "(car (map eval '(x)))",
+                                   "(let ((e eval)) (e 'x))");
+  CHECK(Listing{"(define x 5) " + use}.value() == "5");
+}
+
+TEST_CASE("in a session, earlier code follows each later meaning of a name") {
+  frontend::Session session{{}};
+  const auto value_of = [&](const std::string& text) {
+    return vm::print_to_string(session.machine(), session.evaluate(text));
+  };
+  const auto import_version = [&](const std::string& version) {
+    session.evaluate(
+        "(define-library (v) (export version) (import (scheme base))"
+        "  (begin (define (version) " +
+        version + "))) (import (v))");
+  };
+  session.evaluate("(define (early) (version))");
+  import_version("1");
+  CHECK(value_of("(early)") == "1");
+  session.evaluate("(define (later) (version))");
+  import_version("2");
+  CHECK(value_of("(list (early) (later))") == "(2 2)");
+  session.evaluate("(define-syntax version (syntax-rules () ((_) 3))) (define (version) 4)");
+  CHECK(value_of("(list (early) (later))") == "(4 4)");
+}
+
+TEST_CASE("a built-in outlives a redefinition that never ran") {
+  frontend::Session session{{}};
+  CHECK_THROWS_AS(session.evaluate("(begin (car 0) (define (square x) 0))"), vm::Uncaught);
+  CHECK(session.evaluate("(square 3)") == vm::Value::fixnum(9));
+}
+
 }  // namespace mtvm::testing
