@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(mtvm VERSION 0.1.0 LANGUAGES CXX)
+project(mtvm VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Scheme on a distributed virtual machine with four paged spaces")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -11,6 +12,7 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 option(MTVM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(MTVM_INSTALL "Make the man pages, and the rules to install and package" ${PROJECT_IS_TOP_LEVEL})
 option(MTVM_WERROR "Treat compiler warnings as errors" OFF)
 option(MTVM_UNITY "Compile each folder as one translation unit: faster from scratch" OFF)
 option(MTVM_FUZZ "Build tests/fuzz with libFuzzer; needs Clang" OFF)
@@ -49,11 +51,17 @@ function(mtvm_add_layer name)
 endfunction()
 
 # The layers link archives where Debian has them: each shared library delays every start.
-# Includes run one way: frontend -> vm -> memory -> policies.
+# Includes run one way: embed -> frontend -> vm -> memory -> policies.
 add_subdirectory(policies)
 add_subdirectory(memory)
 add_subdirectory(vm)
 add_subdirectory(frontend)
+add_subdirectory(embed)
+
+add_custom_target(mtvm_installable DEPENDS mtvm mtvm_embed)
+if(MTVM_INSTALL)
+  add_subdirectory(packaging)
+endif()
 
 if(MTVM_TESTS)
   enable_testing()

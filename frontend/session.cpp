@@ -61,15 +61,17 @@ vm::Value Session::call(vm::Value procedure, std::span<const vm::Value> argument
   return machine_.call(procedure, arguments);
 }
 
+vm::Value Session::system_value(std::string_view name) {
+  core::Arena arena;
+  NodeMaker nodes{arena};
+  core::Unit unit{{nodes.make<core::GlobalReference>(&expander_.global(name))}};
+  return machine_.call(compiler_->compile({&unit, 1}, arena), {});
+}
+
+void Session::on_large_stack(const std::function<void()>& work) { large_stack_->run(work); }
+
 void Session::recover() {
-  large_stack_->run([&] {
-    core::Arena arena;
-    NodeMaker nodes{arena};
-    core::Expression* reset =
-        nodes.make<core::GlobalReference>(&expander_.global("%reset-dynamic-state!"));
-    core::Unit unit{{nodes.make<core::Call>(reset, Expressions{})}};
-    machine_.call(compiler_->compile({&unit, 1}, arena), {});
-  });
+  on_large_stack([&] { call(system_value("%reset-dynamic-state!"), {}); });
 }
 
 }  // namespace mtvm::frontend

@@ -18,6 +18,10 @@ namespace mtvm::frontend {
 class Compiler;
 class LargeStack;
 
+// The range of `max_heap` and `max_stack`.
+inline constexpr std::uint64_t smallest_space = 4096;
+inline constexpr std::uint64_t largest_space = std::uint64_t{1} << 40;
+
 struct SessionOptions {
   vm::MachineOptions machine{};
   std::vector<std::string> search_path{};
@@ -49,6 +53,10 @@ class Session {
   vm::Value evaluate(std::string text) { return evaluate(sources_.add("<text>", std::move(text))); }
 
   vm::Value call(vm::Value procedure, std::span<const vm::Value> arguments);
+  // What a name of frontend/library/ stands for, even a private one. Runs the machine.
+  vm::Value system_value(std::string_view name);
+  // For calls that may reach `eval`, which needs more stack than a thread has.
+  void on_large_stack(const std::function<void()>& work);
 
   // After an error or an interruption: leaves the dynamic extents that the program was in.
   void recover();

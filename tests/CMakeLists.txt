@@ -10,7 +10,7 @@ set_source_files_properties(support/process.cpp PROPERTIES COMPILE_DEFINITIONS
   "MTVM_PROGRAM=\"${PROJECT_BINARY_DIR}/mtvm\";MTVM_SOURCE=\"${PROJECT_SOURCE_DIR}\"")
 
 # One test program for each layer, from the folder of the same name.
-foreach(layer policies memory vm frontend)
+foreach(layer policies memory vm frontend embed)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   add_executable(${layer}_tests ${sources})
   mtvm_group_by_folder(${layer}_tests ${sources})
@@ -41,3 +41,19 @@ mtvm_add_scheme_tests(scheme/large none scarce)
 add_test(NAME namespaces
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/memory/remote/namespaces $<TARGET_FILE:mtvm>)
 set_tests_properties(namespaces PROPERTIES SKIP_RETURN_CODE 77)
+
+file(GLOB_RECURSE pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ../docs/*.md)
+file(GLOB top_pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ../*.md)
+foreach(page IN LISTS top_pages pages)
+  add_test(NAME ${page} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    COMMAND python3 tests/docs/run_page.py $<TARGET_FILE:mtvm> ${page})
+endforeach()
+
+if(MTVM_INSTALL AND NOT MTVM_SANITIZE)
+  set(folder ${CMAKE_CURRENT_SOURCE_DIR}/packaging)
+  add_test(NAME packaging/install COMMAND ${folder}/install ${PROJECT_BINARY_DIR})
+  add_test(NAME packaging/deb COMMAND ${folder}/deb ${PROJECT_BINARY_DIR})
+  add_test(NAME packaging/fetch/full COMMAND ${folder}/fetch CONFIGURATIONS full)
+  # Both write install manifests in the build folder.
+  set_tests_properties(packaging/install packaging/deb PROPERTIES RESOURCE_LOCK manifest)
+endif()

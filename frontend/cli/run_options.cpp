@@ -14,8 +14,6 @@
 namespace mtvm::frontend {
 namespace {
 
-constexpr std::uint64_t largest_space = std::uint64_t{1} << 40;
-
 struct SpaceSetting {
   const char* name;
   const char* value_name;
@@ -91,11 +89,12 @@ void add_memory_options(CommandLine& line, vm::MachineOptions& machine) {
               });
   line.option("--max-heap", "SIZE", "Limit on the whole heap (default 4G)",
               [&](const std::string& text) {
-                machine.collector.max_heap = parse_size(text, 4096, largest_space);
+                machine.collector.max_heap = parse_size(text, smallest_space, largest_space);
               });
-  line.option(
-      "--max-stack", "SIZE", "Limit on the whole stack (default 1G)",
-      [&](const std::string& text) { machine.max_stack = parse_size(text, 4096, largest_space); });
+  line.option("--max-stack", "SIZE", "Limit on the whole stack (default 1G)",
+              [&](const std::string& text) {
+                machine.max_stack = parse_size(text, smallest_space, largest_space);
+              });
   line.option("--gc", "on|off", "off only allocates, like the original MT machine",
               [&](const std::string& text) { machine.collector.enabled = parse_switch(text); });
   line.option("--nursery", "SIZE", "Allocation between minor collections (default 4M)",
