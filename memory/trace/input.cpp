@@ -23,7 +23,7 @@ Input::Input(const std::string& path)
     : name_(path == "-" ? "standard input" : path),
       file_(std::fopen(path == "-" ? "/dev/stdin" : path.c_str(), "rbe"), std::fclose),
       buffer_(window_size, '\0'),
-      window_(buffer_.data(), 0) {
+      window_(buffer_.data(), buffer_.data()) {
   struct stat status {};
   if (!file_ || fstat(fileno(file_.get()), &status) != 0) {
     fail(std::strerror(errno));
