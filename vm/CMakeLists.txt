@@ -9,3 +9,6 @@ set_source_files_properties(characters.cpp text.cpp PROPERTIES
 # the tails of its cases only adds jumps.
 set_source_files_properties(evaluator/plain.cpp evaluator/observed.cpp PROPERTIES COMPILE_OPTIONS
   "$<$<CXX_COMPILER_ID:GNU>:-fno-gcse;-fno-tree-pre;-fno-crossjumping;-fno-tree-tail-merge>")
+
+# Sorting the opcodes at compile time takes more steps than Clang allows by default.
+target_compile_options(mtvm_vm PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fconstexpr-steps=20000000>)

@@ -284,8 +284,9 @@ std::partial_ordering compare(Heap& heap, Value left, Value right) {
     case Type::bignum: return compare_integers(heap, left, right);
     case Type::ratio: return compare_rationals(heap, x, y);
     default:
-      return y.type == Type::flonum ? compare_with_flonum(heap, x, right)
-                                    : 0 <=> compare_with_flonum(heap, y, left);
+      if (y.type == Type::flonum) return compare_with_flonum(heap, x, right);
+      // NOLINTNEXTLINE(modernize-use-nullptr): comparing with 0 reverses an ordering.
+      return 0 <=> compare_with_flonum(heap, y, left);
   }
 }
 
