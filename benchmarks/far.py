@@ -13,11 +13,13 @@ import socket
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from speed import HERE, ROOT, describe_machine, figure, print_heading, print_row
+from speed import (HERE, add_mtvm_option, describe_machine, figure, find_mtvm, print_heading,
+                   print_row)
 
 ORDERLY = ["pipeline", "merge-sort", "tree", "word-count", "alignment", "matrix"]
 RANDOM = ["graph-search", "hash-table"]
@@ -63,10 +65,10 @@ class Bench:
                      stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
             yield process, process.stdout.readline().split()[-1]
 
-    def run(self, name, arguments, memory, nodes=0, delay=0):
+    def run(self, name, arguments, memory, nodes=0, delay=0, flags=()):
         with contextlib.ExitStack() as stack:
             words = [self.options.mtvm, "run", "--memory", f"{memory * 1024:.0f}K",
-                     "--max-heap", "32G"]
+                     "--max-heap", "32G", *flags]
             if nodes:
                 stores = [stack.enter_context(self.node(delay))[1] for _ in range(nodes)]
                 words += ["--store", ",".join(stores)]
@@ -110,8 +112,9 @@ def report_slowdowns(bench, title, names, settings):
     for name in bench.chosen(names):
         rows.append([bench.slowdown(name, size, share, delay) for _, share, delay in settings])
         print_row(name, figure(bench.local(name, size).seconds), *map(figure, rows[-1]))
-    print_row("**Geometric mean**", "",
-              *(figure(statistics.geometric_mean(column)) for column in zip(*rows)))
+    if rows:
+        print_row("**Geometric mean**", "",
+                  *(figure(statistics.geometric_mean(column)) for column in zip(*rows)))
 
 
 SHARES = [("25% local", 0.25, 0), ("10% local", 0.10, 0)]
@@ -131,6 +134,19 @@ def report_delay(bench):
     report_slowdowns(bench, "Random access, longer round trips", RANDOM, DELAYS)
 
 
+def report_traffic(bench):
+    size = bench.scaled(512)
+    print_heading(f"Traffic with 25% of {size} MiB local", "Program", "Read, MiB", "Written, MiB",
+                  "Demand reads")
+    for name in bench.chosen(ORDERLY + RANDOM):
+        with tempfile.NamedTemporaryFile("r") as record:
+            bench.run(name, [size], size / 4, nodes=1, flags=["--stats-json", record.name])
+            spaces = json.load(record)["spaces"].values()
+        reads, writes, waits = (sum(space[key] for space in spaces)
+                                for key in ("reads", "writes", "demand_reads"))
+        print_row(name, reads * PAGE // MIB, writes * PAGE // MIB, waits)
+
+
 def redis_gets_per_second(pages, pipelines):
     """GETs of random 4 KiB values by one client, with each number of them in flight."""
     with socket.socket() as probe:
@@ -139,8 +155,9 @@ def redis_gets_per_second(pages, pipelines):
 
     def benchmark(command, requests, pipeline):
         table = subprocess.check_output(
-            ["redis-benchmark", "-h", "127.0.0.1", "-p", str(port), "-t", command, "-c", "1", "-d", str(PAGE), "--csv",
-             "-r", str(pages), "-n", str(requests), "-P", str(pipeline)], text=True)
+            ["redis-benchmark", "-h", "127.0.0.1", "-p", str(port), "-t", command, "-c", "1",
+             "-d", str(PAGE), "--csv", "-r", str(pages), "-n", str(requests), "-P", str(pipeline)],
+            text=True)
         return float(next(csv.DictReader(table.splitlines()))["rps"])
 
     with running("redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "",
@@ -161,7 +178,8 @@ def report_transfer(bench):
         return max(pages / seconds for seconds, pages, _ in runs)
 
     blocking, *pipelined = redis_gets_per_second(size * MIB // PAGE, [1, 16, 64, 256])
-    faults, scan, pipelined = pages_per_second("random"), pages_per_second("in-order"), max(pipelined)
+    pipelined = max(pipelined)
+    faults, scan = pages_per_second("random"), pages_per_second("in-order")
     print_heading(f"Pages of 4 KiB, from {size} MiB", "What", "mtvm", "Redis", "Ratio")
     print_row("One demand fault or blocking `GET`, µs",
               *map(figure, (1e6 / faults, 1e6 / blocking, blocking / faults)))
@@ -210,7 +228,8 @@ def report_idle(bench):
         time.sleep(quiet_seconds)
         used = cpu_seconds(node) - before
     print_heading("An idle node", "What", "Figure")
-    print_row("Share of a core, while it holds a quiet client's pages", f"{used / quiet_seconds:.3%}")
+    print_row("Share of a core, while it holds a quiet client's pages",
+              f"{used / quiet_seconds:.3%}")
 
 
 SECTIONS = {
@@ -220,6 +239,7 @@ SECTIONS = {
     "scaling": report_scaling,
     "idle": report_idle,
     "random": report_random,
+    "traffic": report_traffic,
     "delay": report_delay,
     "huge": lambda bench: report_cold_data(bench, 8192, 2048, 256, nodes=3),
 }
@@ -235,13 +255,10 @@ def parse_options():
                         help="a quarter of the data; the nursery then crowds local memory")
     parser.add_argument("--repeat", type=int, default=1, metavar="N",
                         help="take the best of this many runs (default: 1)")
-    parser.add_argument("--mtvm", type=Path, metavar="FILE",
-                        help="measure this binary instead of building build/mtvm")
+    add_mtvm_option(parser)
     options = parser.parse_args()
     if options.repeat < 1:
         parser.error("--repeat must be at least 1")
-    if options.mtvm and not os.access(options.mtvm, os.X_OK):
-        parser.error(f"cannot run {options.mtvm}")
     for name in set(options.sections) - set(SECTIONS):
         parser.error(f"no section is named {name}")
     return options
@@ -249,9 +266,7 @@ def parse_options():
 
 def main():
     options = parse_options()
-    if not options.mtvm and subprocess.run([ROOT / "scripts/build"]).returncode != 0:
-        return 1
-    options.mtvm = (options.mtvm or ROOT / "build/mtvm").resolve()
+    options.mtvm = find_mtvm(options)
     print(f"{describe_machine()}. Wall time, best of {options.repeat}.")
     bench = Bench(options)
     for name in options.sections or [name for name in SECTIONS if name != "huge"]:

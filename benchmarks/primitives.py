@@ -13,7 +13,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from speed import HERE, ROOT, describe_machine, figure, first_line, print_heading, print_row
+from speed import (HERE, ROOT, add_mtvm_option, describe_machine, figure, find_mtvm, first_line,
+                   print_heading, print_row)
 
 FAMILIES = {path.stem: path for path in sorted((HERE / "primitives").glob("*.scm"))}
 PRELUDE = HERE / "primitives/support/prelude.scm"
@@ -79,18 +80,15 @@ def main():
                         help=f"{', '.join(FAMILIES)} (default: all)")
     parser.add_argument("--quick", action="store_true",
                         help="one run of at least 5 ms a case, not the best of three of 30 ms")
-    parser.add_argument("--mtvm", type=Path, metavar="FILE",
-                        help="measure this binary instead of building build/mtvm")
+    add_mtvm_option(parser)
     parser.add_argument("--cache", type=Path, default=ROOT / "build/bench", metavar="FOLDER",
                         help="for Guile's compiled files (default: build/bench)")
     options = parser.parse_args()
     for name in set(options.names) - set(FAMILIES):
         parser.error(f"no family is named {name}")
     options.cache.mkdir(parents=True, exist_ok=True)
+    options.mtvm = find_mtvm(options)
     try:
-        if not options.mtvm:
-            subprocess.run([ROOT / "scripts/build"], check=True)
-            options.mtvm = ROOT / "build/mtvm"
         print(f"{describe_machine()}; {first_line('guile --version')}.\n"
               "A speed is Guile's VM's time divided by mtvm's.")
         summarise({name: report(name, options) for name in options.names or FAMILIES})

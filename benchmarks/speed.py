@@ -238,6 +238,21 @@ def print_method(options):
           "a cost is the time divided by that of mtvm with default options.")
 
 
+def add_mtvm_option(parser):
+    parser.add_argument("--mtvm", type=Path, metavar="FILE",
+                        help="measure this binary instead of building build/mtvm")
+
+
+def find_mtvm(options):
+    """The binary to measure, built if none was given."""
+    if not options.mtvm and subprocess.run([ROOT / "scripts/build"]).returncode != 0:
+        sys.exit(1)
+    mtvm = (options.mtvm or ROOT / "build/mtvm").resolve()
+    if not os.access(mtvm, os.X_OK):
+        sys.exit(f"cannot run {mtvm}")
+    return mtvm
+
+
 def parse_options():
     extras = [*list(RATIOS)[1:], "loading"]
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
@@ -253,15 +268,12 @@ def parse_options():
     parser.add_argument("--cpu", action="store_true", help="user and system time, not wall time")
     parser.add_argument("--reuse", action="store_true",
                         help="take Guile's and Chez's times from an earlier run, where there is one")
-    parser.add_argument("--mtvm", type=Path, metavar="FILE",
-                        help="measure this binary instead of building build/mtvm")
+    add_mtvm_option(parser)
     parser.add_argument("--cache", type=Path, default=ROOT / "build/bench", metavar="FOLDER",
                         help="for the peers' compiled programs and times (default: build/bench)")
     options = parser.parse_args()
     if options.repeat < 1:
         parser.error("--repeat must be at least 1")
-    if options.mtvm and not os.access(options.mtvm, os.X_OK):
-        parser.error(f"cannot run {options.mtvm}")
     known = {*SUITES, *(path.stem for suite in SUITES for path in (HERE / suite).glob("*.scm"))}
     for name in set(options.names) - known:
         parser.error(f"no program or suite is named {name}")
@@ -270,10 +282,7 @@ def parse_options():
 
 def main():
     options = parse_options()
-    if not options.mtvm:
-        if subprocess.run([ROOT / "scripts/build"]).returncode != 0:
-            return 1
-        options.mtvm = ROOT / "build/mtvm"
+    options.mtvm = find_mtvm(options)
     bench = Bench(options)
     print_method(options)
     systems = [system for system in RATIOS if system == "mtvm" or system in options.extras]

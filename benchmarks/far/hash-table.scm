@@ -7,12 +7,13 @@
 (define keys (random-list count))
 
 (define table (make-equal-hash-table))
-(for-each (lambda (key) (hash-table-set! table key (make-bytevector (- entry-bytes 64) (modulo key 256))))
+(for-each (lambda (key)
+            (hash-table-set! table key (make-bytevector (- entry-bytes 64) (modulo key 256))))
           keys)
 
 (define key-vector (list->vector keys))
 (report (fold-left (lambda (sum n)
-                     (let ((value (hash-table-ref/default table (vector-ref key-vector (modulo n count)) #f)))
-                       (+ sum (bytevector-u8-ref value 100))))
+                     (let ((key (vector-ref key-vector (modulo n count))))
+                       (+ sum (bytevector-u8-ref (hash-table-ref/default table key #f) 100))))
                    0
                    keys))
