@@ -207,7 +207,8 @@ def anomaly(lab):
     command = (f"sweep --space {space} {settings} --policy fifo,lru "
                f"--frames {max(frames - 3, 2)}-{frames + 4}")
     output = lab.run(*command.split(), "--plot", PAGES / "anomaly.svg", f"examples/{name}.scm")
-    rewrite("anomaly", "command", f"```console\n$ mtvm {command} examples/{name}.scm\n...\n{output.stdout}```\n")
+    rewrite("anomaly", "command",
+            f"```console\n$ mtvm {command} examples/{name}.scm\n...\n{output.stdout}```\n")
 
 
 EXPERIMENTS = {function.__name__: function for function in (claims, defaults, fft, forth, anomaly)}

@@ -1,6 +1,7 @@
 #include "mtvm/machine.h"
 
 #include <catch2/catch.hpp>
+#include <future>
 #include <limits>
 
 #include "tests/support/temporary_directory.h"
@@ -110,6 +111,17 @@ TEST_CASE("Scheme calls C++ functions") {
   CHECK_THROWS_AS(machine.evaluate("(leap)"), int);
   machine.define("offset", 200);
   CHECK(machine.call(saved, {1}).as_integer() == 201);
+}
+
+TEST_CASE("threads run a machine each") {
+  const auto digits_of_factorial = [] {
+    Machine machine({.heap = {.frames = 8}});
+    return machine.evaluate("(string-length (number->string (fold * 1 (iota 5000 1))))")
+        .as_integer();
+  };
+  auto other = std::async(std::launch::async, digits_of_factorial);
+  CHECK(digits_of_factorial() == 16326);
+  CHECK(other.get() == 16326);
 }
 
 TEST_CASE("a machine takes options and keeps statistics") {

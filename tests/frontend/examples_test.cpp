@@ -50,6 +50,10 @@ TEST_CASE("The benchmark programs print what they promise") {
   CHECK(check_promised_outputs("benchmarks/programs", {}) >= 26);
 }
 
+TEST_CASE("The held-out programs print what they promise", "[.full]") {
+  CHECK(check_promised_outputs("benchmarks/held-out", {}) >= 15);
+}
+
 TEST_CASE("The benchmark programs print the same unoptimised and on small pages", "[.full]") {
   CHECK(check_promised_outputs("benchmarks/programs", {"--no-optimize"}) >= 26);
   check_promised_outputs("benchmarks/programs", {"--page-size", "256", "--nursery", "64K"});

@@ -7,7 +7,7 @@ cd "$scratch"
 
 # check_output MARK FILE COMMAND...: the command prints the lines after "MARK Output:" in the file.
 check_output() {
-  diff <(sed "1,\\|^$1 Output:|d; s|^$1 ||" "$2") - <<<"$("${@:3}")"
+  "${@:3}" | diff <(sed "1,\\|^$1 Output:|d; s|^$1 ||" "$2") -
 }
 
 # The program under this prefix does its main job, with nothing from the environment.
