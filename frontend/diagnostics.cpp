@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "frontend/hints.h"
 #include "vm/code_space.h"
 #include "vm/error_object.h"
 #include "vm/primitives/primitive.h"
@@ -45,6 +46,10 @@ std::string headline(Session& session, vm::SourcePosition position, std::string_
   return fmt::format("{}: error: {}\n{}", location->label(), message, excerpt(*location));
 }
 
+std::string hint_line(const std::string& hint) {
+  return hint.empty() ? "" : "hint: " + hint + '\n';
+}
+
 // The calls that the user wrote and that are still waiting, innermost first.
 std::vector<vm::Origin> waiting_calls(Session& session, std::span<const vm::CodeAddress> returns) {
   const vm::CodeSpace& code = session.machine().code();
@@ -84,10 +89,13 @@ std::string backtrace_text(Session& session, std::span<const vm::Origin> calls, 
   for (std::size_t lines = 0; !calls.empty() && lines < lines_shown;) {
     const auto [length, times] = repetition_at(calls);
     for (const vm::Origin& call : calls.first(length)) {
-      text += fmt::format("  {}, {}\n",
+      // An inner call without a name is in a lambda, or at the top level of a loaded file.
+      const bool is_outermost = !is_cut && &call == &calls.back();
+      text += fmt::format("  {} {}\n",
                           call.procedure.is_symbol()
-                              ? "in " + session.machine().symbols().name(call.procedure)
-                              : "at top level",
+                              ? "in " + session.machine().symbols().name(call.procedure) + ','
+                          : is_outermost ? "at top level,"
+                                         : "at",
                           session.sources().locate(call.position)->label());
     }
     calls = calls.subspan(length * times);
@@ -113,10 +121,21 @@ std::string advice(Session& session, vm::Value raised) {
   return text.empty() ? text : " (" + text + ")";
 }
 
+std::string report_raised(Session& session, vm::Value raised, const std::string& message,
+                          std::span<const vm::CodeAddress> returns,
+                          std::span<const vm::Origin> calls) {
+  const vm::SourcePosition position =
+      calls.empty() ? vm::SourcePosition::unknown : calls[0].position;
+  const bool is_exact = !calls.empty() && calls[0].primitive == nullptr && !returns.empty() &&
+                        session.machine().code().origin(returns[0] + -1).position == position;
+  return headline(session, position, message + advice(session, raised)) +
+         hint_line(hint_for(session, message, position, is_exact));
+}
+
 }  // namespace
 
 std::string report(Session& session, const SourceError& error) {
-  return headline(session, error.position(), error.what());
+  return headline(session, error.position(), error.what()) + hint_line(hint_for(session, error));
 }
 
 std::string report(Session& session, const vm::Uncaught& uncaught) {
@@ -125,11 +144,9 @@ std::string report(Session& session, const vm::Uncaught& uncaught) {
   const std::vector<vm::Origin> calls = waiting_calls(session, returns);
   const std::string message = vm::describe_raised(session.machine(), uncaught.payload);
   const SourceError* fault = session.expander().fault_behind(message);
-  const std::string text =
-      fault != nullptr
-          ? report(session, *fault)
-          : headline(session, calls.empty() ? vm::SourcePosition::unknown : calls[0].position,
-                     message + advice(session, uncaught.payload));
+  const std::string text = fault != nullptr
+                               ? report(session, *fault)
+                               : report_raised(session, uncaught.payload, message, returns, calls);
   if (calls.size() == 1 && !calls[0].procedure.is_symbol()) return text;
   return text + backtrace_text(session, calls, returns.size() == records_examined);
 }

@@ -67,17 +67,14 @@ std::string Expander::show_expansion(const Source& source) {
                        : print_core(top_level_->machine, translator.body(forms, forms.front()));
 }
 
-bool Expander::ends_inside_datum(std::string_view text) {
-  const Source source{{}, text, 0, false};
-  SourceCursor cursor{&source};
-  SyntaxArena arena;
-  try {
-    while (read_syntax(cursor, top_level_->machine.heap(), top_level_->names, arena) != nullptr) {
-    }
-    return false;
-  } catch (const SourceError& error) {
-    return error.cause() == SourceError::Cause::unfinished;
+std::vector<std::string> Expander::defined_names() {
+  Environment& environment = top_level_->interaction_environment();
+  std::vector<std::string> names;
+  for (const auto& [name, meaning] : environment.table()) {
+    if (environment.defines(name)) names.emplace_back(name->text);
   }
+  std::sort(names.begin(), names.end());
+  return names;
 }
 
 std::vector<std::string> Expander::names_starting_with(std::string_view prefix) {

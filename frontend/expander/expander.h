@@ -65,8 +65,8 @@ class Expander final : public core::SystemDefinitions {
 
   // What the forms expand to in the interaction environment, as indented Scheme. Defines nothing.
   std::string show_expansion(const Source& source);
-  // Whether a REPL should ask for another line.
-  bool ends_inside_datum(std::string_view text);
+  // What the user has defined in the interaction environment, sorted.
+  std::vector<std::string> defined_names();
   // What is bound in the interaction environment, sorted.
   std::vector<std::string> names_starting_with(std::string_view prefix);
   // For an unbound variable: "did you mean length?", "it is exported by (scheme write)" or "".

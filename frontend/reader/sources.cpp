@@ -28,6 +28,12 @@ const Source& Sources::add(std::string name, std::string text, vm::SourcePositio
   return enter(std::move(name), kept, false, wanted_at);
 }
 
+const Source& Sources::add_part(std::string name, std::string text, std::size_t first_line) {
+  add(std::move(name), std::move(text));
+  sources_.back().first_line = first_line;
+  return sources_.back();
+}
+
 const Source& Sources::add_file(const std::string& path, vm::SourcePosition wanted_at) {
   const auto failure = [&](std::string_view reason) {
     return SourceError(fmt::format("cannot read {}: {}", path, reason), wanted_at,
@@ -83,7 +89,7 @@ std::optional<Location> Sources::locate(vm::SourcePosition position) const {
   const std::string_view text = source->text;
   const std::size_t offset = std::min<std::size_t>(
       static_cast<std::uint32_t>(position) - source->first_position, text.size());
-  Location location{source, 1, 1, {}};
+  Location location{source, source->first_line, 1, {}};
   std::size_t line_start = 0;
   for (std::size_t index = 0; index < offset; ++index) {
     if (text[index] == '\n' || (text[index] == '\r' && text.substr(index + 1, 1) != "\n")) {

@@ -40,6 +40,7 @@ struct Source {
   std::uint32_t first_position;
   bool is_system;                  // Part of frontend/library/.
   vm::SourcePosition wanted_at{};  // Where it was included or imported.
+  std::size_t first_line = 1;
 
   [[nodiscard]] vm::SourcePosition position(std::size_t offset) const {
     return static_cast<vm::SourcePosition>(first_position + offset);
@@ -60,6 +61,8 @@ class Sources {
  public:
   // What these return lives as long as the registry.
   const Source& add(std::string name, std::string text, vm::SourcePosition wanted_at = {});
+  // Part of a longer input, such as one entry at the REPL.
+  const Source& add_part(std::string name, std::string text, std::size_t first_line);
   // Throws SourceError, at `wanted_at`.
   const Source& add_file(const std::string& path, vm::SourcePosition wanted_at = {});
   // `text` has static storage.

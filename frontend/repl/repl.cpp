@@ -1,59 +1,115 @@
 #include "frontend/repl/repl.h"
 
-#include <unistd.h>
+#include <fmt/core.h>
 
-#include <iostream>
-#include <string>
+#include <optional>
+#include <stdexcept>
 #include <utility>
 
+#include "frontend/cli/run.h"
 #include "frontend/interrupt_handler.h"
 #include "frontend/outcome.h"
+#include "frontend/repl/commands.h"
+#include "memory/store/store.h"
 #include "vm/io/console.h"
-#include "vm/io/printer.h"
 
 namespace mtvm::frontend {
 namespace {
 
-void evaluate_and_print(Session& session, std::string text) {
-  const auto print = [&](vm::Value value) {
-    if (value != vm::Value::unspecified()) {
-      vm::print(session.machine(), value, vm::PrintStyle::write, vm::Value::absent());
-      flush_output(session);
-      std::cout << '\n' << std::flush;
-      vm::mark_console_line_start(session.machine());
-    }
-  };
-  const InterruptHandler handler(session.machine(), InterruptHandler::Second::interrupts);
-  try {
-    if (!run_reporting_errors(session, [&] {
-          session.evaluate(session.sources().add("<repl>", std::move(text)), print);
-        })) {
-      session.recover();
-    }
-  } catch (const vm::Interrupted&) {
-    print_message(session, "interrupted\n");
-    session.recover();
+constexpr std::size_t lost_names_shown = 20;
+
+std::string describe_loss(Session& session, const memory::StoreError& error) {
+  const std::vector<std::string> names = session.expander().defined_names();
+  std::string text = fmt::format(
+      "mtvm: {}\nThe session cannot go on without that store. Its data are lost, and {} "
+      "definition{}",
+      error.what(), names.size(), names.size() == 1 ? "" : "s");
+  for (std::size_t index = 0; index < names.size() && index < lost_names_shown; ++index) {
+    text += (index == 0 ? ": " : " ") + names[index];
   }
-  flush_output(session);
+  return text + (names.size() > lost_names_shown ? " ...\n" : "\n");
 }
+
+class Repl {
+ public:
+  explicit Repl(Session& session)
+      : session_(session),
+        evaluation_(session),
+        reader_(session, [&session](std::string_view before, std::string_view word) {
+          return complete_word(session, before, word);
+        }) {}
+
+  int run() {
+    if (reader_.is_interactive()) {
+      print_message(session_, "mtvm " MTVM_VERSION ". Type ,help for commands, Ctrl-D to leave.\n");
+    }
+    while (!status_) {
+      try {
+        needs_recovery_ ? recover() : read_and_perform();
+      } catch (const vm::Interrupted&) {
+        acknowledge_interruption();
+      }
+    }
+    return *status_;
+  }
+
+ private:
+  void acknowledge_interruption() {
+    reader_.discard_typed_input();
+    if (reader_.is_interactive()) {  // The terminal has echoed ^C.
+      flush_output(session_);
+      vm::mark_console_line_start(session_.machine());
+      print_message(session_, "\n");
+    }
+    if (reader_.was_waiting()) return;
+    print_message(session_, "interrupted\n");
+    needs_recovery_ = true;
+  }
+
+  // An after thunk that fails has left its extent, so the next attempt gets further.
+  void recover() {
+    needs_recovery_ = !run_reporting_errors(session_, [&] { session_.recover(); });
+  }
+
+  void read_and_perform() {
+    std::optional<Entry> entry = reader_.next();
+    if (!entry) {
+      status_ = exit_status::success;
+      return;
+    }
+    if (!entry->is_complete && !reader_.is_interactive()) status_ = exit_status::scheme_error;
+    needs_recovery_ = !run_reporting_errors(session_, [&] { perform(*entry); });
+  }
+
+  void perform(Entry& entry) {
+    if (!is_command(entry.text)) {
+      evaluation_.run_and_print(
+          session_.sources().add_part(repl_source_name, std::move(entry.text), entry.first_line));
+      return;
+    }
+    try {
+      run_command_entry(evaluation_, entry);
+    } catch (const std::invalid_argument& misuse) {
+      print_message(session_, fmt::format("error: {}\n", misuse.what()));
+    }
+  }
+
+  Session& session_;
+  Evaluation evaluation_;
+  EntryReader reader_;
+  bool needs_recovery_ = false;
+  std::optional<int> status_;
+};
 
 }  // namespace
 
 int run_repl(Session& session) {
-  const bool prompts = isatty(STDIN_FILENO) != 0;
-  std::string entry;
-  for (std::string line;;) {
-    if (prompts) {
-      print_message(session, entry.empty() ? "> " : "  ");
-    }
-    const bool more = static_cast<bool>(std::getline(std::cin, line));
-    entry += more ? line + '\n' : "";
-    if (!more || !session.expander().ends_inside_datum(entry)) {
-      evaluate_and_print(session, std::exchange(entry, {}));
-    }
-    if (!more) {
-      return 0;
-    }
+  const InterruptHandler handler(session.machine(), InterruptHandler::Second::interrupts);
+  try {
+    return Repl(session).run();
+  } catch (const memory::StoreError& error) {
+    print_message(session, describe_loss(session, error));
+    return exit_status::failed_store;
   }
 }
 

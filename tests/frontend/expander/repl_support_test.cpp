@@ -19,18 +19,6 @@ TEST_CASE("completion offers the user's names and the system's public ones") {
   CHECK(session.expander().names_starting_with("%").empty());
 }
 
-TEST_CASE("an unfinished datum is told from a finished or faulty one") {
-  Session session({});
-  for (const char* text : {"(a", "1 [", "\"a\n", "#| a", "'", "#;", "|a", "(a . ", "#(#\\)"}) {
-    CAPTURE(text);
-    CHECK(session.expander().ends_inside_datum(text));
-  }
-  for (const char* text : {"", "(a) b", "; (", "#\\(", "\"(\"", ") (", "(#nope"}) {
-    CAPTURE(text);
-    CHECK_FALSE(session.expander().ends_inside_datum(text));
-  }
-}
-
 TEST_CASE("an expansion is shown as Scheme, and defines nothing") {
   Session session({});
   const auto shown = [&](const char* text) {

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+namespace mtvm::frontend {
+
+// Readline's history, kept between runs in $MTVM_HISTORY or else ~/.mtvm_history.
+class History {
+ public:
+  History();
+
+  // Saved at once, so that a crash loses nothing and REPLs that run side by side keep each other's.
+  void add(const std::string& entry);
+
+ private:
+  void give_up_on(int error);
+
+  std::string path_;  // Empty if nothing is saved.
+};
+
+}  // namespace mtvm::frontend

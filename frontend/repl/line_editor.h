@@ -1,0 +1,56 @@
+#pragma once
+
+// GNU Readline, taught Scheme. Its state is the process's, so there is one editor at a time.
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frontend/repl/history.h"
+
+namespace mtvm::vm {
+class Machine;
+}
+
+namespace mtvm::frontend {
+
+struct Completions {
+  std::vector<std::string> words{};
+  bool are_files = false;  // Then Readline finds them.
+};
+
+// What `word` may become, given the text before it.
+using Completer = std::function<Completions(std::string_view before, std::string_view word)>;
+
+class LineEditor {
+ public:
+  // An entry goes on until its parentheses balance; a line is plain text that a program asked for.
+  enum class Unit : std::uint8_t { entry, line };
+
+  // Whether standard input is a terminal that can move its cursor.
+  static bool is_usable();
+
+  LineEditor(vm::Machine& machine, Completer completer);
+  LineEditor(const LineEditor&) = delete;
+  LineEditor& operator=(const LineEditor&) = delete;
+  ~LineEditor();
+
+  // Text that ends in a newline, or nothing after Ctrl-D. Throws vm::Interrupted after Ctrl-C.
+  std::optional<std::string> read(const char* prompt, Unit unit);
+
+ private:
+  friend struct EditingCommands;
+
+  vm::Machine& machine_;
+  Completer completer_;
+  History history_;
+  Unit unit_ = Unit::entry;
+  bool is_finished_ = false;
+  std::optional<std::string> text_;
+  std::vector<std::string> candidates_;
+};
+
+}  // namespace mtvm::frontend

@@ -1,0 +1,29 @@
+#pragma once
+
+// The REPL's view of the paged spaces.
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "frontend/statistics.h"
+
+namespace mtvm::memory {
+class PagedMemory;
+}
+
+namespace mtvm::frontend {
+
+// The first word may name a space; otherwise all four are meant. Returns what to show. Throws
+// std::invalid_argument and StoreError.
+using SpaceCommand = std::string(memory::PagedMemory& memory,
+                                 std::span<const std::string_view> words);
+
+SpaceCommand list_pages;
+SpaceCommand change_policy;
+SpaceCommand change_frames;
+
+// Leaves out the figures that were not being counted.
+std::string format_cost(Statistics cost, bool was_observed);
+
+}  // namespace mtvm::frontend

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tests/support/temporary_directory.h"
+
+namespace mtvm::testing {
+
+// mtvm with a real pseudo-terminal as its controlling terminal, and `home` as its home and working
+// directory.
+class Terminal {
+ public:
+  explicit Terminal(const TemporaryDirectory& home, const std::vector<std::string>& options = {},
+                    const std::string& type = "xterm");
+  Terminal(const Terminal&) = delete;
+  Terminal& operator=(const Terminal&) = delete;
+  ~Terminal();
+
+  void type(std::string_view keys) const;
+  // Waits for the text, and returns what came before it. Escape sequences and carriage returns are
+  // left out. Throws if it does not come.
+  std::string await(std::string_view wanted);
+  // Types a line at the prompt, and returns what is printed between it and the next prompt.
+  std::string enter(std::string_view line);
+  int exit_status();
+
+ private:
+  bool receive();
+
+  int master_ = -1;
+  pid_t id_;
+  std::string unread_;
+};
+
+}  // namespace mtvm::testing
