@@ -62,7 +62,8 @@ std::string hint_for_call(Session& session, std::string_view call) {
   if (head.find_first_of("0123456789\"#'") == 0) {
     return "for a list of data, write '(...) or (list ...)";
   }
-  if (!is_built_in(session, head)) return "";
+  // The compiler turns these two into the call that they make.
+  if (head == "apply" || head == "call-with-values" || !is_built_in(session, head)) return "";
   return fmt::format("a variable named {} hides the built-in procedure here", head);
 }
 
