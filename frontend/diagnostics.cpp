@@ -144,9 +144,9 @@ std::string report(Session& session, const vm::Uncaught& uncaught) {
   const std::vector<vm::Origin> calls = waiting_calls(session, returns);
   const std::string message = vm::describe_raised(session.machine(), uncaught.payload);
   const SourceError* fault = session.expander().fault_behind(message);
-  const std::string text = fault != nullptr
-                               ? report(session, *fault)
-                               : report_raised(session, uncaught.payload, message, returns, calls);
+  std::string text = fault != nullptr
+                         ? report(session, *fault)
+                         : report_raised(session, uncaught.payload, message, returns, calls);
   if (calls.size() == 1 && !calls[0].procedure.is_symbol()) return text;
   return text + backtrace_text(session, calls, returns.size() == records_examined);
 }

@@ -19,10 +19,10 @@ foreach(layer policies memory vm frontend embed)
   add_test(NAME ${layer}/full COMMAND ${layer}_tests "[full]" CONFIGURATIONS full)
 endforeach()
 
-# Only scripts/fuzz builds the fuzzers. This tells scripts/lint how to compile them.
-file(GLOB sources CONFIGURE_DEPENDS fuzz/*.cpp)
-add_library(fuzzers_to_lint OBJECT EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(fuzzers_to_lint PRIVATE mtvm_frontend)
+# The fuzzers and the C++ examples are built elsewhere. This tells scripts/lint how to compile them.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS fuzz/*.cpp ../examples/*.cpp)
+add_library(lint_only OBJECT EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(lint_only PRIVATE mtvm_frontend mtvm_embed)
 
 # Adds tests that run each Scheme file in the folder under two sets of run_variants' options.
 function(mtvm_add_scheme_tests folder usual_set full_set)
