@@ -71,6 +71,7 @@ vm::Value Session::system_value(std::string_view name) {
 void Session::on_large_stack(const std::function<void()>& work) { large_stack_->run(work); }
 
 void Session::recover() {
+  expander_.forget_unfinished_libraries();
   on_large_stack([&] { call(system_value("%reset-dynamic-state!"), {}); });
 }
 

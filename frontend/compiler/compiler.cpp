@@ -7,6 +7,7 @@
 #include "frontend/compiler/limit_registers.h"
 #include "frontend/compiler/pack_variables.h"
 #include "frontend/compiler/simplify.h"
+#include "frontend/compiler/statements.h"
 #include "vm/evaluator/slow_paths.h"
 #include "vm/stack.h"
 
@@ -53,6 +54,13 @@ vm::Value Compiler::compile(std::span<core::Unit> units, core::Arena& arena, Pur
     machine_.state<vm::SlowPaths>().set_raise(linker.closure_of(*raise->procedure));
   }
   const std::vector<core::Expression*> initializers = simplifier.finish();
+  primitives_used_ = simplifier.primitives_used();
+  // Only these reach a continuation, the last two through code that is compiled later.
+  const bool has_continuations = uses_primitive("%call/cc") || uses_primitive("%compile-datum") ||
+                                 uses_primitive("%compile-next");
+  if (has_continuations && units.back().statement_sizes.size() > 1) {
+    start_statements_once(forms, units.back().statement_sizes, SystemPrimitives{*system_}, nodes);
+  }
   if (forms.empty()) forms.push_back(nodes.constant(vm::Value::unspecified()));
   if (purpose != Purpose::eval) {
     core::Variable* result = nodes.temporary();
@@ -60,7 +68,6 @@ vm::Value Compiler::compile(std::span<core::Unit> units, core::Arena& arena, Pur
         nodes.let(std::array{core::Binding{result, forms.back()}}, nodes.reference(result));
   }
   forms.insert(forms.begin(), initializers.begin(), initializers.end());
-  primitives_used_ = simplifier.primitives_used();
   const bool may_reenter = purpose != Purpose::program || !optimize_ ||
                            std::ranges::any_of(primitives_used_, can_capture);
 

@@ -6,6 +6,7 @@
 //   resolve_letrec   letrec* to let, and groups of procedures
 //   simplify         constant folding and inlining
 //   prune            dead bindings; what is used once goes to its use
+//   statements       what a continuation of a top-level form goes on with
 //   loops, closures  how each lambda reaches its free variables
 //   generator        operations (after pack_variables and limit_registers, if a record would not
 //   fit) jumps, moves     peephole passes liveness         what the collector needs to know at each

@@ -214,6 +214,9 @@ struct Unit {
   // No later Unit will define or assign these globals: true of a library, and of a program that
   // has no way to reach its own environment.
   bool closed = false;
+  // How many of the forms each top-level datum of the source became. In a program they cover the
+  // last forms.
+  std::vector<std::size_t> statement_sizes{};
 };
 
 // Gives the compiler the definitions in frontend/library/, each expanded when first needed.

@@ -59,6 +59,14 @@ std::vector<core::Unit> Expander::expand_next(Script& script, core::Arena& arena
   return top_level_->expand_next(script, arena);
 }
 
+void Expander::forget_unfinished_libraries() {
+  vm::Machine& machine = top_level_->machine;
+  std::erase_if(top_level_->libraries, [&](const auto& library) {
+    const vm::Cell has_run = top_level_->library_has_run.at(library.first);
+    return machine.heap().car(machine.symbols().load(has_run)).is_false();
+  });
+}
+
 std::string Expander::show_expansion(const Source& source) {
   core::Arena arena;
   Translator translator(*top_level_, arena, top_level_->interaction_environment());

@@ -62,6 +62,8 @@ class Expander final : public core::SystemDefinitions {
   // which may have no forms. Run them before asking for more. Empty at the end of the text.
   // Throws SourceError, vm::Error (at the heap's limit) and vm::Interrupted.
   std::vector<core::Unit> expand_next(Script& script, core::Arena& arena);
+  // After an error, so that importing a library whose body did not finish reads it again.
+  void forget_unfinished_libraries();
 
   // What the forms expand to in the interaction environment, as indented Scheme. Defines nothing.
   std::string show_expansion(const Source& source);

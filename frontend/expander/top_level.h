@@ -49,6 +49,8 @@ struct TopLevel {
   vm::SourcePosition program_start{};
   std::deque<Script> scripts;                // Those that `load` has opened.
   std::map<std::string, Exports> libraries;  // The user's, by written name.
+  // For each of those, a pair whose car its body sets to #t as it ends.
+  std::map<std::string, vm::Cell> library_has_run;
   std::vector<std::shared_ptr<SyntaxArena>> macro_arenas;
   // The innermost local names around the last mention of each name that was unbound.
   std::unordered_map<const Identifier*, std::vector<std::string_view>> locals_near_unbound;

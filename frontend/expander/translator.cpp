@@ -352,6 +352,11 @@ void Translator::fail_in_macro(const std::string& message) const {
 }
 
 void Translator::add_library(const std::string& name, Exports exports, core::Unit unit) {
+  const vm::Value no = vm::Value::boolean(false);
+  core::Expression* has_run = constant(top_level_.machine.heap().cons(no, no), {});
+  unit.forms.push_back(
+      call_system("set-car!", arena_.list({has_run, constant(vm::Value::boolean(true), {})}), {}));
+  top_level_.library_has_run[name] = *core::as<core::Constant>(has_run)->cell;
   top_level_.libraries[name] = std::move(exports);
   libraries_added_.push_back(name);
   units_.push_back(std::move(unit));

@@ -38,8 +38,10 @@ void refuse_missing_syntax(Translator& translator, Syntax* head) {
 
 void UnitBuilder::add(Syntax* form) {
   translator_.allowance().renew();
+  const std::size_t before = unit_.forms.size();
   scan(form);
   place_steps();
+  unit_.statement_sizes.push_back(unit_.forms.size() - before);
 }
 
 void UnitBuilder::place_steps() {

@@ -1,6 +1,7 @@
 #include <catch2/catch.hpp>
 
 #include "tests/frontend/compiler/listing.h"
+#include "tests/support/temporary_directory.h"
 #include "vm/io/printer.h"
 
 namespace mtvm::testing {
@@ -84,6 +85,39 @@ TEST_CASE("a built-in outlives a redefinition that never ran") {
   frontend::Session session{{}};
   CHECK_THROWS_AS(session.evaluate("(begin (car 0) (define (square x) 0))"), vm::Uncaught);
   CHECK(session.evaluate("(square 3)") == vm::Value::fixnum(9));
+}
+
+TEST_CASE("after a continuation re-enters a top-level form, a program goes on where it was") {
+  const std::string ending = GENERATE("seen", "(eval 'seen)");
+  CHECK(Listing{R"(
+    (define k #f)
+    (define seen '())
+    (define (see! x) (set! seen (cons x seen)))
+    (begin (define x (call/cc (lambda (here) (set! k here) 1))) (see! x))
+    (see! 'between)
+    (when (< x 5) (k (+ x 1)))
+    (see! 'end))" +
+                ending}
+            .value() == "(end 2 between 1)");
+}
+
+TEST_CASE("a library whose body failed is forgotten, so that importing it reads it again") {
+  const TemporaryDirectory directory;
+  frontend::SessionOptions options;
+  options.search_path = {directory.path("")};
+  frontend::Session session{options};
+  const auto write_library = [&](const std::string& name, const std::string& value) {
+    directory.write(name + ".sld", "(define-library (" + name + ") (export " + name +
+                                       ") (import (scheme base)) (begin (define " + name + " " +
+                                       value + ")))");
+  };
+  write_library("sound", "(+ 1 0)");
+  write_library("faulty", "(car 0)");
+  CHECK_THROWS_AS(session.evaluate("(import (sound) (faulty))"), vm::Uncaught);
+  session.recover();
+  write_library("sound", "10");
+  write_library("faulty", "2");
+  CHECK(session.evaluate("(import (sound) (faulty)) (+ sound faulty)") == vm::Value::fixnum(3));
 }
 
 }  // namespace mtvm::testing

@@ -1,0 +1,35 @@
+#include "frontend/compiler/statements.h"
+
+#include <numeric>
+
+namespace mtvm::frontend {
+
+void start_statements_once(std::vector<core::Expression*>& forms,
+                           std::span<const std::size_t> sizes, SystemPrimitives primitives,
+                           NodeMaker& nodes) {
+  const std::size_t first = forms.size() - std::reduce(sizes.begin(), sizes.end());
+  core::Variable* started = nodes.temporary();
+  started->assigned = true;
+  std::vector<core::Expression*> statements;
+  Expressions rest = std::span{forms}.subspan(first);
+  for (const std::size_t size : sizes) {
+    if (size == 0) continue;
+    core::Expression* statement = nodes.sequence(rest.first(size));
+    rest = rest.subspan(size);
+    if (!is_trivial(statement)) {
+      core::Expression* number = nodes.constant(vm::Value::fixnum(std::ssize(statements) + 1));
+      statement = nodes.make<core::Conditional>(
+          nodes.make<core::PrimitiveCall>(primitives["<"],
+                                          nodes.list({nodes.reference(started), number})),
+          nodes.sequence(nodes.make<core::LocalAssignment>(started, number), statement),
+          nodes.constant(vm::Value::unspecified()));
+    }
+    statements.push_back(statement);
+  }
+  forms.resize(first);
+  forms.push_back(
+      nodes.let(std::array{core::Binding{started, nodes.constant(vm::Value::fixnum(0))}},
+                nodes.sequence(statements)));
+}
+
+}  // namespace mtvm::frontend
