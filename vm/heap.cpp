@@ -136,7 +136,13 @@ Value Heap::make_object(Kind kind, std::span<const Value> fields) {
 
 Value Heap::make_filled(Kind kind, std::uint64_t length, Value fill) {
   const Value object = Value::pointer(place(Header{kind, length}), Tag::object);
-  fill_cells(*this, payload_address(object), length, fill);
+  // After Ctrl-C nothing reaches the half-filled object, so no collection reads it.
+  constexpr std::uint64_t cells_between_checks = std::uint64_t{1} << 18;
+  for (std::uint64_t done = 0; done < length; done += cells_between_checks) {
+    if (done != 0) check_interrupt();
+    fill_cells(*this, payload_address(object) + done * cell_size,
+               std::min(length - done, cells_between_checks), fill);
+  }
   if (is_young(fill)) remember(payload_address(object), length);
   return object;
 }

@@ -86,6 +86,7 @@ TEST_CASE("Ctrl-C during fetches keeps the data, and a failed store says what wa
   terminal.enter("(define data (iota 20000))");
   terminal.enter("(define (total) (apply + data))");
   interrupt(terminal, "(do () (#f) (total))");
+  interrupt(terminal, "(make-vector 400000000 0)");
   CHECK(terminal.enter("(total)") == "199990000\n");
   node.process().send_signal(SIGKILL);
   terminal.type("(total)\r");
