@@ -15,6 +15,7 @@ using models::Victim;
 using String = std::vector<Page>;
 
 // Drives a policy as the pager does, telling it only of the hits that it asks for.
+// NOLINTNEXTLINE(cppcoreguidelines-virtual-class-destructor): the class is final.
 class Driver final : Watcher {
  public:
   Driver(std::string_view name, std::size_t frames) : policy_(find_policy(name).make(frames)) {

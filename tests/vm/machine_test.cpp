@@ -44,11 +44,11 @@ TEST_CASE("symbols keep their names and identity as the table grows, at two smal
 }
 
 TEST_CASE("each fused run is the one chosen for its own steps, and links only to results") {
-  constexpr std::array fused{
+  constexpr auto fused = std::to_array<Opcode>({
 #define MTVM_FUSION(...) Opcode::MTVM_FUSED_NAME(__VA_ARGS__),
 #include "vm/bytecode/fusions.h"
 #undef MTVM_FUSION
-  };
+  });
   for (const Opcode opcode : fused) {
     const std::span<const Step> run = run_of(opcode);
     REQUIRE(fuse(run) == opcode);

@@ -11,6 +11,7 @@ namespace mtvm::frontend {
 namespace {
 
 using NameSet = std::set<std::string>;
+const NameSet no_names;  // A failed comparison with this prints the names; empty() would not.
 
 NameSet without(NameSet names, const NameSet& others) {
   std::erase_if(names, [&](const std::string& name) { return others.contains(name); });
@@ -42,8 +43,8 @@ TEST_CASE("each standard library exports what R7RS lists, and nothing else") {
     const std::vector<std::string> exports = session.expander().system_exports(library);
     const NameSet found{exports.begin(), exports.end()};
     CAPTURE(library);
-    CHECK(without(expected, found) == NameSet{});
-    CHECK(without(found, expected) == NameSet{});
+    CHECK(without(expected, found) == no_names);
+    CHECK(without(found, expected) == no_names);
   }
   CHECK(libraries == 16);
 }
@@ -69,7 +70,7 @@ TEST_CASE("whatever a file without imports sees, some library exports") {
     const std::vector<std::string> exports = session.expander().system_exports(library);
     exported.insert(exports.begin(), exports.end());
   }
-  CHECK(without({visible.begin(), visible.end()}, exported) == NameSet{});
+  CHECK(without({visible.begin(), visible.end()}, exported) == no_names);
 }
 
 }  // namespace

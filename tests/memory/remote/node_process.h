@@ -46,9 +46,10 @@ inline std::vector<std::string> workload_command(const std::vector<std::string>&
 
 // Fills its stores, says so, and then goes on using them for ever.
 inline std::vector<std::string> endless_command(std::vector<std::string> options) {
-  options.insert(options.begin(), {mtvm_program(), "--frames", "8", "-e",
-                                   "(define data (iota 50000)) (display \"ready\\n\")"
-                                   "(flush-output-port) (let loop () (apply + data) (loop))"});
+  const std::string program =
+      "(define data (iota 50000)) (display \"ready\\n\")"
+      "(flush-output-port) (let loop () (apply + data) (loop))";
+  options.insert(options.begin(), {mtvm_program(), "--frames", "8", "-e", program});
   return options;
 }
 
