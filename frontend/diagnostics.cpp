@@ -50,18 +50,39 @@ std::string hint_line(const std::string& hint) {
   return hint.empty() ? "" : "hint: " + hint + '\n';
 }
 
+// The places that one record stands for: its own, and those that it was inlined into.
+std::vector<vm::Origin> inlined_calls(const vm::CodeSpace& code, vm::CodeAddress return_address) {
+  std::vector<vm::Origin> chain{code.origin(return_address + -1)};
+  while (chain.back().caller != vm::OriginId::none)
+    chain.push_back(code.origin(chain.back().caller));
+  return chain;
+}
+
 // The calls that the user wrote and that are still waiting, innermost first.
 std::vector<vm::Origin> waiting_calls(Session& session, std::span<const vm::CodeAddress> returns) {
   const vm::CodeSpace& code = session.machine().code();
+  const auto is_the_users = [&](const vm::Origin& origin) {
+    const Source* source = session.sources().find(origin.position);
+    return source != nullptr && !source->is_system;
+  };
   std::vector<vm::Origin> calls;
-  for (const vm::CodeAddress address : returns) {
-    for (vm::Origin origin = code.origin(address + -1);; origin = code.origin(origin.caller)) {
-      const Source* source = session.sources().find(origin.position);
+  for (std::size_t index = 0; index < returns.size(); ++index) {
+    std::vector<vm::Origin> chain = inlined_calls(code, returns[index]);
+    // Each level of the recursion inside an inlined `map` knows where `map` was called. Only the
+    // outermost should say so.
+    const bool repeats_caller =
+        code.procedure_name(returns[index] + -1) != chain.back().procedure &&
+        index + 1 < returns.size() &&
+        inlined_calls(code, returns[index + 1]).back().position == chain.back().position;
+    if (const auto library = std::find_if_not(chain.rbegin(), chain.rend(), is_the_users);
+        repeats_caller && library != chain.rend()) {
+      chain.erase(library.base(), chain.end());
+    }
+    for (const vm::Origin& origin : chain) {
       // The body of a record's accessor says nothing that the message does not.
       const bool is_accessor =
           origin.primitive != nullptr && origin.primitive->name.starts_with("%record");
-      if (source != nullptr && !source->is_system && !is_accessor) calls.push_back(origin);
-      if (origin.caller == vm::OriginId::none) break;
+      if (is_the_users(origin) && !is_accessor) calls.push_back(origin);
     }
   }
   return calls;

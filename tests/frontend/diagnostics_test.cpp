@@ -29,6 +29,13 @@ TEST_CASE("a report has the place, the line, a hint and the waiting calls") {
       "  at top level, t:2:10\n");
 }
 
+TEST_CASE("a call of map is in a backtrace once, however far along the list it is") {
+  const std::string report = errors_of_slip(
+      "(define (heads l) (cons 0 (map car l)))\n(heads '((1) (2) (3) (4) (5) (6) 7))\n",
+      GENERATE(false, true));
+  CHECK_THAT(report, Catch::EndsWith("^\n  in heads, t:1:27\n  at top level, t:2:1\n"));
+}
+
 TEST_CASE("a learner's slips are explained alike in a file and at the REPL") {
   struct Slip {
     const char* program;
