@@ -24,7 +24,6 @@ MachineOptions tiny_machine(std::uint64_t frames, std::size_t page_size = 256) {
   MachineOptions options;
   options.collector.nursery_size = 4 * kibibyte;
   options.collector.max_heap = 64 * mebibyte;
-  options.memory.remote.layout_version = marking_rules().layout_version();
   for (memory::SpaceOptions& space : options.memory.spaces) {
     space = {.frames = frames, .page_size = page_size, .store = "memory"};
   }
@@ -161,6 +160,66 @@ TEST_CASE("Nodes mark a list and a vector that cross their stripes", "[nodes]") 
   CHECK(statistics.pages_fetched == 0);
   CHECK(statistics.live_bytes ==
         (length + header.length() / 4096) * granule_size + header.size_in_bytes());
+}
+
+// A node store that changes the first number of a list on its way out.
+class NumberChangingStore final : public memory::Store {
+ public:
+  explicit NumberChangingStore(const memory::StoreOptions& options)
+      : nodes_(memory::open_store(options)),
+        page_(options.page_size),
+        target_(young_capacity({}) / options.page_size) {}
+
+  memory::Ticket write(std::span<const memory::PageWrite> pages, memory::Epoch epoch) override {
+    std::vector<memory::PageWrite> sent(pages.begin(), pages.end());
+    for (memory::PageWrite& write : sent) {
+      if (memory::number_of(write.page) != target_) continue;
+      std::copy_n(write.from, page_.size(), page_.begin());
+      page_[1] ^= std::byte{1};
+      write.from = page_.data();
+    }
+    return nodes_->write(sent, epoch);
+  }
+  memory::Ticket read(std::span<const memory::PageRead> pages) override {
+    return nodes_->read(pages);
+  }
+  void drop(memory::PageRange pages, memory::Epoch epoch) override { nodes_->drop(pages, epoch); }
+  bool done(memory::Ticket ticket) override { return nodes_->done(ticket); }
+  void wait(memory::Ticket ticket) override { nodes_->wait(ticket); }
+  memory::MarkingStore* marking() override { return nodes_->marking(); }
+
+ private:
+  std::unique_ptr<memory::Store> nodes_;
+  std::vector<std::byte> page_;
+  std::uint64_t target_;
+};
+
+TEST_CASE("Marks that come from a damaged page are refused", "[nodes]") {
+  const MarkingNodes nodes(1);
+  MachineOptions options = tiny_machine(4);
+  options.collector = {};
+  options.memory[Space::heap].store = nodes.addresses();
+  options.memory[Space::heap].custom_store = [](const memory::StoreOptions& store) {
+    return std::make_unique<NumberChangingStore>(store);
+  };
+  Machine machine(options);
+  grow_list(machine, machine.symbols().add_cell(Value::null()), 1000);
+  CHECK_THROWS_WITH(machine.collector().collect(Extent::full),
+                    Catch::Contains("a collection read pages that are not as they were written"));
+}
+
+TEST_CASE("The far-memory programs print the same with their data on nodes", "[nodes]") {
+  const std::string name = GENERATE("pipeline", "merge-sort", "tree", "word-count", "alignment",
+                                    "matrix", "graph-search", "hash-table");
+  CAPTURE(name);
+  const std::string program = testing::source_path("benchmarks/far/" + name + ".scm");
+  const MarkingNodes nodes(2);
+  const testing::Outcome local = testing::run_mtvm({"run", "--gc", "off", program, "4"});
+  const testing::Outcome far = testing::run_mtvm(
+      {"run", "--memory", "1M", "--nursery", "64K", "--store", nodes.addresses(), program, "4"});
+  CHECK(local.status == 0);
+  CHECK(far.errors.empty());
+  CHECK(far.output == local.output);
 }
 
 TEST_CASE("Scattered survivors leave the heap within three times its live data") {
