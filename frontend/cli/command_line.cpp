@@ -7,6 +7,7 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <cstring>
+#include <filesystem>
 #include <utility>
 
 #include "frontend/cli/config_file.h"
@@ -29,6 +30,20 @@ class HelpFormatter final : public CLI::Formatter {
  private:
   std::string operands_;
 };
+
+// Also of files that do not exist yet. A device or a pipe loses nothing by being shared.
+bool is_same_file(const std::string& output, const std::string& other) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (output == "-") {
+    return false;
+  }
+  if (fs::exists(output, error)) {
+    return fs::is_regular_file(output, error) && fs::equivalent(output, other, error);
+  }
+  return fs::absolute(output, error).lexically_normal() ==
+         fs::absolute(other, error).lexically_normal();
+}
 
 }  // namespace
 
@@ -58,6 +73,26 @@ void CommandLine::flag(std::string names, std::string help, bool& value) {
          [&value](const std::string& text) { value = parse_switch(text); });
 }
 
+void CommandLine::output(std::string names, std::string value_name, std::string help, Take take) {
+  option(std::move(names), std::move(value_name), std::move(help),
+         [take = std::move(take)](const std::string& text) { take(parse_output_path(text)); });
+  options_.back().writes = true;
+}
+
+void CommandLine::check_output(const std::string& path) const {
+  const auto count_in = [&](const std::vector<std::string>& files) {
+    return std::ranges::count_if(files, [&](auto& file) { return is_same_file(path, file); });
+  };
+  auto uses = count_in(config_files_) + (operands_ != nullptr ? count_in(*operands_) : 0);
+  for (const Option& declared : options_) {
+    uses += count_in(declared.files) > 0 ? 1 : 0;
+  }
+  if (uses > 1) {
+    throw UsageError(
+        fmt::format("will not write '{}', which the command also uses for something else", path));
+  }
+}
+
 void CommandLine::operands(std::string usage, std::vector<std::string>& values) {
   operand_usage_ = std::move(usage);
   operands_ = &values;
@@ -68,12 +103,15 @@ void CommandLine::program_operands(std::string usage, std::vector<std::string>& 
   operands_end_options_ = true;
 }
 
-void CommandLine::Option::apply(const std::string& value, const std::string& place) const {
+void CommandLine::Option::apply(const std::string& value, const std::string& place) {
   try {
     if (value.empty() && value_name != "EXPR") {
       throw UsageError(fmt::format("expected {}, got nothing", value_name));
     }
     take(value);
+    if (value_name.starts_with("FILE")) {
+      files.push_back(value);
+    }
   } catch (const std::invalid_argument& error) {
     throw UsageError(fmt::format("{}{}: {}", place, long_name(), error.what()));
   }
@@ -83,7 +121,8 @@ void CommandLine::refuse_unknown(const std::string& name, const std::string& pla
   throw UsageError(fmt::format("{}unknown option {} ('{} --help' lists them)", place, name, name_));
 }
 
-void CommandLine::apply_config_file(const std::string& path) const {
+void CommandLine::apply_config_file(const std::string& path) {
+  config_files_.push_back(path);
   const std::string place = path + ": ";
   const std::vector<Setting> settings = read_settings(path);
   for (const Setting& setting : settings) {
@@ -96,7 +135,7 @@ void CommandLine::apply_config_file(const std::string& path) const {
                                    setting.values.size()));
     }
   }
-  for (const Option& declared : options_) {
+  for (Option& declared : options_) {
     for (const Setting& setting : settings) {
       if (setting.option == declared.long_name()) {
         std::ranges::for_each(setting.values, [&](auto& value) { declared.apply(value, place); });
@@ -146,8 +185,8 @@ void CommandLine::parse() {
     });
   };
   const bool wants_help = is_named("-h,--help");
-  std::vector<std::pair<const Option*, const CLI::Option*>> added;
-  for (const Option& declared : options_) {
+  std::vector<std::pair<Option*, const CLI::Option*>> added;
+  for (Option& declared : options_) {
     if (wants_help || is_named(declared.names)) {
       CLI::Option* parsed = declared.value_name.empty()
                                 ? app.add_flag(declared.names)
@@ -175,6 +214,11 @@ void CommandLine::parse() {
   for (const auto& [declared, parsed] : added) {
     for (const std::string& value : parsed->results()) {
       declared->apply(value, "");
+    }
+  }
+  for (const Option& declared : options_) {
+    if (declared.writes) {
+      std::ranges::for_each(declared.files, [&](auto& path) { check_output(path); });
     }
   }
 }

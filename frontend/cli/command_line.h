@@ -35,6 +35,8 @@ class CommandLine {
   void option(std::string names, std::string value_name, std::string help, Take take);
   void option(std::string names, std::string value_name, std::string help, std::string& value);
   void flag(std::string names, std::string help, bool& value);
+  // An option that names a file to write. `parse` refuses Scheme source, and calls `check_output`.
+  void output(std::string names, std::string value_name, std::string help, Take take);
   // The heading, in the help, of the options that follow.
   void group(std::string heading) { group_ = std::move(heading); }
   void footer(std::string text) { footer_ = std::move(text); }
@@ -52,6 +54,10 @@ class CommandLine {
   // Throws UsageError and HelpShown.
   void parse();
 
+  // Throws UsageError if the file to write is named twice among the operands and the options
+  // that take a FILE. For an operand, call it after `parse`.
+  void check_output(const std::string& path) const;
+
  private:
   struct Option {
     std::string names;
@@ -59,19 +65,22 @@ class CommandLine {
     std::string help;
     std::string group;
     Take take;
+    bool writes = false;
+    std::vector<std::string> files{};  // The values that it took, if they name files.
 
     [[nodiscard]] std::string long_name() const { return names.substr(names.rfind(',') + 1); }
-    void apply(const std::string& value, const std::string& place) const;
+    void apply(const std::string& value, const std::string& place);
   };
 
   void take_operands(const std::vector<std::string>& left_over) const;
-  void apply_config_file(const std::string& path) const;
+  void apply_config_file(const std::string& path);
   [[noreturn]] void refuse_unknown(const std::string& name, const std::string& place) const;
 
   std::string name_;
   std::string summary_;
   std::vector<std::string> words_;
   std::vector<Option> options_;
+  std::vector<std::string> config_files_;
   std::string group_ = "Options";
   std::string footer_;
   std::string operand_usage_;

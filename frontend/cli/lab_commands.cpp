@@ -21,7 +21,7 @@ void add_inquiry_options(CommandLine& line, lab::InquiryOptions& options) {
     return [&list](const std::string& text) { list += (list.empty() ? "" : ",") + text; };
   };
   const auto output_path = [](std::string& path) {
-    return [&path](const std::string& text) { path = parse_output_path(text); };
+    return [&path](const std::string& text) { path = text; };
   };
   line.group("The question");
   line.option("--policy", "P,...", "Policies, or 'all' (default fifo,dll-lru,clock,opt)",
@@ -39,11 +39,11 @@ void add_inquiry_options(CommandLine& line, lab::InquiryOptions& options) {
   line.flag("--details", "Every count, and not only a grid of faults", options.details);
   line.flag("--csv", "Print CSV", options.csv);
   line.flag("--json", "Print JSON", options.json);
-  line.option("--plot", "FILE", "Draw faults against frames, beside OPT (.svg or .png)",
+  line.output("--plot", "FILE", "Draw faults against frames, beside OPT (.svg or .png)",
               output_path(options.plot));
-  line.option("--plot-pages", "FILE", "Draw the pages touched over time",
+  line.output("--plot-pages", "FILE", "Draw the pages touched over time",
               output_path(options.plot_pages));
-  line.option("--report", "FILE.html", "Write one page with the plots and tables",
+  line.output("--report", "FILE.html", "Write one page with the plots and tables",
               output_path(options.report));
   add_cost_options(
       line, [&options]() -> auto& { return options.costs; });
@@ -171,6 +171,7 @@ int convert_command(CommandLine& line) {
   if (operands.size() != (trace.references ? 1 : 2) || format.empty()) {
     throw UsageError("convert needs TRACE (or --refs), OUT and --to FORMAT");
   }
+  line.check_output(operands.back());
   trace.path = trace.references ? "" : operands.front();
   return refusing_bad_files([&] {
     lab::convert_trace(trace, parse_output_path(operands.back()), format);

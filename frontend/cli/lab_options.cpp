@@ -73,11 +73,10 @@ void add_cost_options(CommandLine& line, const std::function<lab::CostModel&()>&
 
 // The profile comes last, since naming its procedures touches pages.
 void add_lab_options(CommandLine& line, RunOptions& options) {
-  line.option(
-      "--trace", "FILE", "Record every space's reference string, for 'mtvm replay'",
-      [&](const std::string& text) {
-        options.extensions.push_back(std::make_shared<TraceExtension>(parse_output_path(text)));
-      });
+  line.output("--trace", "FILE", "Record every space's reference string, for 'mtvm replay'",
+              [&](const std::string& text) {
+                options.extensions.push_back(std::make_shared<TraceExtension>(text));
+              });
   add_cost_options(
       line, [&options, model = std::make_shared<CostExtension>() ]() -> auto& {
         std::erase(options.extensions, model);

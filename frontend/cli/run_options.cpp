@@ -130,8 +130,8 @@ void add_run_options(CommandLine& line, RunOptions& options) {
 
   line.group("Observation");
   line.flag("--stats", "Print the counters when the run ends", options.stats);
-  line.option("--stats-json", "FILE", "Write them as JSON",
-              [&](const std::string& text) { options.stats_json = parse_output_path(text); });
+  line.output("--stats-json", "FILE", "Write them as JSON",
+              [&](const std::string& text) { options.stats_json = text; });
   add_lab_options(line, options);
 }
 

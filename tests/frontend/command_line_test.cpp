@@ -127,6 +127,25 @@ TEST_CASE("wrong usage gives one message and status 2") {
   CHECK(directory.empty());
 }
 
+TEST_CASE("an output never replaces a file that the command also uses") {
+  const Words words = GENERATE(values<Words>({
+      {"run", "--trace", "kept", "kept"},
+      {"run", "--stats-json", "./kept", "-e", "1", "kept"},
+      {"run", "--secret-file", "kept", "--stats-json", "kept", "-e", "1"},
+      {"run", "--config", "empty.toml", "--trace", "empty.toml", "-e", "1"},
+      {"run", "--trace", "new", "--stats-json", "./new", "-e", "1"},
+      {"replay", "kept", "--plot", "new.svg", "--plot-pages", "new.svg"},
+      {"convert", "kept", "./kept", "--to", "csv"},
+  }));
+  CAPTURE(words);
+  const TemporaryDirectory directory;
+  directory.write("kept", "1\n");
+  directory.write("empty.toml", "");
+  check_one_message(run_mtvm(words, {.directory = directory.path()}), 2, "will not write");
+  CHECK(directory.read("kept") == "1\n");
+  CHECK(run_mtvm({"--trace", "/dev/null", "--stats-json", "/dev/null", "-e", "1"}).status == 0);
+}
+
 TEST_CASE("an option for one space wins over the general one, in any order") {
   const auto spaces =
       statistics_of({"--heap-frames", "7", "--frames", "3", "--policy", "LRU", "--code-policy",
