@@ -16,8 +16,12 @@ std::string lower_case(std::string_view text) {
 }
 
 bool is_heading(std::string_view line) {
+  // How spreadsheets and data frames write a value that is missing.
+  constexpr std::array<std::string_view, 8> missing{"#n/a", "n/a",  "na",  "nan",
+                                                    "null", "none", "inf", "infinity"};
   std::string_view word = take_word(line);
-  if (word.find_first_of("0123456789+-.") == 0 || word == "#N/A" ||
+  if (word.find_first_of("0123456789+-.") == 0 ||
+      std::ranges::count(missing, lower_case(word)) > 0 ||
       (word.starts_with('#') && word.ends_with('!'))) {
     return false;
   }

@@ -76,6 +76,16 @@ bool split_row(std::string_view line, char delimiter, Fields& fields) {
 
 bool is_empty_row(std::string_view line) { return take_word(line).empty(); }
 
+// Under the header of a lone column of pages, even words are data, and so an error. Skipping them
+// as one more title would drop a reference in silence.
+bool is_under_lone_header(std::string_view line, std::string_view previous) {
+  const Fields header{take_word(previous)};
+  Fields words;
+  split_row(line, ' ', words);
+  return find_column(header, page_columns) && is_empty_row(previous) && delimiter_of(line) == ' ' &&
+         !find_column(words, page_columns);
+}
+
 [[noreturn]] void fail_on_page(const Lines& lines, std::string_view word, bool hexadecimal) {
   lines.fail(word, !hexadecimal && parse_unsigned(word, true)
                        ? "is not a decimal number; for hexadecimal, write 0x or give --hex"
@@ -89,16 +99,21 @@ class PagesReader final : public TextReader {
     if (options.page_size != 0) {
       use_addresses(options.page_size);
     }
-    bool headed = false;
-    for (rest_ = lines_.next(true); !rest_.empty() && (is_heading(rest_) || is_empty_row(rest_));
-         rest_ = lines_.next(true)) {
-      headed = true;
+    std::string header;
+    for (rest_ = lines_.next(true); !rest_.empty(); rest_ = lines_.next(true)) {
+      if (is_empty_row(rest_)) {
+        continue;
+      }
+      if (!is_heading(rest_) || is_under_lone_header(rest_, header)) {
+        break;
+      }
+      header = rest_;
     }
     first_line_ = lines_.number();
     std::string_view words = rest_;
     take_word(words);
     several_a_line_ = !is_empty_row(words);
-    may_wrap_ = !options.format.empty() && !headed;
+    may_wrap_ = !options.format.empty() && header.empty();
   }
 
  private:
@@ -146,7 +161,8 @@ class CsvReader final : public TextReader {
     std::string header;  // The last line before the data.
     for (row_ = lines_.next(); !row_.empty(); row_ = lines_.next()) {
       if (!is_empty_row(row_)) {
-        if (is_data(position ? *position - 1 : find_page_column(header, options))) {
+        if (is_data(position ? *position - 1 : find_page_column(header, options)) ||
+            is_under_lone_header(row_, header)) {
           break;
         }
         header = row_;

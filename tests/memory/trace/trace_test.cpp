@@ -146,6 +146,7 @@ TEST_CASE("options settle what a text trace leaves open") {
   CHECK(pages_of("a,Sector No\n1,2\n3,4\n", {.column = "sector_no"}) == Numbers{2, 4});
   CHECK(pages_of("ff\n10\n", {.hexadecimal = true}) == Numbers{255, 16});
   CHECK(pages_of("0\n255\n256\n", {.page_size = 256}) == Numbers{0, 1});
+  CHECK(pages_of("Pages\ntime page\n1 7\n") == Numbers{7});
   CHECK(pages_of("address\n4095\n4096\n") == Numbers{0, 1});
 }
 
@@ -154,6 +155,11 @@ TEST_CASE("a doubtful text trace gets a message that names the line") {
       {"1\n2\nx\n", "line 3: 'x'"},
       {"1\n\n-2\n", "line 3: '-2'"},
       {"1\n#N/A\n", "line 2: '#N/A'"},
+      {"NaN\n1\n", "line 1: 'NaN'"},
+      {"page\nn/a\n1\n", "line 2: 'n/a'"},
+      {"page\nabout 7\n1\n", "line 2: 'about'"},
+      {"address\nunknown\n1\n", "line 2: 'unknown'"},
+      {"page,op\nnull,r\n1,w\n", "line 2: 'null'"},
       {"1\n2.000\n", "line 2: '2.000'"},
       {"1\n2.5\n", "line 2: '2.5'"},
       {"1\n1,234\n", "line 2: '1,234'"},
