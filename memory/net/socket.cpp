@@ -107,6 +107,9 @@ std::vector<SocketAddress> resolve(const Endpoint& endpoint) {
 }
 
 FileDescriptor connect_to(const Endpoint& endpoint, const Deadline& deadline) {
+  if (endpoint.is_unix()) {
+    return connect_to_address(unix_address(endpoint.path), deadline);
+  }
   // getaddrinfo has no timeout and cannot be cancelled, so a slow one is left to finish alone.
   std::packaged_task look_up([endpoint] { return resolve(endpoint); });
   std::future<std::vector<SocketAddress>> found = look_up.get_future();
