@@ -9,6 +9,7 @@ import contextlib
 import csv
 import json
 import os
+import signal
 import socket
 import statistics
 import subprocess
@@ -265,6 +266,7 @@ def parse_options():
 
 
 def main():
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the nodes are stopped.
     options = parse_options()
     options.mtvm = find_mtvm(options)
     print(f"{describe_machine()}. Wall time, best of {options.repeat}.")
