@@ -46,9 +46,11 @@ TEST_CASE("The examples print what they promise") {
   check_promised_outputs("examples", {"--distributed", "--frames", "16"});
 }
 
+#ifndef MTVM_SANITIZED  // They take too long with the evaluator unoptimised.
 TEST_CASE("The benchmark programs print what they promise") {
   CHECK(check_promised_outputs("benchmarks/programs", {}) >= 26);
 }
+#endif
 
 TEST_CASE("The held-out programs print what they promise", "[.full]") {
   CHECK(check_promised_outputs("benchmarks/held-out", {}) >= 15);
