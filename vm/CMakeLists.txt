@@ -10,5 +10,11 @@ set_source_files_properties(characters.cpp text.cpp PROPERTIES
 set_source_files_properties(evaluator/plain.cpp evaluator/observed.cpp PROPERTIES COMPILE_OPTIONS
   "$<$<CXX_COMPILER_ID:GNU>:-fno-gcse;-fno-tree-pre;-fno-crossjumping;-fno-tree-tail-merge>")
 
+# Instrumented, it would take too long to compile as one function, so `gnu::flatten` is made harmless.
+if(MTVM_SANITIZE OR MTVM_FUZZ)
+  set_property(SOURCE evaluator/plain.cpp evaluator/observed.cpp APPEND PROPERTY COMPILE_OPTIONS
+    -O0 -Dflatten=hot)
+endif()
+
 # Sorting the opcodes at compile time takes more steps than Clang allows by default.
 target_compile_options(mtvm_vm PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fconstexpr-steps=20000000>)

@@ -52,8 +52,10 @@ std::string recursion_program(std::uint64_t count) {
 void check_within_promise(const std::string& program, std::uint64_t count, std::uint64_t budget) {
   const Outcome outcome = run_mtvm({"--memory", std::to_string(budget), "-e", program});
   CHECK(outcome.output == std::to_string(count * (count + 1) / 2));
+#ifndef MTVM_SANITIZED  // Sanitizers use memory of their own.
   const std::uint64_t data = 16 * count;
   CHECK(outcome.peak_rss_bytes < budget + (24 << 20) + data / 4096 * 48 + data / 40);
+#endif
 }
 
 TEST_CASE("sizes") {

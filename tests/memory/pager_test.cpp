@@ -184,7 +184,7 @@ struct EventLog : PageListener {
   std::uint64_t faults = 0;
 };
 
-std::uint64_t resident_set_bytes() {
+[[maybe_unused]] std::uint64_t resident_set_bytes() {
   std::uint64_t pages = 0;
   std::ifstream("/proc/self/statm") >> pages >> pages;
   return pages * static_cast<std::uint64_t>(getpagesize());
@@ -512,6 +512,7 @@ TEST_CASE("a space loses no frame while another is being used") {
   CHECK(rig.memory.space(Space::stack).peek(PageId{999}) == word);
 }
 
+#ifndef MTVM_SANITIZED  // Sanitizers keep their records of returned memory.
 TEST_CASE("shrinking returns memory to the system") {
   MemoryOptions options;
   options[Space::heap].page_size = GENERATE(256, 4096);
@@ -524,6 +525,7 @@ TEST_CASE("shrinking returns memory to the system") {
   rig.memory.set_frames(Space::heap, 16);
   CHECK(resident_set_bytes() + 20 * one_mebibyte < before);
 }
+#endif
 
 }  // namespace
 }  // namespace mtvm::memory

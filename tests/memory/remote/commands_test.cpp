@@ -136,7 +136,7 @@ TEST_CASE("50 runs share a node, whose memory then goes back") {
   }
   CHECK(eventually([&] { return status_of(node.address()).used_bytes == 0; }));
   CHECK(status_of(node.address()).marks_begun >= 100);
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)  // They keep freed memory.
+#ifndef MTVM_SANITIZED  // Sanitizers keep freed memory.
   CHECK(eventually([&] { return anonymous_kibibytes(node.process().id()) < before + 1024; }));
 #endif
 }
