@@ -10,9 +10,15 @@
       (do ((form (read) (read)) (forms '() (cons form forms)))
           ((eof-object? form) (reverse forms))))))
 
+;; A program's own macros count too, if their names say so.
+(define (defining-keyword? head)
+  (and (symbol? head)
+       (let ((name (symbol->string head)))
+         (and (>= (string-length name) 6) (string=? (substring name 0 6) "define")))))
+
 ;; A body's definitions must come before its expressions, so each expression becomes a definition.
 (define (as-definition form)
-  (if (and (pair? form) (memq (car form) '(define define-syntax define-record-type define-values)))
+  (if (and (pair? form) (defining-keyword? (car form)))
       form
       `(define ,(gensym) (begin ,form #f))))
 

@@ -93,11 +93,13 @@ class Bench:
         # Addresses must fit 64 bits, so din and lackey get each id's high bits as their page.
         narrow = self.directory / "narrow.mtvm"
         pages = self.directory / "ids.txt"
+        high_bits = self.directory / "high-bits.txt"
         convert = [self.options.mtvm, "convert", "--to"]
         subprocess.run([*convert, "pages", self.trace, pages], check=True)
-        subprocess.run([*convert, "csv", pages, pages, "--page-size", "8M"], check=True)
-        subprocess.run([*convert, "mtvm", pages, narrow], check=True)
+        subprocess.run([*convert, "csv", pages, high_bits, "--page-size", "8M"], check=True)
+        subprocess.run([*convert, "mtvm", high_bits, narrow], check=True)
         pages.unlink()
+        high_bits.unlink()
         for name, ending in [("oracle-general", "oracleGeneral.zst"), ("mtvm", "mtvm"),
                              ("pages", "txt"), ("csv", "csv"), ("din", "din"),
                              ("lackey", "lackey")]:
