@@ -6,7 +6,9 @@ add_library(test_support OBJECT main.cpp ${sources})
 mtvm_group_by_folder(test_support ${sources})
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_options(test_support PUBLIC -O0)  # Catch2's macros are slow to optimise.
-target_compile_definitions(test_support PUBLIC $<$<BOOL:${MTVM_SANITIZE}>:MTVM_SANITIZED>)
+if(MTVM_SANITIZE)
+  target_compile_definitions(test_support PUBLIC MTVM_SANITIZED)
+endif()
 set_source_files_properties(support/process.cpp PROPERTIES COMPILE_DEFINITIONS
   "MTVM_PROGRAM=\"${PROJECT_BINARY_DIR}/mtvm\";MTVM_SOURCE=\"${PROJECT_SOURCE_DIR}\"")
 
