@@ -24,12 +24,14 @@ class ChaosRun {
     // Below what the workload moves even without replicas.
     constexpr std::uint64_t traffic = 8 << 20;
     replicas_ = seed % 4 == 3 ? 1 : 2;
+    bool loses_a_node = false;
     for (unsigned count = seed % 5 == 4 ? 2 + random_() % 3 : 1; count > 0; --count) {
       const auto fault = static_cast<Fault>((plan_.empty() ? seed : random_()) % fault_kinds);
       plan_.emplace(random_() % (random_() % 8 == 0 ? 1000 : traffic), fault);
       is_slow_ = is_slow_ || fault == Fault::freeze || fault == Fault::swallow;
-      loses_a_node_ = loses_a_node_ || fault <= Fault::restart;
+      loses_a_node = loses_a_node || fault <= Fault::restart;
     }
+    must_finish_ = !loses_a_node || (replicas_ == 2 && plan_.size() == 1);
     if (seed % 3 == 0) {
       options_ = {"--secret-file", directory_.write("secret", "sixteen or more bytes")};
     }
@@ -40,13 +42,12 @@ class ChaosRun {
   }
 
   void check() {
-    const bool must_finish = !loses_a_node_ || (replicas_ == 2 && plan_.size() == 1);
     options_.insert(options_.end(),
                     {"--store", list_of(proxies_), "--replicas", std::to_string(replicas_),
                      "--timeout", is_slow_ ? "2" : "30"});
     const Outcome outcome = Process(workload_command(options_)).wait();
     INFO(outcome.errors);
-    if (outcome.status == 0 || must_finish) {
+    if (outcome.status == 0 || must_finish_) {
       CHECK(outcome.status == 0);
       CHECK(outcome.output == workload_answer);
     } else {
@@ -83,7 +84,7 @@ class ChaosRun {
   std::mt19937 random_;
   unsigned replicas_;
   bool is_slow_ = false;
-  bool loses_a_node_ = false;
+  bool must_finish_ = false;
   TemporaryDirectory directory_;
   std::vector<std::string> options_;
   std::mutex mutex_;
