@@ -1,12 +1,12 @@
 #include "embed/bridge.h"
 
 #include "embed/paging.h"
-#include "frontend/diagnostics.h"
-#include "vm/error_object.h"
+#include "frontend/diagnostics/report.h"
+#include "vm/data/error_object.h"
+#include "vm/data/lists.h"
+#include "vm/data/text.h"
 #include "vm/io/console.h"
-#include "vm/lists.h"
 #include "vm/numbers/tower.h"
-#include "vm/text.h"
 
 namespace mtvm::embed {
 namespace {

@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "frontend/session.h"
+#include "frontend/session/session.h"
 #include "mtvm/value.h"
 
 namespace mtvm::embed {

@@ -13,6 +13,6 @@ file(GLOB library_files CONFIGURE_DEPENDS library/*.scm)
 add_custom_command(
   OUTPUT embedded_files.cpp
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/library -DOUTPUT=embedded_files.cpp
-          -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_library.cmake
-  DEPENDS embed_library.cmake ${library_files})
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/library/embed.cmake
+  DEPENDS library/embed.cmake ${library_files})
 target_sources(mtvm_frontend PRIVATE embedded_files.cpp)

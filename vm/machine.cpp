@@ -3,11 +3,11 @@
 #include <atomic>
 
 #include "memory/paged_memory.h"
-#include "vm/code_space.h"
 #include "vm/gc/collector.h"
 #include "vm/gc/marking_rules.h"
 #include "vm/machine_options.h"
-#include "vm/stack.h"
+#include "vm/spaces/code_space.h"
+#include "vm/spaces/stack.h"
 
 namespace mtvm::vm {
 

@@ -7,8 +7,8 @@
 
 #include "vm/attention.h"
 #include "vm/error.h"
-#include "vm/heap.h"
-#include "vm/symbol_space.h"
+#include "vm/spaces/heap.h"
+#include "vm/spaces/symbol_space.h"
 
 namespace mtvm::memory {
 class PagedMemory;

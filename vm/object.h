@@ -33,7 +33,7 @@ enum class Traced : std::uint8_t { none, first_cell, all };
   X(complex, "number", 8, all)           /* real part, imaginary part */                       \
   X(box, "box", 8, all)                  /* a variable that is assigned */                     \
   X(values, "multiple values", 8, all)   /* any number of results but one */                   \
-  X(frame, "continuation frame", 8, all) /* see vm/stack.h */                                  \
+  X(frame, "continuation frame", 8, all) /* see vm/spaces/stack.h */                           \
   X(error, "error object", 8, all)       /* see vm/error.h */                                  \
   X(port, "port", 8, all)                                                                      \
   X(hash_table, "hash table", 8, all)                                                          \

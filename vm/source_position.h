@@ -8,7 +8,7 @@ namespace mtvm::vm {
 // and column; the machine only keeps them beside the code.
 enum class SourcePosition : std::uint32_t { unknown = 0 };
 
-// Stands for an Origin (vm/code_space.h).
+// Stands for an Origin (vm/spaces/code_space.h).
 enum class OriginId : std::uint32_t { none = 0 };
 
 }  // namespace mtvm::vm

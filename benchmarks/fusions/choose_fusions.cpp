@@ -13,11 +13,11 @@
 #include <set>
 #include <unordered_map>
 
-#include "frontend/session.h"
+#include "frontend/session/session.h"
 #include "vm/bytecode/opcode.h"
-#include "vm/code_space.h"
 #include "vm/evaluator/slow_paths.h"
 #include "vm/io/console.h"
+#include "vm/spaces/code_space.h"
 
 namespace {
 

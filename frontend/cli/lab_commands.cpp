@@ -8,8 +8,8 @@
 #include "frontend/cli/values.h"
 #include "frontend/lab/sweep.h"
 #include "frontend/lab/trace_commands.h"
-#include "vm/code_space.h"
 #include "vm/io/console.h"
+#include "vm/spaces/code_space.h"
 
 namespace mtvm::frontend {
 

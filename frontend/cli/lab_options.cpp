@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "frontend/cli/values.h"
+#include "frontend/diagnostics/outcome.h"
 #include "frontend/lab/profile.h"
-#include "frontend/outcome.h"
 #include "memory/paged_memory.h"
 #include "memory/trace/recorder.h"
 

@@ -7,10 +7,10 @@
 #include <exception>
 #include <fstream>
 
-#include "frontend/interrupt_handler.h"
-#include "frontend/outcome.h"
+#include "frontend/diagnostics/outcome.h"
 #include "frontend/repl/repl.h"
-#include "frontend/statistics.h"
+#include "frontend/session/interrupt_handler.h"
+#include "frontend/session/statistics.h"
 #include "memory/paged_memory.h"
 #include "vm/io/console.h"
 

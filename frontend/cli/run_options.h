@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "frontend/cli/command_line.h"
-#include "frontend/session.h"
+#include "frontend/session/session.h"
 
 namespace mtvm::frontend {
 

@@ -9,7 +9,7 @@
 #include "frontend/compiler/simplify.h"
 #include "frontend/compiler/statements.h"
 #include "vm/evaluator/slow_paths.h"
-#include "vm/stack.h"
+#include "vm/spaces/stack.h"
 
 namespace mtvm::frontend {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "vm/stack.h"
+#include "vm/spaces/stack.h"
 
 namespace mtvm::frontend {
 

@@ -2,7 +2,7 @@
 #include <limits>
 
 #include "frontend/compiler/flow.h"
-#include "vm/stack.h"
+#include "vm/spaces/stack.h"
 
 namespace mtvm::frontend {
 

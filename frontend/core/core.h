@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "vm/source_position.h"
-#include "vm/symbol_space.h"
+#include "vm/spaces/symbol_space.h"
 
 namespace mtvm::vm {
 struct Primitive;

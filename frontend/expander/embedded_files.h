@@ -10,7 +10,7 @@ struct EmbeddedFile {
   std::string_view text;
 };
 
-// The files of frontend/library/. The build defines this (frontend/embed_library.cmake).
+// The files of frontend/library/. The build defines this (frontend/library/embed.cmake).
 std::span<const EmbeddedFile> embedded_files();
 
 }  // namespace mtvm::frontend

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "frontend/expander/libraries.h"
-#include "vm/text.h"
+#include "vm/data/text.h"
 
 namespace mtvm::frontend {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "frontend/expander/syntax_rules.h"
 #include "frontend/expander/translator.h"
-#include "vm/equivalence.h"
+#include "vm/data/equivalence.h"
 
 namespace mtvm::frontend {
 namespace {

@@ -11,7 +11,7 @@
 #include "frontend/expander/keywords.h"
 #include "frontend/expander/records.h"
 #include "frontend/expander/syntax_rules.h"
-#include "frontend/primitives.h"
+#include "frontend/primitives/all_tables.h"
 
 namespace mtvm::frontend {
 namespace {

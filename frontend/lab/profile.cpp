@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "frontend/lab/table.h"
-#include "vm/code_space.h"
+#include "vm/spaces/code_space.h"
 
 namespace mtvm::frontend::lab {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <unordered_map>
 
-#include "frontend/session.h"
+#include "frontend/session/session.h"
 #include "memory/listener.h"
 
 namespace mtvm::frontend::lab {

@@ -9,8 +9,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "frontend/diagnostics.h"
-#include "frontend/session.h"
+#include "frontend/diagnostics/report.h"
+#include "frontend/session/session.h"
 #include "memory/trace/text.h"
 #include "policies/frame_list.h"
 #include "policies/frame_table.h"

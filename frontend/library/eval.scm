@@ -1,4 +1,4 @@
-;;; eval, load and environments. frontend/expander/eval.cpp has the primitives.
+;;; eval, load and environments. frontend/primitives/eval.cpp has the primitives.
 
 (export (scheme eval) eval environment)
 (export (scheme load) load)

@@ -1,4 +1,4 @@
-;;; SRFI 69, over vm/hash_table.h.
+;;; SRFI 69, over vm/data/hash_table.h.
 ;;;
 ;;; The primitives search tables that compare with eq?, eqv?, equal? or string=?. Given a table with
 ;;; any other equivalence, they return the table itself, and the search is done here.

@@ -8,8 +8,8 @@
 #include <charconv>
 #include <optional>
 
+#include "vm/data/text.h"
 #include "vm/numbers/number.h"
-#include "vm/text.h"
 
 namespace mtvm::frontend {
 namespace {

@@ -22,7 +22,7 @@
 #include <vector>
 
 #include "frontend/reader/lexer.h"
-#include "vm/heap.h"
+#include "vm/spaces/heap.h"
 
 namespace mtvm::frontend {
 

@@ -10,7 +10,7 @@
 
 #include "frontend/core/core.h"
 #include "vm/source_position.h"
-#include "vm/symbol_space.h"
+#include "vm/spaces/symbol_space.h"
 
 namespace mtvm::frontend {
 

@@ -12,7 +12,7 @@
 
 #include <readline/tilde.h>
 
-#include "frontend/outcome.h"
+#include "frontend/diagnostics/outcome.h"
 #include "frontend/repl/entry_scanner.h"
 #include "frontend/repl/space_commands.h"
 #include "memory/paged_memory.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "frontend/outcome.h"
+#include "frontend/diagnostics/outcome.h"
 #include "frontend/repl/entry_scanner.h"
 #include "vm/io/file_table.h"
 

@@ -9,7 +9,7 @@
 #include <string>
 
 #include "frontend/repl/line_editor.h"
-#include "frontend/session.h"
+#include "frontend/session/session.h"
 
 namespace mtvm::vm {
 class InputFile;

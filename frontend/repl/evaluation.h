@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "frontend/session.h"
-#include "frontend/statistics.h"
+#include "frontend/session/session.h"
+#include "frontend/session/statistics.h"
 
 namespace mtvm::frontend {
 

@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "frontend/cli/run.h"
-#include "frontend/interrupt_handler.h"
-#include "frontend/outcome.h"
+#include "frontend/diagnostics/outcome.h"
 #include "frontend/repl/commands.h"
+#include "frontend/session/interrupt_handler.h"
 #include "memory/store/store.h"
 #include "vm/io/console.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/session.h"
+#include "frontend/session/session.h"
 
 namespace mtvm::frontend {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "frontend/statistics.h"
+#include "frontend/session/statistics.h"
 
 namespace mtvm::memory {
 class PagedMemory;

@@ -1,6 +1,6 @@
 #include <catch2/catch.hpp>
 
-#include "frontend/session.h"
+#include "frontend/session/session.h"
 #include "memory/paged_memory.h"
 #include "tests/support/process.h"
 #include "vm/io/console.h"

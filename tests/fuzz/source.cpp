@@ -1,6 +1,6 @@
 // The reader and the expander on any text. Nothing is run.
 
-#include "frontend/session.h"
+#include "frontend/session/session.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace mtvm;

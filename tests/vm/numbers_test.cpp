@@ -2,12 +2,12 @@
 
 #include <catch2/catch.hpp>
 
+#include "vm/data/text.h"
 #include "vm/machine.h"
 #include "vm/machine_options.h"
 #include "vm/numbers/arithmetic.h"
 #include "vm/numbers/elementary.h"
 #include "vm/numbers/number.h"
-#include "vm/text.h"
 
 namespace mtvm::vm {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "vm/code_space.h"
+#include "vm/spaces/code_space.h"
 
 namespace mtvm::vm {
 

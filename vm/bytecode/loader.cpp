@@ -5,7 +5,7 @@
 #include <unordered_set>
 
 #include "vm/error.h"
-#include "vm/stack.h"
+#include "vm/spaces/stack.h"
 
 // A procedure that fits in a page is never split. A larger one is cut into pieces, each of which
 // ends in a FarJump to the next and one for each label outside it that its branches name.

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "vm/bytecode/operation.h"
-#include "vm/code_space.h"
+#include "vm/spaces/code_space.h"
 
 namespace mtvm::vm {
 

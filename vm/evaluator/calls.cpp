@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "vm/code_space.h"
 #include "vm/evaluator/slow_paths.h"
-#include "vm/stack.h"
+#include "vm/spaces/code_space.h"
+#include "vm/spaces/stack.h"
 
 namespace mtvm::vm {
 

@@ -9,12 +9,12 @@
 #include <utility>
 
 #include "vm/bytecode/opcode.h"
-#include "vm/code_space.h"
-#include "vm/equivalence.h"
+#include "vm/data/equivalence.h"
 #include "vm/evaluator/registers.h"
 #include "vm/machine.h"
 #include "vm/primitives/primitive.h"
-#include "vm/stack.h"
+#include "vm/spaces/code_space.h"
+#include "vm/spaces/stack.h"
 
 namespace mtvm::vm {
 

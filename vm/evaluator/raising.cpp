@@ -5,10 +5,10 @@
 #include <limits>
 #include <map>
 
-#include "vm/code_space.h"
-#include "vm/error_object.h"
+#include "vm/data/error_object.h"
 #include "vm/evaluator/slow_paths.h"
-#include "vm/stack.h"
+#include "vm/spaces/code_space.h"
+#include "vm/spaces/stack.h"
 
 namespace mtvm::vm {
 namespace {

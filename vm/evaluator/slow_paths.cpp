@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "vm/code_space.h"
 #include "vm/gc/collector.h"
-#include "vm/stack.h"
+#include "vm/spaces/code_space.h"
+#include "vm/spaces/stack.h"
 
 namespace mtvm::vm {
 

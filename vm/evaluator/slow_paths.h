@@ -13,7 +13,7 @@
 #include "vm/evaluator/registers.h"
 #include "vm/machine.h"
 #include "vm/primitives/primitive.h"
-#include "vm/stack.h"
+#include "vm/spaces/stack.h"
 
 namespace mtvm::vm {
 

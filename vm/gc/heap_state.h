@@ -1,6 +1,7 @@
 #pragma once
 
-// What the heap shares with the collector. It is kept out of vm/heap.h, which everything includes.
+// What the heap shares with the collector. It is kept out of vm/spaces/heap.h, which everything
+// includes.
 
 #include <cstdint>
 #include <functional>
@@ -8,7 +9,7 @@
 #include "vm/gc/old_space.h"
 #include "vm/gc/options.h"
 #include "vm/gc/remembered_set.h"
-#include "vm/heap.h"
+#include "vm/spaces/heap.h"
 
 namespace mtvm::vm {
 

@@ -14,7 +14,7 @@
 #include "vm/gc/cell_search.h"
 #include "vm/gc/heap_state.h"
 #include "vm/machine.h"
-#include "vm/stack.h"
+#include "vm/spaces/stack.h"
 
 namespace mtvm::vm {
 namespace {

@@ -6,7 +6,7 @@
 #include "memory/paged_memory.h"
 #include "vm/gc/marking_rules.h"
 #include "vm/machine.h"
-#include "vm/stack.h"
+#include "vm/spaces/stack.h"
 
 namespace mtvm::vm {
 

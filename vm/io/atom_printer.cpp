@@ -8,11 +8,11 @@
 #include <array>
 #include <charconv>
 
-#include "vm/code_space.h"
+#include "vm/data/text.h"
 #include "vm/io/port.h"
 #include "vm/machine.h"
 #include "vm/numbers/number.h"
-#include "vm/text.h"
+#include "vm/spaces/code_space.h"
 
 namespace mtvm::vm {
 namespace {

@@ -1,7 +1,7 @@
 #include "vm/io/heap_buffer.h"
 
-#include "vm/scratch.h"
-#include "vm/text.h"
+#include "vm/data/text.h"
+#include "vm/data/work_lists.h"
 
 namespace mtvm::vm {
 

@@ -1,6 +1,6 @@
 #include "vm/io/labels.h"
 
-#include "vm/lists.h"
+#include "vm/data/lists.h"
 
 namespace mtvm::vm {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "vm/scratch.h"
+#include "vm/data/work_lists.h"
 #include "vm/value.h"
 
 namespace mtvm::vm {

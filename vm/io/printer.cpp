@@ -2,10 +2,10 @@
 
 #include <array>
 
+#include "vm/data/lists.h"
 #include "vm/io/atom_printer.h"
 #include "vm/io/labels.h"
 #include "vm/io/port.h"
-#include "vm/lists.h"
 
 namespace mtvm::vm {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "vm/data/text.h"
 #include "vm/io/source.h"
-#include "vm/text.h"
 
 namespace mtvm::vm {
 

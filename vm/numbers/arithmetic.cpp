@@ -7,7 +7,7 @@
 #include "vm/numbers/inexact_complex.h"
 #include "vm/numbers/scratch.h"
 #include "vm/numbers/tower.h"
-#include "vm/spans.h"
+#include "vm/spaces/spans.h"
 
 namespace mtvm::vm::numbers {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <compare>
 
-#include "vm/heap.h"
+#include "vm/spaces/heap.h"
 
 namespace mtvm::vm::numbers {
 

@@ -3,7 +3,7 @@
 // Powers, roots, logarithms and trigonometry. A result is complex when it has to be, and exact when
 // the arguments are and it is simple to find: (sqrt 1/4), (expt 8 1/3), (cos 0).
 
-#include "vm/heap.h"
+#include "vm/spaces/heap.h"
 
 namespace mtvm::vm::numbers {
 

@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "vm/heap.h"
+#include "vm/spaces/heap.h"
 
 namespace mtvm::vm::numbers {
 

@@ -3,7 +3,7 @@
 #include <xxhash.h>
 
 #include "vm/numbers/tower.h"
-#include "vm/spans.h"
+#include "vm/spaces/spans.h"
 
 namespace mtvm::vm {
 

@@ -11,7 +11,7 @@
 #include <string>
 #include <string_view>
 
-#include "vm/heap.h"
+#include "vm/spaces/heap.h"
 
 namespace mtvm::vm {
 

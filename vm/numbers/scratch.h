@@ -11,7 +11,7 @@
 #include <optional>
 #include <utility>
 
-#include "vm/heap.h"
+#include "vm/spaces/heap.h"
 
 namespace mtvm::vm::numbers {
 

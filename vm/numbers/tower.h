@@ -10,8 +10,8 @@
 #include <span>
 
 #include "vm/error.h"
-#include "vm/heap.h"
 #include "vm/numbers/number.h"
+#include "vm/spaces/heap.h"
 
 namespace mtvm::vm::numbers {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "vm/lists.h"
+#include "vm/data/lists.h"
 
 namespace mtvm::vm {
 

@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <string>
 
+#include "vm/data/text.h"
 #include "vm/machine.h"
 #include "vm/primitives/primitive.h"
-#include "vm/text.h"
 
 namespace mtvm::vm {
 

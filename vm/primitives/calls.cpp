@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "vm/code_space.h"
 #include "vm/evaluator/slow_paths.h"
 #include "vm/machine.h"
 #include "vm/primitives/arguments.h"
 #include "vm/primitives/primitive.h"
-#include "vm/stack.h"
+#include "vm/spaces/code_space.h"
+#include "vm/spaces/stack.h"
 
 namespace mtvm::vm {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "vm/code_space.h"
-#include "vm/error_object.h"
+#include "vm/data/error_object.h"
 #include "vm/primitives/arguments.h"
+#include "vm/spaces/code_space.h"
 
 namespace mtvm::vm {
 namespace {

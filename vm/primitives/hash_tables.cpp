@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "vm/equivalence.h"
+#include "vm/data/equivalence.h"
+#include "vm/data/hash_table.h"
+#include "vm/data/lists.h"
 #include "vm/gc/collector.h"
-#include "vm/hash_table.h"
-#include "vm/lists.h"
 #include "vm/numbers/number.h"
 #include "vm/primitives/arguments.h"
 

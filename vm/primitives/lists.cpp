@@ -1,13 +1,13 @@
 // The list procedures that call no procedure.
 
-#include "vm/lists.h"
+#include "vm/data/lists.h"
 
 #include <fmt/core.h>
 
 #include <array>
 #include <utility>
 
-#include "vm/equivalence.h"
+#include "vm/data/equivalence.h"
 #include "vm/numbers/number.h"
 #include "vm/primitives/arguments.h"
 

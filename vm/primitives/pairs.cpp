@@ -3,7 +3,7 @@
 #include <array>
 #include <string_view>
 
-#include "vm/equivalence.h"
+#include "vm/data/equivalence.h"
 #include "vm/primitives/arguments.h"
 
 namespace mtvm::vm {

@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <ctime>
 
+#include "vm/data/lists.h"
 #include "vm/io/console.h"
-#include "vm/lists.h"
 #include "vm/primitives/arguments.h"
 
 namespace mtvm::vm {

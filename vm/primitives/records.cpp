@@ -5,8 +5,8 @@
 #include <array>
 #include <vector>
 
+#include "vm/data/lists.h"
 #include "vm/io/atom_printer.h"
-#include "vm/lists.h"
 #include "vm/primitives/arguments.h"
 
 namespace mtvm::vm {

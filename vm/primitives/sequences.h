@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <array>
 
-#include "vm/lists.h"
-#include "vm/spans.h"
+#include "vm/data/lists.h"
+#include "vm/spaces/spans.h"
 
 namespace mtvm::vm {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "frontend/session.h"
+#include "frontend/session/session.h"
 
 namespace mtvm::testing {
 

@@ -3,7 +3,7 @@
 #include <catch2/catch.hpp>
 #include <set>
 
-#include "frontend/session.h"
+#include "frontend/session/session.h"
 
 namespace mtvm::frontend {
 namespace {

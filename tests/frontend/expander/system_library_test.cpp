@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "frontend/compiler/nodes.h"
-#include "frontend/session.h"
+#include "frontend/session/session.h"
 #include "tests/support/process.h"
 
 namespace mtvm::frontend {

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "vm/gc/collector.h"
-#include "vm/stack.h"
+#include "vm/spaces/stack.h"
 
 namespace mtvm::testing {
 namespace {

@@ -1,0 +1,22 @@
+#pragma once
+
+// Tells the user, on standard error, how some Scheme ended.
+
+#include <functional>
+#include <string_view>
+
+#include "frontend/session/session.h"
+
+namespace mtvm::frontend {
+
+// Returns false, having reported it, if the work ends in a Scheme error. Lets vm::Exit,
+// vm::Interrupted and StoreError pass.
+bool run_reporting_errors(Session& session, const std::function<void()>& work);
+
+// Writes out what the program's ports have buffered. Returns false, having said why, if it cannot.
+bool flush_output(Session& session);
+
+// Comes after the program's output so far, and on a terminal starts on a line of its own.
+void print_message(Session& session, std::string_view text);
+
+}  // namespace mtvm::frontend

@@ -1,0 +1,78 @@
+#include "frontend/session/session.h"
+
+#include "frontend/compiler/compiler.h"
+#include "frontend/session/large_stack.h"
+#include "memory/paged_memory.h"
+#include "vm/gc/collector.h"
+
+namespace mtvm::frontend {
+
+Session::Session(const SessionOptions& options)
+    : machine_(options.machine),
+      compiler_(std::make_unique<Compiler>(machine_, options.optimize)),
+      expander_(machine_, sources_, *compiler_, options.search_path),
+      large_stack_(std::make_unique<LargeStack>()) {
+  compiler_->set_system(expander_);
+}
+
+Session::~Session() = default;
+
+vm::Value Session::run_program(const Source& source) {
+  return run(expander_.open_program(source), true, {});
+}
+
+vm::Value Session::evaluate(const Source& source,
+                            const std::function<void(vm::Value)>& each_value) {
+  return run(expander_.open_interactive(source), false, each_value);
+}
+
+vm::Value Session::run(Script script, bool is_program,
+                       const std::function<void(vm::Value)>& each_value) {
+  vm::Value result = vm::Value::unspecified();
+  large_stack_->run([&] {
+    for (bool is_first = true;; is_first = false) {
+      const std::optional<vm::Value> thunk = compile_next(script);
+      if (!thunk) return;
+      if (compiler_->uses_primitive("paging-stats")) machine_.memory().set_observed(true);
+      if (is_program && is_first) start_counting();
+      result = machine_.call(*thunk, {});
+      if (each_value) each_value(result);
+    }
+  });
+  return result;
+}
+
+std::optional<vm::Value> Session::compile_next(Script& script) {
+  core::Arena arena;
+  std::vector<core::Unit> units = expander_.expand_next(script, arena);
+  if (units.empty()) return std::nullopt;
+  return compiler_->compile(
+      units, arena, units.back().closed ? Compiler::Purpose::program : Compiler::Purpose::forms);
+}
+
+void Session::start_counting() {
+  machine_.heap().count_allocations();
+  machine_.memory().start_counting();
+  machine_.collector().statistics() = {};
+  machine_.instructions() = 0;
+}
+
+vm::Value Session::call(vm::Value procedure, std::span<const vm::Value> arguments) {
+  return machine_.call(procedure, arguments);
+}
+
+vm::Value Session::system_value(std::string_view name) {
+  core::Arena arena;
+  NodeMaker nodes{arena};
+  core::Unit unit{{nodes.make<core::GlobalReference>(&expander_.global(name))}};
+  return machine_.call(compiler_->compile({&unit, 1}, arena), {});
+}
+
+void Session::on_large_stack(const std::function<void()>& work) { large_stack_->run(work); }
+
+void Session::recover() {
+  expander_.forget_unfinished_libraries();
+  on_large_stack([&] { call(system_value("%reset-dynamic-state!"), {}); });
+}
+
+}  // namespace mtvm::frontend

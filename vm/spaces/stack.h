@@ -1,0 +1,181 @@
+#pragma once
+
+// The stack space.
+//
+// An activation record is a run of registers at a frame pointer, with a ReturnWord just below it.
+// A record never straddles a page: a procedure starts only where `register_limit` cells are left,
+// and otherwise goes on the next page. So each page holds
+//
+//   link | return word to the Underflow stub | record | return word | record | ... | unused
+//
+// On page 0 the link is the rest of the continuation, which call/cc has moved to the heap as a
+// chain of Kind::frame objects, or else a boolean. On other pages it is the address of the frame
+// pointer to go back to.
+//
+// While the evaluator runs, it alone knows the frame pointer. It hands it over with `suspend`
+// before anything else here is used, and takes it back with `resume`.
+
+#include <cstdint>
+#include <vector>
+
+#include "memory/pager.h"
+#include "vm/attention.h"
+#include "vm/spaces/heap.h"
+
+namespace mtvm::vm {
+
+struct MachineOptions;
+
+// Where to return, how far down the caller's frame pointer is, and which of its registers are live.
+// It looks like a fixnum, and lets the collector walk the stack without reading code.
+class ReturnWord {
+ public:
+  // Registers past these count as live, so compiled code clears the dead ones before a call.
+  static constexpr unsigned mask_width = 21;
+
+  explicit constexpr ReturnWord(Value cell) : bits_(cell.bits()) {}
+  constexpr ReturnWord(CodeAddress address, unsigned distance, std::uint64_t live_mask)
+      : bits_(std::uint64_t{static_cast<std::uint32_t>(address)} << 32 |
+              (live_mask & ((1U << mask_width) - 1)) << mask_shift | distance << Value::tag_bits) {}
+
+  [[nodiscard]] constexpr Value cell() const { return Value::from_bits(bits_); }
+  [[nodiscard]] constexpr CodeAddress address() const {
+    return static_cast<CodeAddress>(bits_ >> 32);
+  }
+  // The caller's registers below the return word, plus one.
+  [[nodiscard]] constexpr std::uint64_t distance() const { return bits_ >> Value::tag_bits & 0xff; }
+  [[nodiscard]] constexpr bool is_live(std::uint64_t index) const {
+    return index >= mask_width || (bits_ >> (mask_shift + index) & 1) != 0;
+  }
+  [[nodiscard]] constexpr ReturnWord returning_to(CodeAddress address) const {
+    return {address, static_cast<unsigned>(distance()), bits_ >> mask_shift};
+  }
+
+ private:
+  static constexpr unsigned mask_shift = 11;
+
+  std::uint64_t bits_;
+};
+
+class Stack {
+ public:
+  static constexpr unsigned max_register_limit = 64;
+  enum class Extent : std::uint8_t { recent, all };
+
+  static std::uint64_t capacity(const MachineOptions& options);
+  Stack(memory::Pager& pager, Heap& heap, Attention& attention, const MachineOptions& options);
+
+  // How many registers a procedure may use, the start of its callee's record included.
+  [[nodiscard]] unsigned register_limit() const { return register_limit_; }
+
+  void suspend(Value* frame) { frame_ = frame; }
+  // The first `live` registers of the top record hold values.
+  void suspend(Value* frame, unsigned live) {
+    frame_ = frame;
+    live_ = live;
+  }
+  // May fault. The frame pointer is good until this space is next touched.
+  Value* resume() { return move_to(top_address(), 0); }
+
+  // Leaves one empty record, which returns to `continuation`: a result of `capture`, or #f to stop.
+  void reset(Value continuation);
+  // Like `reset(#f)`, but `backtrace` goes on showing what was here.
+  void abandon();
+  [[nodiscard]] bool can_grow() const { return page_ + 1 < page_limit_; }
+  // Moves the top record to the next page if it lacks room. Throws Error at --max-stack.
+  void make_room();
+  // For the Underflow stub: brings back the caller of a page's first record, with an empty record
+  // above it. False if there is no caller.
+  bool underflow();
+  // Moves all but the top record to the heap, and leaves that one empty.
+  Value capture();
+  // Return addresses, innermost first.
+  std::vector<CodeAddress> backtrace(std::size_t most);
+
+  // Replaces each live heap pointer with `update` of it, top down, and zeroes all that is dead, so
+  // that afterwards every page below `page_count` is a plain array of values. `recent` stops at the
+  // pages that have not changed since the last call. `update` must not touch this space.
+  template <class Update>
+  void update_roots(Extent extent, Update update);
+  [[nodiscard]] std::uint64_t page_count() const { return page_ + 1; }
+  memory::Pager& pager() { return pager_; }
+
+ private:
+  static constexpr std::size_t first_record = 2;  // After the link and the stub's return word.
+
+  // The cells of one page, and the frame pointer of its topmost record as an index into them.
+  struct Page {
+    Value* cells;
+    std::size_t top;
+  };
+
+  [[nodiscard]] std::uint64_t top_address() const {
+    return reinterpret_cast<std::uintptr_t>(frame_) - bias_;
+  }
+  [[nodiscard]] std::size_t page_cells() const { return pager_.page_size() / cell_size; }
+  template <memory::Access access>
+  Page open_page(std::uint64_t top) {
+    const std::uint64_t start = top & ~std::uint64_t{pager_.page_size() - 1};
+    const std::size_t index = (top - start) / cell_size;
+    return {reinterpret_cast<Value*>(pager_.translate<access>(start, index)), index};
+  }
+  Value* move_to(std::uint64_t address, std::size_t cells_used) {
+    frame_ = reinterpret_cast<Value*>(pager_.translate<memory::Access::write>(address, cells_used));
+    bias_ = reinterpret_cast<std::uintptr_t>(frame_) - address;
+    page_ = address >> pager_.page_shift();
+    attention_.set_limit(bias_ + ((page_ + 1) << pager_.page_shift()) -
+                         register_limit_ * cell_size);
+    return frame_;
+  }
+  Value* start_page(std::uint64_t page, Value link, std::size_t cells_used);
+  void leave_pages_above(std::uint64_t page);
+  template <class Visit>
+  Value for_each_record(Visit visit);
+
+  memory::Pager& pager_;
+  Heap& heap_;
+  Attention& attention_;
+  unsigned register_limit_;
+  std::uint64_t page_limit_;
+  std::uint64_t growth_limit_;  // Pages of growth that call for a collection.
+
+  Value* frame_ = nullptr;
+  std::uintptr_t bias_ = 0;  // frame_ minus its address in the space.
+  unsigned live_ = 0;
+  std::uint64_t page_ = 0;
+  std::uint64_t watermark_ = 0;  // The lowest page that has changed since `update_roots`.
+  std::vector<CodeAddress> abandoned_;
+};
+
+template <class Update>
+void Stack::update_roots(Extent extent, Update update) {
+  const auto visit = [&](Value& cell) {
+    if (cell.is_pointer()) cell = update(cell);
+  };
+  const std::uint64_t lowest = extent == Extent::all ? 0 : watermark_;
+  std::uint64_t top = top_address();
+  std::size_t live = live_;
+  for (std::uint64_t page = page_;; --page) {
+    auto [cells, frame] = open_page<memory::Access::write>(top);
+    std::memset(static_cast<void*>(cells + frame + live), 0,
+                (page_cells() - frame - live) * cell_size);
+    for (; live > 0; --live) visit(cells[frame + live - 1]);
+    while (frame > first_record) {
+      const ReturnWord word{cells[frame - 1]};
+      frame -= word.distance();
+      for (std::size_t index = 0; index + 1 < word.distance(); ++index) {
+        if (word.is_live(index)) {
+          visit(cells[frame + index]);
+        } else {
+          cells[frame + index] = Value::fixnum(0);
+        }
+      }
+    }
+    visit(cells[0]);
+    if (page == lowest) break;
+    top = cells[0].bits();
+  }
+  watermark_ = page_;
+}
+
+}  // namespace mtvm::vm

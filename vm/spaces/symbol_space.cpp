@@ -1,0 +1,187 @@
+#include "vm/spaces/symbol_space.h"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "vm/error.h"
+
+// A symbol is a word of length and then the bytes of its name. A record type is its name, its
+// number of fields and their names. The intern table is open-addressed; a slot is empty (zero) or
+// holds half of a name's hash above the symbol's address, so that a probe seldom reads a name.
+
+namespace mtvm::vm {
+namespace {
+
+constexpr std::uint64_t initial_table_slots = 512;
+// Keeps a collection's pause short.
+constexpr std::size_t max_remembered_cells = 1 << 16;
+
+std::uint64_t offset_of(Value named) { return static_cast<std::uint64_t>(named.symbol_address()); }
+
+}  // namespace
+
+using memory::Access;
+
+SymbolSpace::SymbolSpace(memory::Pager& pager, const Heap& heap, Attention& attention)
+    : pager_(pager),
+      heap_(heap),
+      attention_(attention),
+      table_slots_(initial_table_slots),
+      remembered_limit_(max_remembered_cells) {
+  // The table comes first, so no symbol has address zero.
+  table_ = take_zeroed_pages(table_slots_ * cell_size);
+}
+
+std::uint64_t SymbolSpace::read_word(std::uint64_t address) {
+  return word<Access::read>(address)->bits();
+}
+
+void SymbolSpace::write_word(std::uint64_t address, std::uint64_t bits) {
+  *word<Access::write>(address) = Value::from_bits(bits);
+}
+
+template <Access access, class Visit>
+void SymbolSpace::for_each_run(std::uint64_t address, std::uint64_t bytes, Visit visit) {
+  for (std::uint64_t done = 0; done < bytes;) {
+    const std::uint64_t size = std::min(bytes - done, pager_.bytes_left_in_page(address + done));
+    visit(reinterpret_cast<char*>(
+              pager_.translate<access>(address + done, (size + cell_size - 1) / cell_size)),
+          done, size);
+    done += size;
+  }
+}
+
+std::uint64_t SymbolSpace::take_pages(std::uint64_t bytes) {
+  const std::uint64_t size = (bytes + pager_.page_size() - 1) & ~(pager_.page_size() - 1);
+  if (size > capacity - unused_) {
+    throw Error("the symbol space is full: it holds 4 GiB of names", {}, ErrorKind::limit);
+  }
+  return std::exchange(unused_, unused_ + size);
+}
+
+std::uint64_t SymbolSpace::take_zeroed_pages(std::uint64_t bytes) {
+  const std::uint64_t start = take_pages(bytes);
+  for_each_run<Access::write>(start, bytes, [](char* run, std::uint64_t, std::uint64_t size) {
+    std::memset(run, 0, size);
+  });
+  return start;
+}
+
+std::uint64_t SymbolSpace::allocate(std::uint64_t bytes) {
+  const std::uint64_t cells = (bytes + cell_size - 1) / cell_size;
+  if (cells * cell_size > names_.end - names_.next) {
+    names_.next = take_pages(bytes);
+    names_.end = unused_;
+  }
+  pager_.counters().allocations += cells;
+  return std::exchange(names_.next, names_.next + cells * cell_size);
+}
+
+bool SymbolSpace::has_name(std::uint64_t symbol, std::string_view name) {
+  if (read_word(symbol) != name.size()) return false;
+  bool same = true;
+  for_each_run<Access::read>(symbol + cell_size, name.size(),
+                             [&](const char* run, std::uint64_t done, std::uint64_t size) {
+                               same = same && std::memcmp(run, name.data() + done, size) == 0;
+                             });
+  return same;
+}
+
+Value SymbolSpace::intern(std::string_view name) {
+  if (2 * symbol_count_ >= table_slots_) grow_table();
+  const std::uint64_t hash = XXH3_64bits(name.data(), name.size()) >> 32;
+  for (std::uint64_t probe = hash;; ++probe) {
+    const std::uint64_t slot = table_ + (probe & (table_slots_ - 1)) * cell_size;
+    const std::uint64_t entry = read_word(slot);
+    if (entry == 0) {
+      const Value symbol = make_uninterned(name);
+      write_word(slot, hash << 32 | offset_of(symbol));
+      ++symbol_count_;
+      return symbol;
+    }
+    const auto address = static_cast<std::uint32_t>(entry);
+    if (entry >> 32 == hash && has_name(address, name))
+      return Value::symbol(SymbolAddress{address});
+  }
+}
+
+void SymbolSpace::grow_table() {
+  const std::uint64_t slots = 2 * table_slots_;
+  const std::uint64_t table = take_zeroed_pages(slots * cell_size);
+  const std::uint64_t old_end = table_ + table_slots_ * cell_size;
+  for (std::uint64_t old_slot = table_; old_slot < old_end; old_slot += cell_size) {
+    const std::uint64_t entry = read_word(old_slot);
+    if (entry == 0) continue;
+    std::uint64_t probe = entry >> 32;
+    while (read_word(table + (probe & (slots - 1)) * cell_size) != 0) ++probe;
+    write_word(table + (probe & (slots - 1)) * cell_size, entry);
+  }
+  pager_.drop(table_, old_end);
+  table_ = table;
+  table_slots_ = slots;
+}
+
+Value SymbolSpace::make_uninterned(std::string_view name) {
+  const std::uint64_t symbol = allocate(cell_size + name.size());
+  write_word(symbol, name.size());
+  for_each_run<Access::write>(symbol + cell_size, name.size(),
+                              [&](char* run, std::uint64_t done, std::uint64_t size) {
+                                std::memcpy(run, name.data() + done, size);
+                              });
+  return Value::symbol(static_cast<SymbolAddress>(symbol));
+}
+
+std::string SymbolSpace::name(Value symbol) {
+  std::string text;
+  for_each_run<Access::read>(
+      offset_of(symbol) + cell_size, read_word(offset_of(symbol)),
+      [&](const char* run, std::uint64_t, std::uint64_t size) { text.append(run, size); });
+  return text;
+}
+
+Value SymbolSpace::make_record_type(Value name, std::span<const Value> fields) {
+  const std::uint64_t type = allocate((2 + fields.size()) * cell_size);
+  write_word(type, name.bits());
+  write_word(type + cell_size, fields.size());
+  for (std::size_t index = 0; index < fields.size(); ++index) {
+    write_word(type + (2 + index) * cell_size, fields[index].bits());
+  }
+  return Value::record_type(static_cast<SymbolAddress>(type));
+}
+
+Value SymbolSpace::record_type_name(Value type) { return *word<Access::read>(offset_of(type)); }
+
+std::uint32_t SymbolSpace::record_field_count(Value type) {
+  return static_cast<std::uint32_t>(read_word(offset_of(type) + cell_size));
+}
+
+Value SymbolSpace::record_field_name(Value type, std::uint32_t index) {
+  return *word<Access::read>(offset_of(type) + (std::uint64_t{2} + index) * cell_size);
+}
+
+Cell SymbolSpace::add_cell(Value value) {
+  if (cells_.next == cells_.end) {
+    cells_.next = take_zeroed_pages(pager_.page_size());
+    cells_.end = unused_;
+    cell_pages_.push_back(static_cast<SymbolAddress>(cells_.next));
+  }
+  const auto cell = static_cast<Cell>(std::exchange(cells_.next, cells_.next + cell_size));
+  ++pager_.counters().allocations;
+  store(cell, value);
+  return cell;
+}
+
+void SymbolSpace::remember(Cell cell) {
+  remembered_.push_back(cell);
+  if (remembered_.size() < remembered_limit_) return;
+  // A cell that is set to young and old values in turn is here many times. With --gc off, nothing
+  // else would ever shorten the list.
+  std::ranges::sort(remembered_);
+  remembered_.erase(std::unique(remembered_.begin(), remembered_.end()), remembered_.end());
+  remembered_limit_ = std::max(max_remembered_cells, 2 * remembered_.size());
+  attention_.request(Attention::collection);
+}
+
+}  // namespace mtvm::vm
