@@ -1,8 +1,6 @@
 """The programs that the comparisons of policies run, each from start to end."""
 
-from pathlib import Path
-
-ROOT = Path(__file__).resolve().parents[2]
+from benchmarks.harness.process import ROOT, Failure
 
 # Benchmark programs, with their sizes cut so that a trace has millions of references, not billions.
 SIZES = {
@@ -30,7 +28,7 @@ def write_workloads(directory):
         source = (ROOT / f"benchmarks/programs/{name}.scm").read_text()
         old, new = (f'(string->number "{text}")' for text in (size, smaller))
         if old not in source:
-            raise SystemExit(f"{name}.scm no longer has the size {size}; see {__file__}")
+            raise Failure(f"{name}.scm no longer has the size {size}; see {__file__}")
         programs[name] = directory / f"{name}.scm"
         programs[name].write_text(source.replace(old, new))
     return dict(sorted(programs.items()))

@@ -4,24 +4,20 @@ Each run has nodes of its own. A run counts only if it prints what the program p
 data local.
 """
 
-import argparse
 import contextlib
-import csv
 import json
-import os
-import signal
-import socket
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
-from dataclasses import dataclass
 from pathlib import Path
 
-from speed import (HERE, add_mtvm_option, describe_machine, figure, find_mtvm, print_heading,
-                   print_row)
+from benchmarks.far import redis_peer
+from benchmarks.harness.command import Command
+from benchmarks.harness.process import Failure, fastest, run, running
+from benchmarks.harness.tables import describe_machine, figure, print_heading, print_row
 
+HERE = Path(__file__).resolve().parent
 ORDERLY = ["pipeline", "merge-sort", "tree", "word-count", "alignment", "matrix"]
 RANDOM = ["graph-search", "hash-table"]
 MIB = 1 << 20
@@ -29,26 +25,10 @@ PAGE = 4096
 ALL_LOCAL = 16384  # --memory, in MiB
 
 
-@dataclass
-class Run:
-    seconds: float
-    output: str
-    peak_rss: int
-
-    def figures(self):
-        """The output's lines, each a list of numbers and true checks."""
-        return [json.loads(line.translate(str.maketrans("( )", "[,]")).replace("#t", "true"))
-                for line in self.output.splitlines()]
-
-
-@contextlib.contextmanager
-def running(*command, **settings):
-    process = subprocess.Popen([str(word) for word in command], text=True, **settings)
-    try:
-        yield process
-    finally:
-        process.terminate()
-        process.wait()
+def figures(result):
+    """The output's lines, each a list of numbers and true checks."""
+    return [json.loads(line.translate(str.maketrans("( )", "[,]")).replace("#t", "true"))
+            for line in result.output.splitlines()]
 
 
 class Bench:
@@ -62,8 +42,7 @@ class Bench:
     @contextlib.contextmanager
     def node(self, delay=0):
         with running(self.options.mtvm, "serve", "--listen", "tcp://127.0.0.1:0", "--quota", "16G",
-                     *(["--delay", delay] if delay else []),
-                     stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+                     *(["--delay", delay] if delay else []), stderr=subprocess.DEVNULL) as process:
             yield process, process.stdout.readline().split()[-1]
 
     def run(self, name, arguments, memory, nodes=0, delay=0, flags=()):
@@ -73,20 +52,13 @@ class Bench:
             if nodes:
                 stores = [stack.enter_context(self.node(delay))[1] for _ in range(nodes)]
                 words += ["--store", ",".join(stores)]
-            words += [HERE / "far" / f"{name}.scm", *map(str, arguments)]
-            start = time.perf_counter()
-            with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as process:
-                output = process.stdout.read()
-                _, status, usage = os.wait4(process.pid, 0)
-            seconds = time.perf_counter() - start
-            # The programs report a check that fails as #f.
-            if status != 0 or "#f" in output:
-                sys.exit(f"{name} failed, with output {output!r}")
-            return Run(seconds, output, usage.ru_maxrss * 1024)
+            result = run(*words, HERE / f"{name}.scm", *arguments)
+        if "#f" in result.output:  # That is how the programs report a check that fails.
+            raise Failure(f"{name} failed, with output {result.output!r}")
+        return result
 
     def best(self, *arguments, **settings):
-        runs = [self.run(*arguments, **settings) for _ in range(self.options.repeat)]
-        return min(runs, key=lambda run: run.seconds)
+        return fastest(self.options.repeat, lambda: self.run(*arguments, **settings))
 
     def local(self, name, size):
         if (name, size) not in self.local_runs:
@@ -97,8 +69,8 @@ class Bench:
         local = self.local(name, size)
         far = self.best(name, [size], size * share, nodes=1, delay=delay)
         if far.output != local.output:
-            sys.exit(f"{name} printed {far.output!r}, but {local.output!r} when all local")
-        return far.seconds / local.seconds
+            raise Failure(f"{name} printed {far.output!r}, but {local.output!r} when all local")
+        return far.wall_seconds / local.wall_seconds
 
     def chosen(self, names):
         return [name for name in names if name in (self.options.programs or names)]
@@ -112,7 +84,7 @@ def report_slowdowns(bench, title, names, settings):
     rows = []
     for name in bench.chosen(names):
         rows.append([bench.slowdown(name, size, share, delay) for _, share, delay in settings])
-        print_row(name, figure(bench.local(name, size).seconds), *map(figure, rows[-1]))
+        print_row(name, figure(bench.local(name, size).wall_seconds), *map(figure, rows[-1]))
     if rows:
         print_row("**Geometric mean**", "",
                   *(figure(statistics.geometric_mean(column)) for column in zip(*rows)))
@@ -148,37 +120,15 @@ def report_traffic(bench):
         print_row(name, reads * PAGE // MIB, writes * PAGE // MIB, waits)
 
 
-def redis_gets_per_second(pages, pipelines):
-    """GETs of random 4 KiB values by one client, with each number of them in flight."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-
-    def benchmark(command, requests, pipeline):
-        table = subprocess.check_output(
-            ["redis-benchmark", "-h", "127.0.0.1", "-p", str(port), "-t", command, "-c", "1",
-             "-d", str(PAGE), "--csv", "-r", str(pages), "-n", str(requests), "-P", str(pipeline)],
-            text=True)
-        return float(next(csv.DictReader(table.splitlines()))["rps"])
-
-    with running("redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "",
-                 stdout=subprocess.PIPE) as server:
-        if not any("Ready to accept connections" in line for line in server.stdout):
-            sys.exit("redis-server did not start")
-        benchmark("set", 8 * pages, 64)  # Keys are random; this many leave almost none unset.
-        return [benchmark("get", pages * (1 if pipeline == 1 else 8), pipeline)
-                for pipeline in pipelines]
-
-
 def report_transfer(bench):
     size = bench.scaled(256)
 
     def pages_per_second(order):
-        runs = [bench.run("touch", [size, order], size / 8, nodes=1).figures()[0]
+        runs = [figures(bench.run("touch", [size, order], size / 8, nodes=1))[0]
                 for _ in range(bench.options.repeat)]
         return max(pages / seconds for seconds, pages, _ in runs)
 
-    blocking, *pipelined = redis_gets_per_second(size * MIB // PAGE, [1, 16, 64, 256])
+    blocking, *pipelined = redis_peer.gets_per_second(size * MIB // PAGE, PAGE, [1, 16, 64, 256])
     pipelined = max(pipelined)
     faults, scan = pages_per_second("random"), pages_per_second("in-order")
     print_heading(f"Pages of 4 KiB, from {size} MiB", "What", "mtvm", "Redis", "Ratio")
@@ -190,8 +140,8 @@ def report_transfer(bench):
 
 def report_cold_data(bench, size, churn, memory, nodes):
     size, churn, memory = bench.scaled(size), bench.scaled(churn), max(32, bench.scaled(memory))
-    run = bench.run("cold", [size, churn], memory, nodes=nodes)
-    majors, on_nodes, fetched, pauses, heaps = zip(*run.figures()[:2])
+    result = bench.run("cold", [size, churn], memory, nodes=nodes)
+    majors, on_nodes, fetched, pauses, heaps = zip(*figures(result)[:2])
     print_heading(f"{size} MiB of cold data and {churn} MiB that comes and goes, "
                   f"`--memory {memory}M`, {nodes} node{'s' * (nodes > 1)}",
                   "What", "Building, and the first half", "The second half")
@@ -201,13 +151,14 @@ def report_cold_data(bench, size, churn, memory, nodes):
     print_row("Longest pause, ms", *(figure(pause * 1000, 1) for pause in pauses))
     print_row("Largest heap, MiB", *(heap // MIB for heap in heaps))
     promised = memory + 24 + max(heaps) * (48 / PAGE + 0.025) / MIB
-    print(f"\nThe run takes {run.seconds:.1f} s. Its peak RSS is {run.peak_rss / MIB:.0f} MiB, "
-          f"of a promised {promised:.0f}.")
+    print(f"\nThe run takes {result.wall_seconds:.1f} s. "
+          f"Its peak RSS is {result.peak_rss / MIB:.0f} MiB, of a promised {promised:.0f}.")
 
 
 def report_scaling(bench):
     small, memory = bench.scaled(200), bench.scaled(32)
-    times = [bench.best("tree", [size], memory, nodes=1).seconds for size in (small, 10 * small)]
+    times = [bench.best("tree", [size], memory, nodes=1).wall_seconds
+             for size in (small, 10 * small)]
     print_heading(f"Ten times the data, `--memory {memory}M`", "Program", f"{small} MiB, s",
                   f"{10 * small} MiB, s", "Ratio")
     print_row("tree", *map(figure, (*times, times[1] / times[0])))
@@ -222,7 +173,7 @@ def report_idle(bench):
     with (bench.node() as (node, address),
           running(bench.options.mtvm, "--memory", "8M", "--heap-store", address, "-e",
                   "(begin (define data (iota 2000000)) (newline) (flush-output-port) (read-line))",
-                  stdin=subprocess.PIPE, stdout=subprocess.PIPE) as client):
+                  stdin=subprocess.PIPE) as client):
         client.stdout.readline()
         time.sleep(1)
         before = cpu_seconds(node)
@@ -246,35 +197,19 @@ SECTIONS = {
 }
 
 
-def parse_options():
-    parser = argparse.ArgumentParser(prog="scripts/bench-far", description=__doc__)
-    parser.add_argument("sections", nargs="*", metavar="SECTION",
-                        help=f"{', '.join(SECTIONS)} (default: all but huge, which needs 12 GiB)")
-    parser.add_argument("--program", dest="programs", action="append", choices=ORDERLY + RANDOM,
-                        help="only this program; may be repeated")
-    parser.add_argument("--quick", dest="scale", action="store_const", const=1 / 4, default=1,
-                        help="a quarter of the data; the nursery then crowds local memory")
-    parser.add_argument("--repeat", type=int, default=1, metavar="N",
-                        help="take the best of this many runs (default: 1)")
-    add_mtvm_option(parser)
-    options = parser.parse_args()
-    if options.repeat < 1:
-        parser.error("--repeat must be at least 1")
-    for name in set(options.sections) - set(SECTIONS):
-        parser.error(f"no section is named {name}")
-    return options
-
-
-def main():
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the nodes are stopped.
-    options = parse_options()
-    options.mtvm = find_mtvm(options)
+def main(options):
     print(f"{describe_machine()}. Wall time, best of {options.repeat}.")
     bench = Bench(options)
-    for name in options.sections or [name for name in SECTIONS if name != "huge"]:
+    for name in options.names or [name for name in SECTIONS if name != "huge"]:
         SECTIONS[name](bench)
-    return 0
 
 
-if __name__ == "__main__":
-    sys.exit(main())
+command = Command("bench-far", __doc__)
+command.add_names("section", SECTIONS,
+                  f"{', '.join(SECTIONS)} (default: all but huge, which needs 12 GiB)")
+command.add_argument("--program", dest="programs", action="append", choices=ORDERLY + RANDOM,
+                     help="only this program; may be repeated")
+command.add_argument("--quick", dest="scale", action="store_const", const=1 / 4, default=1,
+                     help="a quarter of the data; the nursery then crowds local memory")
+command.add_repeat(1)
+command.start(main)

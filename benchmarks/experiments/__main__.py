@@ -4,11 +4,8 @@ A page's table lies between <!-- NAME --> and <!-- end -->. The prose around it 
 read it again when the figures move.
 """
 
-import argparse
 import json
-import os
 import re
-import subprocess
 import tempfile
 from collections import defaultdict
 from itertools import groupby, pairwise, product
@@ -16,31 +13,28 @@ from operator import itemgetter
 from pathlib import Path
 from statistics import geometric_mean
 
-from workloads import ROOT, write_workloads
+from benchmarks.experiments.pages import PAGES, plot, publish, rewrite
+from benchmarks.experiments.workloads import write_workloads
+from benchmarks.harness.command import Command, policy_names
+from benchmarks.harness.process import ROOT, Failure, fastest, run
 
-PAGES = ROOT / "docs/experiments"
 # Stacks and code are small, and show nothing in 4 KiB pages.
 PAGE_SIZES = {"heap": "4K", "stack": "512", "code": "256"}
-COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7"]
 
 
 class Lab:
     def __init__(self, mtvm, directory):
         self.mtvm = mtvm
-        self.directory = directory
         self.programs = write_workloads(directory)
 
     def run(self, *arguments):
-        result = subprocess.run([self.mtvm, *arguments], capture_output=True, text=True, cwd=ROOT)
-        if result.returncode != 0:
-            raise SystemExit(f"mtvm {' '.join(map(str, arguments))}\n{result.stderr}")
-        return result
+        return run(self.mtvm, *arguments, directory=ROOT)
 
     def sweep(self, space, policies, frames, *arguments):
         """Returns faults[frames][policy], for the frame counts that do not hold everything."""
         rows = json.loads(self.run("sweep", "--json", "--space", space, "--policy", policies,
                                    "--frames", frames, f"--{space}-page-size", PAGE_SIZES[space],
-                                   *arguments).stdout)
+                                   *arguments).output)
         faults = defaultdict(dict)
         for row in rows:
             if row["frames"] < row["footprint"]:
@@ -48,15 +42,7 @@ class Lab:
         return faults
 
     def cpu_seconds(self, *arguments):
-        def once():
-            with subprocess.Popen([self.mtvm, "run", *arguments], cwd=self.directory,
-                                  stdout=subprocess.DEVNULL) as process:
-                _, status, usage = os.wait4(process.pid, 0)
-                process.returncode = os.waitstatus_to_exitcode(status)
-            if process.returncode != 0:
-                raise SystemExit(f"mtvm run {' '.join(map(str, arguments))} failed")
-            return usage.ru_utime + usage.ru_stime
-        return min(once() for _ in range(3))
+        return fastest(3, lambda: run(self.mtvm, "run", *arguments), cpu=True).cpu_seconds
 
 
 def mean(values):
@@ -66,36 +52,6 @@ def mean(values):
 
 def mean_ratio(faults, policy, other):
     return mean(row[policy] / row[other] for row in faults.values())
-
-
-def cell(value):
-    if isinstance(value, float):
-        return f"{value:.2f}"
-    return f"{value:,}" if isinstance(value, int) else value or "–"
-
-
-def rewrite(page, name, text):
-    print(text, flush=True)
-    path = PAGES / f"{page}.md"
-    path.write_text(re.sub(f"(?s)(<!-- {name} -->\n).*?(<!-- end -->)",
-                           lambda match: f"{match[1]}\n{text}\n{match[2]}", path.read_text()))
-
-
-def publish(page, name, header, rows):
-    lines = [header, ["---"] + ["--:"] * (len(header) - 1)] + [map(cell, row) for row in rows]
-    rewrite(page, name, "".join(f"| {' | '.join(line)} |\n" for line in lines))
-
-
-def plot(page, header, rows, settings, style):
-    """Draws each column after the first. `style` is formatted with the column's number."""
-    data = "\n".join(" ".join("NaN" if value is None else str(value) for value in row)
-                     for row in rows)
-    series = ", ".join(f"$data using {style.format(index + 2)} linecolor rgb '{COLOURS[index]}' "
-                       f"title '{title}'" for index, title in enumerate(header[1:]))
-    script = ("set terminal svg size 860,440 font 'sans-serif,13' noenhanced background 'white'\n"
-              "set border 3\nset tics nomirror\nset grid linecolor rgb '#cccccc'\n"
-              f"set key above Left reverse\n$data << END\n{data}\nEND\n{settings}\nplot {series}\n")
-    (PAGES / f"{page}.svg").write_bytes(subprocess.check_output("gnuplot", input=script.encode()))
 
 
 DOTS = "0:{0}:xtic(1) with points pointtype 2*{0} pointsize 0.9 linewidth 1.6"
@@ -124,7 +80,7 @@ def defaults(lab):
         "Heap, nursery 1/8 of the frames": ("heap", "all", "32", "--nursery", "16K"),
     }
     sweeps = [[lab.sweep(*case, path) for path in lab.programs.values()] for case in cases.values()]
-    policies = [line.split()[0] for line in lab.run("policies").stdout.splitlines()[1:-1]]
+    policies = policy_names(lab.mtvm)[:-1]
     rows = [[policy] + [mean(mean_ratio(faults, policy, "opt") for faults in case)
                         for case in sweeps] for policy in policies]
     header = ["Policy", *cases]
@@ -144,9 +100,9 @@ def defaults(lab):
 
 
 def fft(lab):
-    output = lab.run("run", "--heap-frames", "32", "examples/fft.scm", "measure").stdout
+    output = lab.run("run", "--heap-frames", "32", "examples/fft.scm", "measure").output
     if output.count(" agree") != 2:
-        raise SystemExit(output)
+        raise Failure(output)
     rows = [[name, *map(int, figures)] for name, *figures in
             re.findall(r"(\S+): (\d+) accesses, (\d+) faults, (\d+) ms", output)]
     publish("fft", "costs", ["Method", "Heap accesses", "Faults", "Stall, ms"], rows)
@@ -163,9 +119,10 @@ def forth(lab):
     rows = [[name, float(reads), float(ceiling), float(accesses), round(5000 / float(accesses))]
             for name, reads, ceiling, accesses in re.findall(
                 r"(.*): \d+ in \d+ words, (\S+) reads a word, at most (\S+) .*mtvm: (\S+)",
-                result.stdout)]
+                result.output)]
     publish("forth", "words", ["Program", "Reads a word", "Ceiling, million words a second",
-                               "mtvm's accesses a word", "Ceiling on mtvm, thousand words a second"], rows)
+                               "mtvm's accesses a word",
+                               "Ceiling on mtvm, thousand words a second"], rows)
     plot("forth", ["program", "indirect-threaded", "direct-threaded"],
          [[one[0].split(",")[0], one[2], other[2]] for one, other in zip(rows[::2], rows[1::2])],
          "set style data histograms\nset style fill solid\nset yrange [0:5]\n"
@@ -175,7 +132,7 @@ def forth(lab):
 
     rows = []
     for name in ("forth", "metacircular", "queens", "ray-tracer", "search", "trees"):
-        errors = lab.run("run", "--access-cost", "16@80MHz", lab.programs[name]).stderr
+        errors = lab.run("run", "--access-cost", "16@80MHz", lab.programs[name]).errors
         rate, accesses = re.search(r"ceiling: (\S+) .* at (\S+) accesses", errors).groups()
         rows.append([name, float(accesses), int(rate.replace(",", "")) / 1e6])
     publish("forth", "instructions",
@@ -189,7 +146,7 @@ def anomaly(lab):
                                        ("256", "512", "1K"), ("4M", "16K", "4K")):
         settings = f"--page-size {size} --nursery {nursery}"
         rows = json.loads(lab.run("sweep", "--json", "--space", "all", *settings.split(), "--policy",
-                                  "fifo", "--frames", "2-64", f"examples/{name}.scm").stdout)
+                                  "fifo", "--frames", "2-64", f"examples/{name}.scm").output)
         for space, curve in groupby(rows, itemgetter("space")):
             steepest = max((more["faults"] / fewer["faults"], name, space, settings, fewer["frames"],
                             fewer["faults"], more["faults"]) for fewer, more in pairwise(curve))
@@ -197,37 +154,30 @@ def anomaly(lab):
     curves = len(rises)
     rises = sorted((rise for rise in rises if rise[0] > 1), reverse=True)
     if not rises:
-        raise SystemExit("no example shows the anomaly any more")
+        raise Failure("no example shows the anomaly any more")
     rewrite("anomaly", "count", f"{len(rises)} of these {curves} curves rise somewhere. "
             "The steepest rises:\n")
     publish("anomaly", "rises",
             ["Program", "Space", "Settings", "Frames", "Faults", "With one frame more"],
             [rise[1:] for rise in rises[:6]])
     _, name, space, settings, frames, _, _ = rises[0]
-    command = (f"sweep --space {space} {settings} --policy fifo,lru "
-               f"--frames {max(frames - 3, 2)}-{frames + 4}")
-    output = lab.run(*command.split(), "--plot", PAGES / "anomaly.svg", f"examples/{name}.scm")
+    sweep = (f"sweep --space {space} {settings} --policy fifo,lru "
+             f"--frames {max(frames - 3, 2)}-{frames + 4}")
+    result = lab.run(*sweep.split(), "--plot", PAGES / "anomaly.svg", f"examples/{name}.scm")
     rewrite("anomaly", "command",
-            f"```console\n$ mtvm {command} examples/{name}.scm\n...\n{output.stdout}```\n")
+            f"```console\n$ mtvm {sweep} examples/{name}.scm\n...\n{result.output}```\n")
 
 
 EXPERIMENTS = {function.__name__: function for function in (claims, defaults, fft, forth, anomaly)}
 
 
-def main():
-    parser = argparse.ArgumentParser(prog="scripts/experiments", description=__doc__)
-    parser.add_argument("--mtvm", type=Path, help="use this build")
-    parser.add_argument("names", nargs="*", metavar="EXPERIMENT", help=", ".join(EXPERIMENTS))
-    options = parser.parse_args()
-    if unknown := set(options.names) - set(EXPERIMENTS):
-        parser.error(f"unknown experiment {unknown.pop()}")
-    if not options.mtvm:
-        subprocess.run([ROOT / "scripts/build"], check=True)
+def main(options):
     with tempfile.TemporaryDirectory() as directory:
-        lab = Lab((options.mtvm or ROOT / "build/mtvm").resolve(), Path(directory))
+        lab = Lab(options.mtvm, Path(directory))
         for name in options.names or EXPERIMENTS:
             EXPERIMENTS[name](lab)
 
 
-if __name__ == "__main__":
-    main()
+command = Command("experiments", __doc__)
+command.add_names("experiment", EXPERIMENTS)
+command.start(main)

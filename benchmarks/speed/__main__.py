@@ -1,0 +1,156 @@
+"""Times mtvm beside Guile's VM on the benchmark programs, and prints Markdown tables.
+
+Each figure is the best of several runs of a whole process. mtvm's time includes compiling the
+program; Guile's and Chez's do not. A run counts only if it prints the program's expected output,
+which follows the line ";; Output:" in its source.
+"""
+
+import json
+import statistics
+import sys
+
+from benchmarks.harness import peers
+from benchmarks.harness.command import Command
+from benchmarks.harness.process import ROOT, Failure, fastest, run
+from benchmarks.harness.tables import describe_machine, figure, print_heading, print_row
+from benchmarks.speed.program import Program, generate_program
+
+SUITES = {"programs": "Programs used in tuning", "held-out": "Held-out programs"}
+PEERS = ("guile", "jit", "chez")
+MTVM_FLAGS = {"mtvm": [], "stats": ["--stats"], "lru": ["--policy", "dll-lru"]}
+
+
+class Bench:
+    def __init__(self, options):
+        self.options = options
+        self.saved_path = peers.cached("peers-cpu.json" if options.cpu else "peers-wall.json")
+        self.saved = json.loads(self.saved_path.read_text()) if self.saved_path.exists() else {}
+        self.failed = False
+
+    def run(self, system, program):
+        if system == "guile":
+            result = run(*peers.guile_command(program.path), environment=peers.NO_JIT)
+        elif system == "jit":
+            result = run(*peers.guile_command(program.path))
+        elif system == "chez":
+            result = run(*peers.chez_command(program.path))
+        elif system == "repl":
+            result = run(self.options.mtvm, standard_input=program.path)
+        else:
+            result = run(self.options.mtvm, "run", *MTVM_FLAGS[system], program.path)
+        program.check(result.output, is_repl=system == "repl")
+        return result
+
+    def best_seconds(self, repeat, make_run):
+        return fastest(repeat, make_run, self.options.cpu).seconds(self.options.cpu)
+
+    def time(self, system, program):
+        """Returns None, after a message, if a run fails."""
+        label = f"{system} {peers.version_key(program.path)}"
+        if self.options.reuse and label in self.saved:
+            return self.saved[label]
+        try:
+            seconds = self.best_seconds(self.options.repeat, lambda: self.run(system, program))
+        except Failure as failure:
+            print(f"FAILED {system} {program.name}: {failure}", file=sys.stderr)
+            self.failed = True
+            return None
+        if system in PEERS:
+            self.saved[label] = seconds
+            self.saved_path.write_text(json.dumps(self.saved, indent=1))
+        return seconds
+
+
+def ratio(numerator, denominator):
+    return numerator / denominator if numerator and denominator else None
+
+
+# A column of ratios for each system: its heading, and whose times are divided.
+RATIOS = {
+    "mtvm": ("mtvm speed", "guile", "mtvm"),
+    "jit": ("Guile JIT speed", "guile", "jit"),
+    "chez": ("Chez speed", "guile", "chez"),
+    "repl": ("REPL speed", "guile", "repl"),
+    "stats": ("`--stats` cost", "stats", "mtvm"),
+    "lru": ("`dll-lru` cost", "lru", "mtvm"),
+}
+
+
+def report_suite(bench, title, programs, systems):
+    columns = [RATIOS[system] for system in systems]
+    print_heading(title, "Program", "Guile VM, s", "mtvm, s", *(column[0] for column in columns))
+    rows = []
+    for program in programs:
+        seconds = {system: bench.time(system, program) for system in ["guile", *systems]}
+        rows.append([ratio(seconds[above], seconds[below]) for _, above, below in columns])
+        print_row(program.name, figure(seconds["guile"], 3), figure(seconds["mtvm"], 3),
+                  *map(figure, rows[-1]))
+    for name, summarise in (("Geometric mean", statistics.geometric_mean),
+                            ("Lowest", min), ("Highest", max)):
+        print_row(f"**{name}**", "", "",
+                  *(figure(summarise(column) if all(column) else None) for column in zip(*rows)))
+
+
+def report_loading(bench):
+    def start_up(*words):
+        def once():
+            result = run(*words, "(display 1)")
+            if result.output.strip() != "1":
+                raise Failure(f"{words[0]} printed {result.output!r}")
+            return result
+
+        return bench.best_seconds(20 * bench.options.repeat, once)
+
+    guile = start_up("guile", "-c")
+    rows = {"Guile: start-up and exit of `(display 1)`": guile,
+            "mtvm: start-up and exit of `(display 1)`": start_up(bench.options.mtvm, "-e")}
+    for lines in (10_000, 100_000):
+        program = generate_program(peers.cached(f"lines-{lines}.scm"), lines)
+        rows[f"mtvm: load, compile and run {lines:,} lines"] = bench.time("mtvm", program)
+    print_heading("Start-up and loading", "What", "ms", "Guile start-ups")
+    for name, seconds in rows.items():
+        print_row(name, figure(seconds and seconds * 1000, 1), figure(ratio(seconds, guile)))
+
+
+def print_method(options):
+    versions = [peers.guile_version()] + ([peers.chez_version()] if "chez" in options.extras else [])
+    print(f"{describe_machine()}; {', '.join(versions)}.\n"
+          f"{'CPU' if options.cpu else 'Wall'} time, best of {options.repeat}"
+          f"{', with saved times for the peers' if options.reuse else ''}. "
+          "A speed is Guile's VM's time divided by the system's;\n"
+          "a cost is the time divided by that of mtvm with default options.")
+
+
+def sources(suite):
+    return sorted((ROOT / "benchmarks" / suite).glob("*.scm"))
+
+
+def main(options):
+    bench = Bench(options)
+    print_method(options)
+    systems = [system for system in RATIOS if system == "mtvm" or system in options.extras]
+    for suite, title in SUITES.items():
+        programs = [Program(path) for path in sources(suite)
+                    if not options.names or {suite, path.stem} & set(options.names)]
+        if programs and not options.only_loading:
+            report_suite(bench, title, programs, systems)
+    if options.only_loading or "loading" in options.extras:
+        report_loading(bench)
+    return int(bench.failed)
+
+
+EXTRAS = [*list(RATIOS)[1:], "loading"]
+command = Command("bench", __doc__)
+command.add_names("program", {*SUITES, *(path.stem for suite in SUITES for path in sources(suite))},
+                  f"a program's name, or a suite: {', '.join(SUITES)} (default: all)")
+command.add_argument("--with", dest="extras", action="append", choices=EXTRAS, default=[],
+                     help="also measure Guile's JIT, Chez, the programs piped into the REPL, "
+                          "--stats, --policy dll-lru, or start-up and loading; may be repeated")
+command.add_argument("--all", dest="extras", action="store_const", const=EXTRAS,
+                     help="measure all of those")
+command.add_argument("--only-loading", action="store_true", help="run no benchmark programs")
+command.add_argument("--reuse", action="store_true",
+                     help="take Guile's and Chez's times from an earlier run, where there is one")
+command.add_repeat(3)
+command.add_cpu()
+command.start(main)
