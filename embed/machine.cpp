@@ -76,11 +76,11 @@ struct HostCall {
 // Calls a procedure of frontend/library/host.scm. Its operand is made after the procedure has been
 // found, which may collect.
 void define_through(embed::Bridge& bridge, std::string_view definer, std::string_view name,
-                    const Value& operand) {
+                    const std::function<vm::Value()>& make_operand) {
   bridge.run([&] {
     const vm::Value procedure = bridge.session().system_value(definer);
     return bridge.session().call(
-        procedure, std::array{bridge.machine().symbols().intern(name), bridge.to_scheme(operand)});
+        procedure, std::array{bridge.machine().symbols().intern(name), make_operand()});
   });
 }
 
@@ -112,13 +112,14 @@ Value Machine::call(const Value& procedure, const Value::List& arguments) {
 }
 
 void Machine::define(std::string_view name, const Value& value) {
-  define_through(*bridge_, "%define-host-value", name, value);
+  define_through(*bridge_, "%define-host-value", name, [&] { return bridge_->to_scheme(value); });
 }
 
 void Machine::define(std::string_view name, std::optional<std::size_t> arity, Function function) {
-  const std::size_t number = frontend::add_host_function(
-      bridge_->machine(), HostCall{*bridge_, std::string(name), arity, std::move(function)});
-  define_through(*bridge_, "%define-host-function", name, number);
+  define_through(*bridge_, "%define-host-function", name, [&] {
+    return frontend::add_host_function(
+        bridge_->machine(), HostCall{*bridge_, std::string(name), arity, std::move(function)});
+  });
 }
 
 Statistics Machine::statistics() const {

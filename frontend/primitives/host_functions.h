@@ -2,7 +2,6 @@
 
 // C++ functions that a program which embeds the machine gives to Scheme (library/host.scm).
 
-#include <cstddef>
 #include <functional>
 
 #include "vm/machine.h"
@@ -12,7 +11,7 @@ namespace mtvm::frontend {
 // Gets a list of its arguments, and runs under the rules of a primitive.
 using HostFunction = std::function<vm::Value(vm::Value arguments)>;
 
-// Returns the number by which `%call-host` knows the function.
-std::size_t add_host_function(vm::Machine& machine, HostFunction function);
+// Returns a handle for `%call-host`. The function is destroyed once the handle is unreachable.
+vm::Value add_host_function(vm::Machine& machine, HostFunction function);
 
 }  // namespace mtvm::frontend

@@ -113,6 +113,23 @@ TEST_CASE("Scheme calls C++ functions") {
   CHECK(machine.call(saved, {1}).as_integer() == 201);
 }
 
+TEST_CASE("a redefinition lets go of the old value") {
+  Machine machine({.max_heap = 16 << 20});
+  for (int round = 0; round < 60; ++round) machine.define("text", std::string(1 << 20, 'x'));
+  CHECK(machine.evaluate("(string-length text)").as_integer() == 1 << 20);
+}
+
+TEST_CASE("a C++ function lives as long as Scheme can call it") {
+  Machine machine;
+  const auto captured = std::make_shared<int>(7);
+  machine.define("old", 0, [captured](const Value::List&) { return *captured; });
+  machine.evaluate("(define alias old)");
+  machine.define("old", false);
+  CHECK(machine.evaluate("(collect-garbage) (alias)").as_integer() == 7);
+  machine.evaluate("(set! alias #f) (collect-garbage)");
+  CHECK(captured.use_count() == 1);
+}
+
 TEST_CASE("threads run a machine each") {
   const auto digits_of_factorial = [] {
     Machine machine({.heap = {.frames = 8}});

@@ -60,7 +60,8 @@ class Machine {
 
   void define(std::string_view name, const Value& value);
   // A std::exception from the function becomes an error that Scheme can handle. The function may
-  // read and keep values, but not run this machine.
+  // read and keep values, but not run this machine. It is destroyed, during a collection, once
+  // Scheme can no longer call it.
   void define(std::string_view name, std::optional<std::size_t> arity, Function function);
 
   // Since the machine was made, or since `reset_statistics`.
