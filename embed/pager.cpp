@@ -7,7 +7,7 @@
 
 #include "embed/paging.h"
 #include "memory/paged_memory.h"
-#include "memory/paged_space.h"
+#include "memory/space/paged_space.h"
 
 namespace mtvm {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "memory/paged_space.h"
-#include "memory/shared_state.h"
+#include "memory/space/paged_space.h"
+#include "memory/space/shared_state.h"
 
 namespace mtvm::memory {
 namespace {

@@ -30,7 +30,7 @@ struct Counters {
 // pager is next used. Other pagers never invalidate it. A page that was never written, or was
 // forgotten, has unspecified contents.
 //
-// This is the part that runs a program; PagedSpace (memory/paged_space.h) is the rest.
+// This is the part that runs a program; PagedSpace (memory/space/paged_space.h) is the rest.
 class Pager {
  public:
   Pager(const Pager&) = delete;

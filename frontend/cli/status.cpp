@@ -8,7 +8,7 @@
 
 #include "frontend/cli/run.h"
 #include "frontend/cli/values.h"
-#include "frontend/lab/table.h"
+#include "frontend/lab/presentation/table.h"
 #include "vm/gc/marking_rules.h"
 
 namespace mtvm::frontend {

@@ -8,8 +8,8 @@
 #include <span>
 #include <stdexcept>
 
-#include "frontend/lab/table.h"
-#include "memory/trace/text.h"
+#include "frontend/lab/presentation/table.h"
+#include "memory/trace/formats/text.h"
 
 namespace mtvm::frontend::lab {
 

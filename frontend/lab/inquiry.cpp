@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "frontend/lab/plots.h"
-#include "frontend/lab/report.h"
-#include "frontend/lab/results.h"
+#include "frontend/lab/presentation/plots.h"
+#include "frontend/lab/presentation/report.h"
+#include "frontend/lab/presentation/results.h"
 #include "frontend/lab/scheme_policy.h"
 
 namespace mtvm::frontend::lab {

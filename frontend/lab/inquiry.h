@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "frontend/lab/study.h"
-#include "memory/trace/output.h"
+#include "frontend/lab/study/study.h"
+#include "memory/trace/formats/output.h"
 
 namespace mtvm::frontend::lab {
 

@@ -6,7 +6,7 @@
 #include <map>
 #include <numeric>
 
-#include "frontend/lab/table.h"
+#include "frontend/lab/presentation/table.h"
 #include "vm/spaces/code_space.h"
 
 namespace mtvm::frontend::lab {

@@ -11,7 +11,7 @@
 
 #include "frontend/diagnostics/report.h"
 #include "frontend/session/session.h"
-#include "memory/trace/text.h"
+#include "memory/trace/formats/text.h"
 #include "policies/frame_list.h"
 #include "policies/frame_table.h"
 #include "vm/io/console.h"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "memory/trace/native_format.h"
+#include "memory/trace/formats/native_format.h"
 
 namespace mtvm::frontend::lab {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "frontend/lab/step_table.h"
-#include "frontend/lab/table.h"
-#include "memory/trace/native_format.h"
+#include "frontend/lab/presentation/step_table.h"
+#include "frontend/lab/presentation/table.h"
+#include "memory/trace/formats/native_format.h"
 
 namespace mtvm::frontend::lab {
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "frontend/lab/inquiry.h"
-#include "memory/trace/formats.h"
+#include "memory/trace/formats/formats.h"
 
 namespace mtvm::frontend::lab {
 

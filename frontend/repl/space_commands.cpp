@@ -10,7 +10,7 @@
 #include "frontend/cli/values.h"
 #include "frontend/lab/scheme_policy.h"
 #include "memory/paged_memory.h"
-#include "memory/paged_space.h"
+#include "memory/space/paged_space.h"
 
 namespace mtvm::frontend {
 namespace {

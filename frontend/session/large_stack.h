@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "memory/mapping.h"
+#include "memory/system/mapping.h"
 
 namespace mtvm::frontend {
 

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "memory/paged_memory.h"
-#include "memory/paged_space.h"
+#include "memory/space/paged_space.h"
 #include "vm/gc/collector.h"
 #include "vm/machine.h"
 

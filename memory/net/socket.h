@@ -4,9 +4,9 @@
 
 #include <vector>
 
-#include "memory/file_descriptor.h"
 #include "memory/net/endpoint.h"
 #include "memory/net/waiting.h"
+#include "memory/system/file_descriptor.h"
 
 namespace mtvm::memory::net {
 

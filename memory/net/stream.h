@@ -5,11 +5,11 @@
 #include <cstddef>
 #include <span>
 
-#include "memory/file_descriptor.h"
 #include "memory/net/byte_queue.h"
 #include "memory/net/endpoint.h"
 #include "memory/net/tls.h"
 #include "memory/net/waiting.h"
+#include "memory/system/file_descriptor.h"
 
 struct bio_method_st;
 

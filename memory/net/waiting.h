@@ -8,7 +8,7 @@
 #include <chrono>
 #include <span>
 
-#include "memory/file_descriptor.h"
+#include "memory/system/file_descriptor.h"
 
 namespace mtvm::memory::net {
 

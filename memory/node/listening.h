@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
-#include "memory/file_descriptor.h"
 #include "memory/net/endpoint.h"
 #include "memory/net/waiting.h"
+#include "memory/system/file_descriptor.h"
 
 namespace mtvm::memory::node {
 

@@ -5,8 +5,8 @@
 #include <list>
 #include <string>
 
-#include "memory/file_descriptor.h"
 #include "memory/options.h"
+#include "memory/system/file_descriptor.h"
 
 namespace mtvm::memory {
 

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "memory/mapping.h"
 #include "memory/node/quota.h"
+#include "memory/system/mapping.h"
 
 namespace mtvm::memory::node {
 

@@ -7,11 +7,11 @@
 #include <span>
 #include <vector>
 
-#include "memory/mapping.h"
 #include "memory/net/waiting.h"
 #include "memory/node/marker.h"
 #include "memory/node/node.h"
 #include "memory/node/protocol.h"
+#include "memory/system/mapping.h"
 
 namespace mtvm::memory::node {
 

@@ -10,8 +10,8 @@
 #include <thread>
 #include <vector>
 
-#include "memory/mapping.h"
 #include "memory/store/swap_file.h"
+#include "memory/system/mapping.h"
 
 namespace mtvm::memory {
 namespace {

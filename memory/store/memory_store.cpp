@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "memory/mapping.h"
+#include "memory/system/mapping.h"
 
 namespace mtvm::memory {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "memory/trace/native_format.h"
+#include "memory/trace/formats/native_format.h"
 
 namespace mtvm::memory::trace {
 

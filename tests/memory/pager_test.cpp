@@ -8,7 +8,7 @@
 
 #include "memory/page_hash.h"
 #include "memory/paged_memory.h"
-#include "memory/paged_space.h"
+#include "memory/space/paged_space.h"
 #include "tests/memory/watched_store.h"
 
 namespace mtvm::memory {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <span>
 
-#include "memory/mapping.h"
+#include "memory/system/mapping.h"
 
 namespace mtvm::vm {
 

@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "memory/paged_space.h"
+#include "memory/space/paged_space.h"
 #include "vm/gc/marker.h"
 
 namespace mtvm::vm {

@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "memory/paged_space.h"
+#include "memory/space/paged_space.h"
 #include "memory/store/marking.h"
 #include "vm/gc/marker.h"
 #include "vm/gc/roots.h"

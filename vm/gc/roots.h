@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "memory/node/marker.h"
-#include "memory/paged_space.h"
+#include "memory/space/paged_space.h"
 
 namespace mtvm::vm {
 

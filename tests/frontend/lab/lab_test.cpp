@@ -3,7 +3,7 @@
 #include <sstream>
 
 #include "frontend/lab/cost_model.h"
-#include "frontend/lab/frame_counts.h"
+#include "frontend/lab/study/frame_counts.h"
 #include "policies/registry.h"
 #include "tests/support/process.h"
 

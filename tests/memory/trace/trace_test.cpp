@@ -2,8 +2,8 @@
 #include <cstring>
 #include <random>
 
-#include "memory/trace/formats.h"
-#include "memory/trace/replay.h"
+#include "memory/trace/formats/formats.h"
+#include "memory/trace/replay/replay.h"
 #include "tests/support/process.h"
 
 namespace mtvm::memory::trace {

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "memory/paged_memory.h"
-#include "memory/paged_space.h"
+#include "memory/space/paged_space.h"
 #include "tests/support/process.h"
 #include "tests/vm/gc/object_graph.h"
 #include "vm/gc/marking_rules.h"

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "frontend/lab/presentation/table.h"
+#include "frontend/lab/study/study.h"
+
+namespace mtvm::frontend::lab {
+
+// "heap: 1,234 references to 56 pages of 4096 bytes"
+std::string summary_of(const Study& study);
+
+// Faults, with a row for each number of frames and a column for each policy.
+Table fault_table(const Study& study);
+// Every count, with a row for each combination.
+Table detail_table(const Study& study, const CostModel& costs);
+
+// A sentence for each policy that somewhere faults more with more frames, giving its worst case.
+std::vector<std::string> anomalies_of(const Study& study);
+
+std::string results_as_text(std::span<const Study> studies, const CostModel& costs, bool detailed);
+std::string results_as_csv(std::span<const Study> studies, const CostModel& costs);
+std::string results_as_json(std::span<const Study> studies, const CostModel& costs);
+
+}  // namespace mtvm::frontend::lab

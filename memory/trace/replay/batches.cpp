@@ -1,0 +1,167 @@
+#include "memory/trace/replay/batches.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <exception>
+#include <thread>
+#include <vector>
+
+#include "memory/trace/page_numbering.h"
+
+namespace mtvm::memory::trace {
+
+namespace {
+
+// Events are read and numbered in steps that stay in the nearest caches.
+constexpr std::size_t batch_step = 4096;
+
+struct BatchBuffer {
+  explicit BatchBuffer(std::size_t size)
+      : pages(size), events(size), numbers(size), notes(size), references(size) {}
+
+  std::vector<PageId> pages;
+  std::vector<Event> events;
+  std::vector<std::uint32_t> numbers;
+  std::vector<Batch::Note> notes;
+  std::vector<std::uint32_t> references;
+  Batch batch;
+};
+
+class BatchMaker {
+ public:
+  explicit BatchMaker(Reader& reader) : reader_(&reader), detail_(reader.stream().detail) {}
+
+  // Returns false at the end.
+  bool fill(BatchBuffer& buffer) {
+    std::size_t size = 0;
+    while (!ended_ && size + batch_step <= buffer.pages.size()) {
+      const std::span pages = std::span(buffer.pages).subspan(size, batch_step);
+      const std::size_t count =
+          reader_->read(pages, std::span(buffer.events).subspan(size, batch_step));
+      numbering_.number_all(pages.first(count), &buffer.numbers[size]);
+      size += count;
+      ended_ = count == 0;
+    }
+    Batch& batch = buffer.batch;
+    if (detail_ == Detail::pages) {
+      batch.pages = std::span(buffer.pages).first(size);
+      batch.references = batch.numbers = std::span(buffer.numbers).first(size);
+      totals_.footprint = numbering_.size();
+    } else {
+      annotate(buffer, size);
+    }
+    batch.number_limit = numbering_.size();
+    totals_.references += batch.references.size();
+    return size > 0;
+  }
+
+  [[nodiscard]] Totals totals() const { return totals_; }
+
+ private:
+  struct PageState {
+    bool referenced;
+    bool has_contents;
+  };
+
+  // Also drops the events that no simulation needs.
+  void annotate(BatchBuffer& buffer, std::size_t size) {
+    states_.resize(numbering_.size(), {false, detail_ == Detail::accesses});
+    const std::span pages(buffer.pages);
+    const std::span events(buffer.events);
+    const std::span numbers(buffer.numbers);
+    const std::span notes(buffer.notes);
+    const std::span references(buffer.references);
+    const std::span states(states_);
+    std::size_t kept = 0;
+    std::size_t reference_count = 0;
+    for (std::size_t index = 0; index < size; ++index) {
+      const Event event = events[index];
+      const std::uint32_t number = numbers[index];
+      PageState& state = states[number];
+      const bool had_contents = state.has_contents;
+      if (event.is_reference()) [[likely]] {
+        references[reference_count++] = number;
+        if (!state.referenced) [[unlikely]] {
+          state.referenced = true;
+          ++totals_.footprint;
+        }
+        if (!had_contents && event.action == Action::write) {
+          state.has_contents = true;
+        }
+      } else {
+        state.has_contents = event.action != Action::forget;
+        if (event.action == Action::preload || (event.action == Action::forget && !had_contents)) {
+          continue;
+        }
+      }
+      pages[kept] = pages[index];
+      numbers[kept] = number;
+      notes[kept++] = {event.action, event.by_collector, had_contents};
+    }
+    buffer.batch = {references.first(reference_count), pages.first(kept), numbers.first(kept),
+                    notes.first(kept)};
+  }
+
+  Reader* reader_;
+  Detail detail_;
+  PageNumbering numbering_;
+  std::vector<PageState> states_;
+  Totals totals_;
+  bool ended_ = false;
+};
+
+}  // namespace
+
+void run_in_parallel(std::size_t count, unsigned threads,
+                     const std::function<void(std::size_t)>& task) {
+  std::atomic<std::size_t> next = 0;
+  std::atomic_flag failed;
+  std::exception_ptr failure;
+  const auto work = [&] {
+    try {
+      for (std::size_t index = next++; index < count && !failed.test(); index = next++) {
+        task(index);
+      }
+    } catch (...) {
+      if (!failed.test_and_set()) {
+        failure = std::current_exception();
+      }
+    }
+  };
+  std::vector<std::jthread> helpers;
+  while (helpers.size() + 1 < std::min<std::size_t>(threads, count)) {
+    helpers.emplace_back(work);
+  }
+  work();
+  helpers.clear();
+  if (failure) {
+    std::rethrow_exception(failure);
+  }
+}
+
+Totals feed(Reader& reader, std::span<BatchConsumer* const> consumers, unsigned threads,
+            const std::function<void(double)>& progress) {
+  // A long batch pays for starting threads, and for bringing each consumer's tables back into the
+  // cache; the next batch is read meanwhile. A lone consumer is better off with a short one.
+  const bool alone = threads == 1 && consumers.size() <= 1;
+  const std::size_t batch_size = alone ? 2 * batch_step : 64 * batch_step;
+  BatchMaker maker(reader);
+  BatchBuffer current(batch_size);
+  BatchBuffer next(batch_size);
+  for (bool more = maker.fill(current); more; std::swap(current, next)) {
+    run_in_parallel(consumers.size() + 1, threads, [&](std::size_t task) {
+      if (task == 0) {
+        more = maker.fill(next);
+      } else {
+        consumers[task - 1]->consume(current.batch);
+      }
+    });
+    if (progress) {
+      progress(reader.progress());
+    }
+  }
+  return maker.totals();
+}
+
+}  // namespace mtvm::memory::trace

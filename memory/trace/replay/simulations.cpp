@@ -1,0 +1,204 @@
+#include "memory/trace/replay/simulations.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "memory/trace/replay/page_table.h"
+#include "policies/policy_list.h"
+
+namespace mtvm::memory::trace {
+
+namespace {
+
+using policies::FrameId;
+
+// Instantiated for each built-in policy, so that a reference makes no virtual call.
+template <class Policy>
+class OnlineSimulation final : public Simulation {
+ public:
+  OnlineSimulation(std::unique_ptr<policies::Policy> owner, Policy& policy)
+      : owner_(std::move(owner)), policy_(policy) {}
+
+  [[gnu::flatten]] void consume(const Batch& batch) override {
+    table_.extend(batch.number_limit);
+    if (batch.notes.empty()) {
+      count_faults(batch);
+    } else {
+      count_traffic(batch);
+    }
+  }
+
+  [[nodiscard]] Counts counts() const override { return counts_; }
+
+ private:
+  static constexpr std::size_t group_size = 64;
+
+  void count_faults(const Batch& batch) {
+    // With fewer frames, a group would too often evict a page that it references.
+    constexpr std::size_t frames_for_groups = 2048;
+    std::size_t done = 0;
+    if (policy_.hearing() == policies::Hearing::none && policy_.capacity() >= frames_for_groups) {
+      last_use_.resize(std::min(batch.number_limit, policy_.capacity()) + 1);
+      for (; done + group_size <= batch.numbers.size(); done += group_size) {
+        take_group(&batch.numbers[done], &batch.pages[done]);
+      }
+    }
+    take_each(batch.numbers.subspan(done), batch.pages.subspan(done).data());
+  }
+
+  void take_each(std::span<const std::uint32_t> numbers, const PageId* pages) {
+    constexpr std::size_t ahead = 16;
+    Policy& policy = policy_;
+    std::uint64_t faults = 0;
+    for (std::size_t index = 0; index < numbers.size(); ++index) {
+      table_.prefetch(numbers[std::min(index + ahead, numbers.size() - 1)]);
+      const FrameId frame = table_.frame_of(numbers[index]);
+      if (frame != PageTable::nowhere) {
+        policy.hit(frame);
+      } else {
+        table_.load(policy, numbers[index], pages[index]);
+        ++faults;
+      }
+    }
+    counts_.faults += faults;
+  }
+
+  // For a policy that ignores hits. Listing a group's faults first, without a branch, saves a
+  // misprediction for each: FIFO runs a quarter faster in scripts/bench-replay. The list is void
+  // once a page is evicted that the group references later.
+  void take_group(const std::uint32_t* numbers, const PageId* pages) {
+    Policy& policy = policy_;
+    std::uint64_t* const last_use = last_use_.data();
+    const auto slot = [](FrameId frame) { return number(frame) + 1; };  // `nowhere` wraps to 0.
+    const std::uint64_t start = clock_ += group_size;
+    std::array<std::uint32_t, group_size> absent;
+    std::size_t count = 0;
+    for (std::uint32_t index = 0; index < group_size; ++index) {
+      const FrameId frame = table_.frame_of(numbers[index]);
+      last_use[slot(frame)] = start + index;
+      absent[count] = index;
+      count += static_cast<std::size_t>(frame == PageTable::nowhere);
+    }
+    for (const std::uint32_t index : std::span(absent).first(count)) {
+      if (table_.frame_of(numbers[index]) == PageTable::nowhere) [[likely]] {
+        ++counts_.faults;
+        if (last_use[slot(table_.load(policy, numbers[index], pages[index]))] > start + index) {
+          take_each({numbers + index + 1, numbers + group_size}, pages + index + 1);
+          return;
+        }
+      }
+    }
+  }
+
+  void count_traffic(const Batch& batch) {
+    Policy& policy = policy_;
+    dirty_.resize(std::min(batch.number_limit, policy.capacity()));
+    std::uint32_t* const dirty = dirty_.data();
+    Traffic traffic = counts_.traffic.value_or(Traffic{});
+    for (std::size_t index = 0; index < batch.numbers.size(); ++index) {
+      const Batch::Note note = batch.notes[index];
+      FrameId frame = table_.frame_of(batch.numbers[index]);
+      if (note.action > Action::write) [[unlikely]] {
+        if (frame != PageTable::nowhere) {
+          dirty[number(frame)] = note.action == Action::rewrite ? 1 : 0;
+        }
+        continue;
+      }
+      if (frame != PageTable::nowhere) {
+        policy.hit(frame);
+      } else {
+        frame = table_.load(policy, batch.numbers[index], batch.pages[index]);
+        ++counts_.faults;
+        traffic.writes += std::exchange(dirty[number(frame)], 0);
+        traffic.reads += note.has_contents ? 1 : 0;
+        traffic.collector_faults += note.by_collector ? 1 : 0;
+      }
+      dirty[number(frame)] |= note.action == Action::write ? 1 : 0;
+    }
+    counts_.traffic = traffic;
+  }
+
+  std::unique_ptr<policies::Policy> owner_;
+  Policy& policy_;
+  PageTable table_;
+  std::vector<std::uint32_t> dirty_;
+  std::vector<std::uint64_t> last_use_;
+  std::uint64_t clock_ = 0;
+  Counts counts_;
+};
+
+constexpr std::uint32_t infinite_depth = policies::StackDistances::infinite;
+
+}  // namespace
+
+std::unique_ptr<Simulation> simulate(std::unique_ptr<policies::Policy> policy) {
+  return policies::with_concrete_type(
+      *policy, [&]<class Policy>(Policy& concrete) -> std::unique_ptr<Simulation> {
+        return std::make_unique<OnlineSimulation<Policy>>(std::move(policy), concrete);
+      });
+}
+
+// An event that happens with fewer than d frames adds one at level 0 and takes it back at level d.
+void LruCurve::consume(const Batch& batch) {
+  levels_.resize(batch.number_limit + 1);
+  detailed_ = detailed_ || !batch.notes.empty();
+  dirty_from_.resize(detailed_ ? batch.number_limit : 0, infinite_depth);
+  Level unused;
+  for (std::size_t index = 0; index < batch.numbers.size(); ++index) {
+    const std::uint32_t page = batch.numbers[index];
+    const Batch::Note note = detailed_ ? batch.notes[index] : Batch::Note{};
+    if (note.action == Action::forget) {
+      count_write_back(page, distances_.depth(page));
+      dirty_from_[page] = infinite_depth;
+      continue;
+    }
+    if (note.action != Action::rewrite) {
+      const std::uint32_t depth = distances_.reference(page);
+      Level& first_hit = depth == infinite_depth ? unused : levels_[depth];
+      ++levels_[0].faults;
+      --first_hit.faults;
+      if (detailed_) {
+        levels_[0].traffic.reads += note.has_contents ? 1 : 0;
+        first_hit.traffic.reads -= note.has_contents ? 1 : 0;
+        levels_[0].traffic.collector_faults += note.by_collector ? 1 : 0;
+        first_hit.traffic.collector_faults -= note.by_collector ? 1 : 0;
+        count_write_back(page, depth);
+      }
+    }
+    if (note.action != Action::read) {
+      dirty_from_[page] = 0;
+    }
+  }
+}
+
+// A page at this depth has been evicted wherever there are fewer frames.
+void LruCurve::count_write_back(std::uint32_t page, std::uint32_t depth) {
+  if (dirty_from_[page] < depth && depth != infinite_depth) {
+    ++levels_[dirty_from_[page]].traffic.writes;
+    --levels_[depth].traffic.writes;
+    dirty_from_[page] = depth;
+  }
+}
+
+void LruCurve::finish() {
+  for (std::uint32_t page = 0; page < dirty_from_.size(); ++page) {
+    count_write_back(page, distances_.depth(page));
+  }
+  levels_.resize(std::max<std::size_t>(levels_.size(), 1));
+  for (std::size_t frames = 1; frames < levels_.size(); ++frames) {
+    const Level& fewer = levels_[frames - 1];
+    Level& level = levels_[frames];
+    level.faults += fewer.faults;
+    level.traffic.reads += fewer.traffic.reads;
+    level.traffic.writes += fewer.traffic.writes;
+    level.traffic.collector_faults += fewer.traffic.collector_faults;
+  }
+}
+
+Counts LruCurve::counts(std::uint64_t frames) const {
+  const Level& level = levels_[std::min(frames, levels_.size() - 1)];
+  return {level.faults, detailed_ ? std::optional(level.traffic) : std::nullopt};
+}
+
+}  // namespace mtvm::memory::trace

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "memory/trace/replay/replay.h"
+
+namespace mtvm::memory::trace {
+
+// One row of the textbook table.
+struct Step {
+  PageId page;
+  bool fault;
+  std::optional<PageId> victim;
+  std::span<const PageId> frames;  // Afterwards. A page keeps its place, and takes its victim's.
+};
+
+void replay_steps(std::span<const PageId> string, const Combination& combination,
+                  const std::function<void(const Step&)>& visit);
+
+}  // namespace mtvm::memory::trace
