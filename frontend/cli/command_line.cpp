@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "frontend/cli/config_file.h"
-#include "frontend/cli/values.h"
+#include "memory/option_values.h"
 
 namespace mtvm::frontend {
 namespace {
@@ -47,6 +47,14 @@ bool is_same_file(const std::string& output, const std::string& other) {
 
 }  // namespace
 
+std::string parse_output_path(std::string_view text) {
+  constexpr std::array<std::string_view, 4> suffixes{".scm", ".sld", ".sls", ".ss"};
+  if (std::ranges::any_of(suffixes, [&](auto suffix) { return text.ends_with(suffix); })) {
+    throw UsageError(fmt::format("expected a file to write, but '{}' is Scheme source", text));
+  }
+  return std::string(text);
+}
+
 CommandLine::CommandLine(std::string name, std::string summary, std::vector<std::string> words)
     : name_(std::move(name)), summary_(std::move(summary)), words_(std::move(words)) {}
 
@@ -70,7 +78,7 @@ void CommandLine::option(std::string names, std::string value_name, std::string 
 
 void CommandLine::flag(std::string names, std::string help, bool& value) {
   option(std::move(names), "", std::move(help),
-         [&value](const std::string& text) { value = parse_switch(text); });
+         [&value](const std::string& text) { value = memory::parse_switch(text); });
 }
 
 void CommandLine::output(std::string names, std::string value_name, std::string help, Take take) {

@@ -23,6 +23,8 @@ using UsageError = memory::OptionError;
 // Thrown when `--help` or `--version` has been answered.
 struct HelpShown {};
 
+std::string parse_output_path(std::string_view text);
+
 class CommandLine {
  public:
   // May throw std::invalid_argument; the option's name is put in front of the message.

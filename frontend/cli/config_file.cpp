@@ -10,8 +10,8 @@
 #include <algorithm>
 
 #include "frontend/cli/command_line.h"
-#include "frontend/cli/values.h"
 #include "frontend/reader/sources.h"
+#include "memory/option_values.h"
 
 namespace mtvm::frontend {
 namespace {

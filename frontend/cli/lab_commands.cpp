@@ -5,9 +5,9 @@
 
 #include "frontend/cli/lab_options.h"
 #include "frontend/cli/run.h"
-#include "frontend/cli/values.h"
 #include "frontend/lab/sweep.h"
 #include "frontend/lab/trace_commands.h"
+#include "memory/option_values.h"
 #include "vm/io/console.h"
 #include "vm/spaces/code_space.h"
 
@@ -33,7 +33,7 @@ void add_inquiry_options(CommandLine& line, lab::InquiryOptions& options) {
               "default from 2 to the footprint",
               append_to(options.frames));
   line.option("-j,--jobs", "N", "Threads (default: one a core)", [&](const std::string& text) {
-    options.jobs = static_cast<unsigned>(parse_count(text, 1, 1024));
+    options.jobs = static_cast<unsigned>(memory::parse_count(text, 1, 1024));
   });
   line.group("The answer");
   line.flag("--details", "Every count, and not only a grid of faults", options.details);
@@ -64,7 +64,7 @@ void add_reading_options(CommandLine& line, lab::TraceChoice& trace) {
       [&](const std::string& text) { reading.format = memory::trace::find_format(text).name; });
   line.option("--page-size", "SIZE", "Numbers are byte addresses (din and lackey: default 4K)",
               [&](const std::string& text) {
-                reading.page_size = parse_size(text, 1, std::uint64_t{1} << 30U);
+                reading.page_size = memory::parse_size(text, 1, std::uint64_t{1} << 30U);
                 if (!std::has_single_bit(reading.page_size)) {
                   throw UsageError(fmt::format("expected a power of two, got '{}'", text));
                 }

@@ -5,9 +5,9 @@
 #include <optional>
 #include <utility>
 
-#include "frontend/cli/values.h"
 #include "frontend/diagnostics/outcome.h"
 #include "frontend/lab/profile.h"
+#include "memory/option_values.h"
 #include "memory/paged_memory.h"
 #include "memory/trace/recorder.h"
 
@@ -86,7 +86,7 @@ void add_lab_options(CommandLine& line, RunOptions& options) {
   line.option("--profile", "", "Print the faults by procedure and source line",
               [&options, profile = std::make_shared<ProfileExtension>()](const std::string& text) {
                 std::erase(options.extensions, profile);
-                if (parse_switch(text)) {
+                if (memory::parse_switch(text)) {
                   options.extensions.push_back(profile);
                 }
               });

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "frontend/cli/values.h"
 #include "memory/node/local_nodes.h"
+#include "memory/option_values.h"
 
 namespace mtvm::frontend {
 namespace {
@@ -47,11 +47,12 @@ void add_remote_options(CommandLine& line, RunOptions& options) {
             distributed->wanted);
   line.option("--replicas", "N", "Nodes that hold each page (default 1)",
               [&](const std::string& text) {
-                remote.replicas = static_cast<unsigned>(parse_count(text, 1, 255));
+                remote.replicas = static_cast<unsigned>(memory::parse_count(text, 1, 255));
               });
-  line.option("--timeout", "SECONDS",
-              fmt::format("How long a store may be silent (default {})", remote.timeout_seconds),
-              [&](const std::string& text) { remote.timeout_seconds = parse_seconds(text); });
+  line.option(
+      "--timeout", "SECONDS",
+      fmt::format("How long a store may be silent (default {})", remote.timeout_seconds),
+      [&](const std::string& text) { remote.timeout_seconds = memory::parse_seconds(text); });
   line.option("--secret-file", "FILE", "The secret shared with the nodes, or Redis's password",
               remote.secret_file);
 }

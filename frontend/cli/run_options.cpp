@@ -7,8 +7,8 @@
 
 #include "frontend/cli/lab_options.h"
 #include "frontend/cli/remote_options.h"
-#include "frontend/cli/values.h"
 #include "frontend/lab/scheme_policy.h"
+#include "memory/option_values.h"
 #include "policies/registry.h"
 
 namespace mtvm::frontend {
@@ -33,13 +33,14 @@ constexpr std::array space_settings{
                  }},
     SpaceSetting{"frames", "N", "Pages held locally; 'auto' (the default) shares --memory",
                  [](memory::SpaceOptions& space, const std::string& text) {
-                   space.frames = text == "auto"
-                                      ? 0
-                                      : parse_count(text, memory::min_frames, memory::max_frames);
+                   space.frames = text == "auto" ? 0
+                                                 : memory::parse_count(text, memory::min_frames,
+                                                                       memory::max_frames);
                  }},
     SpaceSetting{"page-size", "SIZE", "A power of two from 256 to 1M (default 4K)",
                  [](memory::SpaceOptions& space, const std::string& text) {
-                   space.page_size = parse_size(text, memory::min_page_size, memory::max_page_size);
+                   space.page_size =
+                       memory::parse_size(text, memory::min_page_size, memory::max_page_size);
                    if (!std::has_single_bit(space.page_size)) {
                      throw UsageError(fmt::format("expected a power of two, got '{}'", text));
                    }
@@ -84,22 +85,24 @@ void add_memory_options(CommandLine& line, vm::MachineOptions& machine) {
   line.group("Memory");
   line.option("--memory", "SIZE", "Local memory, taken only as used (default 1G)",
               [&](const std::string& text) {
-                machine.memory.budget = parse_size(text, 0, 16 * largest_space);
+                machine.memory.budget = memory::parse_size(text, 0, 16 * largest_space);
                 machine.memory.budget_is_explicit = true;
               });
-  line.option("--max-heap", "SIZE", "Limit on the whole heap (default 4G)",
-              [&](const std::string& text) {
-                machine.collector.max_heap = parse_size(text, smallest_space, largest_space);
-              });
+  line.option(
+      "--max-heap", "SIZE", "Limit on the whole heap (default 4G)", [&](const std::string& text) {
+        machine.collector.max_heap = memory::parse_size(text, smallest_space, largest_space);
+      });
   line.option("--max-stack", "SIZE", "Limit on the whole stack (default 1G)",
               [&](const std::string& text) {
-                machine.max_stack = parse_size(text, smallest_space, largest_space);
+                machine.max_stack = memory::parse_size(text, smallest_space, largest_space);
               });
-  line.option("--gc", "on|off", "off only allocates, like the original MT machine",
-              [&](const std::string& text) { machine.collector.enabled = parse_switch(text); });
+  line.option(
+      "--gc", "on|off", "off only allocates, like the original MT machine",
+      [&](const std::string& text) { machine.collector.enabled = memory::parse_switch(text); });
   line.option("--nursery", "SIZE", "Allocation between minor collections (default 4M)",
               [&](const std::string& text) {
-                machine.collector.nursery_size = parse_size(text, 256, machine.collector.max_heap);
+                machine.collector.nursery_size =
+                    memory::parse_size(text, 256, machine.collector.max_heap);
               });
   line.flag("--gc-stress", "Collect at every chance and verify the heap", machine.collector.stress);
 }
@@ -117,9 +120,9 @@ void add_run_options(CommandLine& line, RunOptions& options) {
   line.option("-I,--include", "DIR", "Also look here for libraries and included files",
               [&](const std::string& text) { session.search_path.push_back(text); });
   line.option("--seed", "N", "For random (default 1)",
-              [&](const std::string& text) { session.machine.seed = parse_count(text); });
+              [&](const std::string& text) { session.machine.seed = memory::parse_count(text); });
   line.option("--no-optimize", "", "Compile without optimising",
-              [&](const std::string& text) { session.optimize = !parse_switch(text); });
+              [&](const std::string& text) { session.optimize = !memory::parse_switch(text); });
   line.option("--preset", "mt",
               "The MT design's policies: fifo, but stack-lru for the stack and dll-lru for code",
               [&](const std::string& text) { apply_preset(session.machine.memory, text); });

@@ -5,10 +5,11 @@
 #include <csignal>
 #include <cstdio>
 
-#include "frontend/cli/run.h"
-#include "frontend/cli/values.h"
+#include "frontend/cli/command_line.h"
+#include "frontend/session/exit_status.h"
 #include "memory/node/log.h"
 #include "memory/node/server.h"
+#include "memory/option_values.h"
 #include "memory/store/store.h"
 #include "vm/gc/marking_rules.h"
 
@@ -37,20 +38,23 @@ int serve_command(CommandLine& line) {
   std::string log_level = "info";
   line.option("--listen", "ADDRESS", "tcp://HOST:PORT (port 0 picks one) or unix:PATH",
               [&](const std::string& text) { options.listen = memory::net::parse_endpoint(text); });
-  line.option("--quota", "SIZE", "Memory for all clients together (default: half the machine's)",
-              [&](const std::string& text) { options.node.quota_bytes = parse_size(text, 1); });
+  line.option(
+      "--quota", "SIZE", "Memory for all clients together (default: half the machine's)",
+      [&](const std::string& text) { options.node.quota_bytes = memory::parse_size(text, 1); });
   line.option("--secret-file", "FILE",
               "Use TLS and admit only holders of this secret; needed beyond loopback",
               options.secret_file);
+  line.option("--lease", "SECONDS", "How long a vanished client's pages are kept (default 60)",
+              [&](const std::string& text) {
+                options.node.lease = from_seconds(memory::parse_seconds(text));
+              });
   line.option(
-      "--lease", "SECONDS", "How long a vanished client's pages are kept (default 60)",
-      [&](const std::string& text) { options.node.lease = from_seconds(parse_seconds(text)); });
-  line.option("--max-connections", "N",
-              fmt::format("A run takes up to three a space (default {})", options.max_connections),
-              [&](const std::string& text) { options.max_connections = parse_count(text, 1); });
+      "--max-connections", "N",
+      fmt::format("A run takes up to three a space (default {})", options.max_connections),
+      [&](const std::string& text) { options.max_connections = memory::parse_count(text, 1); });
   line.option("--delay", "SECONDS", "Add this to every round trip, to try out a slower network",
               [&](const std::string& text) {
-                options.delay = from_seconds(text == "0" ? 0 : parse_seconds(text));
+                options.delay = from_seconds(text == "0" ? 0 : memory::parse_seconds(text));
               });
   line.option(
       "--log", "LEVEL", "debug, info (the default), warning or off", [&](const std::string& text) {

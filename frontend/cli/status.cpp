@@ -6,9 +6,10 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "frontend/cli/run.h"
-#include "frontend/cli/values.h"
+#include "frontend/cli/command_line.h"
 #include "frontend/lab/presentation/table.h"
+#include "frontend/session/exit_status.h"
+#include "memory/option_values.h"
 #include "vm/gc/marking_rules.h"
 
 namespace mtvm::frontend {
@@ -77,7 +78,7 @@ int status_command(CommandLine& line) {
   line.flag("--json", "Print JSON in place of a table", as_json);
   line.option("--secret-file", "FILE", "The secret shared with the nodes", secret_file);
   line.option("--timeout", "SECONDS", "How long to wait for them (default 3)",
-              [&](const std::string& text) { timeout = parse_seconds(text); });
+              [&](const std::string& text) { timeout = memory::parse_seconds(text); });
   line.operands("ADDRESS...", lists);
   line.parse();
 

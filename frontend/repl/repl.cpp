@@ -6,9 +6,9 @@
 #include <stdexcept>
 #include <utility>
 
-#include "frontend/cli/run.h"
 #include "frontend/diagnostics/outcome.h"
 #include "frontend/repl/commands.h"
+#include "frontend/session/exit_status.h"
 #include "frontend/session/interrupt_handler.h"
 #include "memory/store/store.h"
 #include "vm/io/console.h"

@@ -7,8 +7,8 @@
 #include <stdexcept>
 #include <vector>
 
-#include "frontend/cli/values.h"
 #include "frontend/lab/scheme_policy.h"
+#include "memory/option_values.h"
 #include "memory/paged_memory.h"
 #include "memory/space/paged_space.h"
 
@@ -94,8 +94,7 @@ std::string change_policy(memory::PagedMemory& memory, std::span<const std::stri
 std::string change_frames(memory::PagedMemory& memory, std::span<const std::string_view> words) {
   const Selection selection = select_spaces(words, 1);
   if (const auto& count = selection.setting) {
-    const std::uint64_t frames =
-        *count == "auto" ? 0 : parse_count(*count, memory::min_frames, memory::max_frames);
+    const std::uint64_t frames = memory::parse_frames(*count);
     for (const memory::Space space : selection.spaces) memory.set_frames(space, frames);
   }
   return summary_lines(memory, selection);

@@ -1,8 +1,9 @@
 #include "memory/store/file_store.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <condition_variable>
-#include <csignal>
 #include <deque>
 #include <mutex>
 #include <optional>
@@ -10,8 +11,9 @@
 #include <thread>
 #include <vector>
 
-#include "memory/store/swap_file.h"
 #include "memory/system/mapping.h"
+#include "memory/system/temporary_file.h"
+#include "memory/system/thread.h"
 
 namespace mtvm::memory {
 namespace {
@@ -91,7 +93,7 @@ class FileStore final : public Store {
   enum class Operation : std::uint8_t { read, write, free };
   struct Job {
     Operation operation;
-    std::vector<SwapFile::Piece> pieces;
+    std::vector<TemporaryFile::Piece> pieces;
     Ticket ticket = 0;
     // Bounds the offsets. The worker reorders `pieces`, so no other thread may look at them.
     std::uint64_t begin = ~std::uint64_t{0};
@@ -138,7 +140,7 @@ class FileStore final : public Store {
   }
 
   Ticket submit(Job job) {
-    for (const SwapFile::Piece& piece : job.pieces) {
+    for (const TemporaryFile::Piece& piece : job.pieces) {
       job.begin = std::min(job.begin, piece.offset);
       job.end = std::max(job.end, piece.offset + piece.size);
     }
@@ -160,19 +162,16 @@ class FileStore final : public Store {
 
   void start() {
     try {
-      file_ = std::make_unique<SwapFile>();
-      worker_ = std::thread([this] { work(); });
+      file_ = std::make_unique<TemporaryFile>();
+      // The pager reads ahead itself, and knows better what comes next.
+      posix_fadvise(file_->descriptor(), 0, 0, POSIX_FADV_RANDOM);
+      worker_ = start_thread_without_signals([this] { work(); });
     } catch (const std::system_error& error) {
       failure_ = error.what();
     }
   }
 
   void work() {
-    // Ctrl-C must reach the evaluator's thread.
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, nullptr);
-
     std::unique_lock lock(mutex_);
     while (true) {
       submitted_.wait(lock, [&] { return stopping_ || (!queue_.empty() && !in_progress_); });
@@ -216,7 +215,7 @@ class FileStore final : public Store {
   LazyArray<std::uint64_t> extent_ends_;  // In the file; zero for an extent that has no place yet.
   std::uint64_t file_size_ = 0;
   Ticket last_ticket_ = 0;
-  std::unique_ptr<SwapFile> file_;
+  std::unique_ptr<TemporaryFile> file_;
 
   std::mutex mutex_;
   std::condition_variable submitted_;

@@ -3,13 +3,14 @@
 #include <nlohmann/json.hpp>
 
 #include "frontend/cli/command_line.h"
-#include "frontend/cli/values.h"
+#include "memory/option_values.h"
 #include "tests/support/process.h"
 
 namespace mtvm::frontend {
 namespace {
 
 using Catch::Contains;
+using memory::parse_size;
 using testing::Outcome;
 using testing::run_mtvm;
 using testing::TemporaryDirectory;
@@ -69,8 +70,6 @@ TEST_CASE("sizes") {
   CHECK_THROWS_AS(parse_size(GENERATE("", "K", "-1", "4X", "4KK", "4iB", "4KKiB", "1e3", "nan",
                                       "inf", "1,5G", "0x10", "99999999999999999999")),
                   UsageError);
-  CHECK(format_size(3U << 29) == "1536M");
-  CHECK(format_size(1000) == "1000");
 }
 
 TEST_CASE("a program gets the words after its file, and gives the exit status") {

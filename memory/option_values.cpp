@@ -1,21 +1,21 @@
-#include "frontend/cli/values.h"
+#include "memory/option_values.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <cctype>
+#include <bit>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <charconv>
 
-#include "frontend/cli/command_line.h"
-
-namespace mtvm::frontend {
+namespace mtvm::memory {
 namespace {
 
 constexpr std::string_view size_units = "KMGT";
 
 [[noreturn]] void refuse_value(std::string_view expected, std::string_view text) {
-  throw UsageError(fmt::format("expected {}, got '{}'", expected, text));
+  throw OptionError(fmt::format("expected {}, got '{}'", expected, text));
 }
 
 // Says whether `text` began with a number, and removes it.
@@ -26,14 +26,26 @@ bool take_number(std::string_view& text, Number& number, Format... format) {
   return error == std::errc{};
 }
 
+// In the largest unit that divides it.
+std::string format_size(std::uint64_t bytes) {
+  std::string_view unit;
+  for (std::size_t power = 0; power < size_units.size() && bytes != 0 && bytes % 1024 == 0;
+       ++power) {
+    bytes /= 1024;
+    unit = size_units.substr(power, 1);
+  }
+  return fmt::format("{}{}", bytes, unit);
+}
+
 }  // namespace
 
+// CLI11's AsSizeValue would refuse 1.5G, take 010 for 8 and take -1 for 2^64 - 1.
 std::uint64_t parse_size(std::string_view text, std::uint64_t least, std::uint64_t most) {
   std::string_view rest = text;
   double bytes = 0;
   const bool has_number = take_number(rest, bytes, std::chars_format::fixed);
   std::string unit(rest.substr(rest.starts_with(' ') ? 1 : 0));
-  std::ranges::transform(unit, unit.begin(), [](unsigned char each) { return std::toupper(each); });
+  boost::to_upper(unit);
   if (const std::size_t power = size_units.find(unit[0]); power != std::string_view::npos) {
     bytes *= static_cast<double>(std::uint64_t{1024} << (10 * power));
     unit.erase(0, unit.ends_with("IB") ? 2 : 1);
@@ -51,6 +63,14 @@ std::uint64_t parse_size(std::string_view text, std::uint64_t least, std::uint64
   return static_cast<std::uint64_t>(bytes);
 }
 
+std::uint64_t parse_page_size(std::string_view text, std::uint64_t least, std::uint64_t most) {
+  const std::uint64_t size = parse_size(text, least, most);
+  if (!std::has_single_bit(size)) {
+    refuse_value("a power of two", text);
+  }
+  return size;
+}
+
 std::uint64_t parse_count(std::string_view text, std::uint64_t least, std::uint64_t most) {
   std::string_view rest = text;
   std::uint64_t count = 0;
@@ -58,6 +78,10 @@ std::uint64_t parse_count(std::string_view text, std::uint64_t least, std::uint6
     refuse_value(fmt::format("a whole number from {} to {}", least, most), text);
   }
   return count;
+}
+
+std::uint64_t parse_frames(std::string_view text) {
+  return text == "auto" ? 0 : parse_count(text, min_frames, max_frames);
 }
 
 double parse_seconds(std::string_view text) {
@@ -80,22 +104,20 @@ bool parse_switch(std::string_view text) {
   return false;
 }
 
-std::string parse_output_path(std::string_view text) {
-  constexpr std::array<std::string_view, 4> suffixes{".scm", ".sld", ".sls", ".ss"};
-  if (std::ranges::any_of(suffixes, [&](auto suffix) { return text.ends_with(suffix); })) {
-    throw UsageError(fmt::format("expected a file to write, but '{}' is Scheme source", text));
-  }
-  return std::string(text);
+std::optional<Space> find_space(std::string_view name) {
+  const auto* found = std::ranges::find(all_spaces, name, name_of);
+  return found == all_spaces.end() ? std::nullopt : std::optional(*found);
 }
 
-std::string format_size(std::uint64_t bytes) {
-  std::string_view unit;
-  for (std::size_t power = 0; power < size_units.size() && bytes != 0 && bytes % 1024 == 0;
-       ++power) {
-    bytes /= 1024;
-    unit = size_units.substr(power, 1);
+std::vector<std::string> split_list(std::string_view text) {
+  std::vector<std::string> items;
+  if (!text.empty()) {
+    boost::split(items, text, [](char letter) { return letter == ','; });
   }
-  return fmt::format("{}{}", bytes, unit);
+  for (std::string& item : items) {
+    boost::trim(item);
+  }
+  return items;
 }
 
-}  // namespace mtvm::frontend
+}  // namespace mtvm::memory

@@ -1,4 +1,4 @@
-#include "memory/store/swap_file.h"
+#include "memory/system/temporary_file.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -9,26 +9,30 @@
 #include <array>
 #include <cerrno>
 #include <cstdlib>
+#include <filesystem>
 #include <system_error>
 
 namespace mtvm::memory {
 
-SwapFile::SwapFile() {
+TemporaryFile::TemporaryFile() {
   const char* chosen = std::getenv("TMPDIR");
   directory_ = chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp";
-  std::string path = directory_ + "/mtvm-XXXXXX";
-  descriptor_ = mkostemp(path.data(), O_CLOEXEC);
-  if (descriptor_ < 0) {
+  std::string name = directory_ + "/mtvm-XXXXXX";
+  file_ = FileDescriptor(mkostemp(name.data(), O_CLOEXEC));
+  if (descriptor() < 0) {
     fail(errno, "create");
   }
-  unlink(path.c_str());
-  // The pager reads ahead itself, and knows better what comes next.
-  posix_fadvise(descriptor_, 0, 0, POSIX_FADV_RANDOM);
+  unlink(name.c_str());
 }
 
-SwapFile::~SwapFile() { close(descriptor_); }
+std::string TemporaryFile::contents() const {
+  std::string bytes(std::filesystem::file_size(path()), '\0');
+  Piece whole{0, reinterpret_cast<std::byte*>(bytes.data()), bytes.size()};
+  read({&whole, bytes.empty() ? 0U : 1U});
+  return bytes;
+}
 
-void SwapFile::fail(int error, const char* verb) const {
+void TemporaryFile::fail(int error, const char* verb) const {
   throw std::system_error(
       error, std::generic_category(),
       fmt::format("cannot {} a temporary file in {} (set TMPDIR to use another directory)", verb,
@@ -36,7 +40,7 @@ void SwapFile::fail(int error, const char* verb) const {
 }
 
 template <class SystemCall>
-void SwapFile::transfer(std::span<Piece> pieces, SystemCall call, const char* verb) const {
+void TemporaryFile::transfer(std::span<Piece> pieces, SystemCall call, const char* verb) const {
   std::ranges::stable_sort(pieces, {}, &Piece::offset);
   std::array<iovec, 256> parts;
   while (!pieces.empty()) {
@@ -48,7 +52,7 @@ void SwapFile::transfer(std::span<Piece> pieces, SystemCall call, const char* ve
       next += pieces[count].size;
     }
     const ssize_t result = TEMP_FAILURE_RETRY(
-        call(descriptor_, parts.data(), static_cast<int>(count), static_cast<off_t>(offset)));
+        call(descriptor(), parts.data(), static_cast<int>(count), static_cast<off_t>(offset)));
     if (result <= 0) {
       fail(result == 0 ? ENODATA : errno, verb);
     }
@@ -63,14 +67,13 @@ void SwapFile::transfer(std::span<Piece> pieces, SystemCall call, const char* ve
   }
 }
 
-void SwapFile::read(std::span<Piece> pieces) const { transfer(pieces, preadv, "read"); }
+void TemporaryFile::read(std::span<Piece> pieces) const { transfer(pieces, preadv, "read"); }
 
-void SwapFile::write(std::span<Piece> pieces) const { transfer(pieces, pwritev, "write"); }
+void TemporaryFile::write(std::span<Piece> pieces) const { transfer(pieces, pwritev, "write"); }
 
-// A file system that cannot make holes keeps the room until the pages are used again.
-void SwapFile::free(std::span<const Piece> pieces) const {
+void TemporaryFile::free(std::span<const Piece> pieces) const {
   for (const Piece& piece : pieces) {
-    fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+    fallocate(descriptor(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
               static_cast<off_t>(piece.offset), static_cast<off_t>(piece.size));
   }
 }

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "memory/system/file_descriptor.h"
+
+namespace mtvm::memory {
+
+// A file with no name, in $TMPDIR or else /var/tmp, so it cannot outlive the process. Threads may
+// share it. Failures are std::system_error, and name the directory.
+class TemporaryFile {
+ public:
+  struct Piece {
+    std::uint64_t offset;
+    std::byte* buffer;
+    std::size_t size;
+  };
+
+  TemporaryFile();
+
+  [[nodiscard]] int descriptor() const { return file_.get(); }
+  // Opens it afresh, from its start.
+  [[nodiscard]] std::string path() const { return file_.path(); }
+  [[nodiscard]] std::string contents() const;
+
+  // Each reorders and uses up the pieces, with one system call for every stretch that has no gap.
+  void read(std::span<Piece> pieces) const;
+  void write(std::span<Piece> pieces) const;
+  // Gives the pieces' room back, if the file system can make holes.
+  void free(std::span<const Piece> pieces) const;
+
+ private:
+  template <class SystemCall>
+  void transfer(std::span<Piece> pieces, SystemCall call, const char* verb) const;
+  [[noreturn]] void fail(int error, const char* verb) const;
+
+  std::string directory_;
+  FileDescriptor file_;
+};
+
+}  // namespace mtvm::memory
