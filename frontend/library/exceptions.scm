@@ -2,6 +2,7 @@
 ;;; loads it and what it uses.
 
 (export (scheme base) raise raise-continuable with-exception-handler error guard)
+(export (srfi 23) error)
 (export (mt extras) assert)
 
 (define (raise object)

@@ -1,9 +1,11 @@
-;;; R7RS's list procedures that take a procedure, and the helpers that SRFI 1 shares.
+;;; R7RS's list procedures that take a procedure, the helpers that SRFI 1 shares, and a few
+;;; common ones that neither has.
 ;;;
 ;;; The usual numbers of arguments get small loops of their own, which the compiler inlines. Results
 ;;; are built on the way back from a recursion, so re-entering a continuation changes no earlier one.
 
 (export (scheme base) map for-each member assoc)
+(export (mt extras) atom? fold-left reduce-left sublist except-last-pair)
 
 ;; `result`, provided that a walk along a list has come to a proper end.
 (define-syntax %at-end
@@ -86,3 +88,17 @@
        (cond ((not (pair? rest)) (%at-end assoc rest #f))
              ((same? key (caar rest)) (car rest))
              (else (loop (cdr rest))))))))
+
+(define (atom? object) (not (pair? object)))
+
+(define fold-left
+  (case-lambda
+    ((combine initial items) (fold (lambda (item result) (combine result item)) initial items))
+    ((combine initial items . others)
+     (fold (lambda (row result) (apply combine result row)) initial (apply zip items others)))))
+
+(define (reduce-left combine initial items)
+  (if (null? items) initial (fold-left combine (car items) (cdr items))))
+
+(define (sublist items start end) (list-tail (list-head items end) start))
+(define (except-last-pair items) (drop-right items 1))

@@ -1,11 +1,13 @@
 ;;; The numeric procedures that are not primitives.
 
 (export (scheme base) rationalize)
-(export (mt extras) 1+ -1+ 1- cube)
+(export (mt extras) 1+ -1+ 1- add1 sub1 cube)
 
 (define (1+ z) (+ z 1))
 (define (-1+ z) (- z 1))
 (define (1- z) (- z 1))
+(define (add1 z) (+ z 1))
+(define (sub1 z) (- z 1))
 (define (cube z) (* z z z))
 
 (define (rationalize x tolerance)

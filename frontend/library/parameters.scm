@@ -6,6 +6,7 @@
 
 (export (scheme base) make-parameter parameterize
         current-input-port current-output-port current-error-port)
+(export (srfi 39) make-parameter parameterize)
 
 (define %bind (list 'bind))
 

@@ -3,6 +3,7 @@
 (export (scheme base) call-with-port)
 (export (scheme file) call-with-input-file call-with-output-file
         with-input-from-file with-output-to-file)
+(export (srfi 6) get-output-string open-input-string open-output-string)
 (export (mt extras) call-with-input-string call-with-output-string
         with-input-from-string with-output-to-string write-line flush-output format)
 

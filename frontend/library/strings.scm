@@ -1,30 +1,8 @@
-;;; The string procedures that take procedures, and common ones beyond R7RS.
+;;; Common string procedures beyond R7RS.
 
-(export (scheme base) string-map string-for-each)
 (export (mt extras)
         string-null? string-prefix? string-suffix? string-index string-contains
         string-search-forward string-join string-reverse string-pad-left string-pad-right)
-
-(define string-map
-  (case-lambda
-    ((f s)
-     (%string-map (%tabulate-vector (string-length s) (lambda (i) (f (string-ref s i))))))
-    ((f s . more)
-     (let ((strings (cons s more)))
-       (%string-map (%tabulate-vector (apply min (map string-length strings))
-                                      (lambda (i) (apply f (%string-column strings i)))))))))
-
-(define string-for-each
-  (case-lambda
-    ((f s)
-     (%for-each-index (string-length s) (lambda (i) (f (string-ref s i)))))
-    ((f s . more)
-     (let ((strings (cons s more)))
-       (%for-each-index (apply min (map string-length strings))
-                        (lambda (i) (apply f (%string-column strings i))))))))
-
-(define (%string-column strings i)
-  (map (lambda (s) (string-ref s i)) strings))
 
 (define (string-null? s)
   (= (string-length s) 0))

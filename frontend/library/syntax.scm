@@ -7,6 +7,11 @@
         let-values letrec letrec* letrec-syntax or quasiquote quote set! syntax-error syntax-rules
         unless unquote unquote-splicing when)
 (export (scheme case-lambda) case-lambda)
+(export (srfi 2) and-let*)
+(export (srfi 8) receive)
+(export (srfi 9) define-record-type)
+(export (srfi 11) let-values let*-values)
+(export (srfi 16) case-lambda)
 (export (mt extras) and-let* fluid-let named-lambda receive)
 
 (define-syntax receive
