@@ -13,7 +13,7 @@
 #include <readline/tilde.h>
 
 #include "frontend/diagnostics/outcome.h"
-#include "frontend/repl/entry_scanner.h"
+#include "frontend/reader/form_scanner.h"
 #include "frontend/repl/space_commands.h"
 #include "memory/paged_memory.h"
 #include "policies/registry.h"
@@ -69,31 +69,14 @@ void load_file(const Request& request) {
   request.evaluation.run_silently(request.session.sources().add_file(path.get()));
 }
 
-template <class Number>
-Number figure_named(const Figures& figures, std::string_view name) {
-  return std::get<Number>(std::ranges::find(figures, name, &Figure::name)->value);
-}
-
 void time_expression(const Request& request) {
   const auto start = std::chrono::steady_clock::now();
   const std::clock_t processor_start = std::clock();
   request.evaluation.run_and_print(request.expression());
   const double processor = static_cast<double>(std::clock() - processor_start) / CLOCKS_PER_SEC;
   const std::chrono::duration<double> real = std::chrono::steady_clock::now() - start;
-
-  const Statistics cost = request.evaluation.last_cost();
-  std::uint64_t faults = 0;
-  double stall = 0;
-  for (const Figures& space : cost.spaces) {
-    faults += figure_named<std::uint64_t>(space, "faults");
-    stall += figure_named<double>(space, "stall_seconds");
-  }
   print_message(request.session,
-                fmt::format("; {:.3f} s real, {:.3f} s CPU, {:.3f} s collecting, {:.3f} s waiting "
-                            "for stores, {} fault{}\n",
-                            real.count(), processor,
-                            figure_named<double>(cost.collector, "total_pause_seconds"), stall,
-                            faults, faults == 1 ? "" : "s"));
+                format_times(request.evaluation.last_cost(), real.count(), processor));
 }
 
 // Counting every access slows the evaluator, so it lasts only as long as this does.
@@ -118,7 +101,7 @@ void show_statistics(const Request& request) {
     const Observing observing(request.session.machine().memory());
     evaluation.run_and_print(request.expression());
   }
-  evaluation.show(format_cost(evaluation.last_cost(), evaluation.last_was_observed()));
+  evaluation.show(format_counts(evaluation.last_cost()));
 }
 
 void show_expansion(const Request& request) {
@@ -202,7 +185,7 @@ void run_command_entry(Evaluation& evaluation, const Entry& entry) {
 }
 
 Completions complete_word(Session& session, std::string_view before, std::string_view word) {
-  if (EntryScanner(before).in_string()) return {.are_files = true};
+  if (FormScanner(before).in_string()) return {.are_files = true};
   Completions found;
   const auto offer = [&](std::string_view candidate) {
     if (candidate.starts_with(word)) found.words.emplace_back(candidate);

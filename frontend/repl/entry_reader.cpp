@@ -6,10 +6,21 @@
 #include <utility>
 
 #include "frontend/diagnostics/outcome.h"
-#include "frontend/repl/entry_scanner.h"
+#include "frontend/reader/form_scanner.h"
 #include "vm/io/file_table.h"
+#include "vm/primitives/primitive.h"
+#include "vm/spaces/code_space.h"
 
 namespace mtvm::frontend {
+namespace {
+
+// What `read` waits for is Scheme, as at the prompt of an evaluator that the user has written.
+bool is_in_read(vm::Machine& machine) {
+  const vm::Primitive* running = machine.code().origin(machine.code().current()).primitive;
+  return running != nullptr && running->name == "read";
+}
+
+}  // namespace
 
 EntryReader::EntryReader(Session& session, Completer completer)
     : session_(session),
@@ -27,7 +38,7 @@ EntryReader::~EntryReader() { vm::set_console_input(session_.machine(), {}); }
 std::optional<Entry> EntryReader::next() {
   is_reading_ = true;
   Entry entry{"", lines_ + 1, false};
-  EntryScanner scanner;
+  FormScanner scanner;
   for (bool has_more = true; has_more && !entry.is_complete; ++lines_) {
     const std::size_t start = entry.text.size();
     prompt_ = start == 0 ? "> " : "  ";
@@ -73,7 +84,10 @@ void EntryReader::prepare_to_wait() {
 std::optional<std::string> EntryReader::read_terminal() {
   if (is_reading_) return editor_->read(prompt_, LineEditor::Unit::entry);
   vm::Machine& machine = session_.machine();
-  if (vm::console_at_line_start(machine)) return editor_->read("", LineEditor::Unit::line);
+  if (vm::console_at_line_start(machine)) {
+    return editor_->read("",
+                         is_in_read(machine) ? LineEditor::Unit::entry : LineEditor::Unit::line);
+  }
 
   // Readline would draw over the program's own prompt, so the terminal does the editing.
   if (unedited_input_->peek_byte() == vm::Source::end_of_input) {

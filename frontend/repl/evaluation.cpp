@@ -1,7 +1,6 @@
 #include "frontend/repl/evaluation.h"
 
-#include <algorithm>
-#include <array>
+#include <utility>
 
 #include "memory/paged_memory.h"
 #include "vm/io/file_table.h"
@@ -10,36 +9,15 @@
 namespace mtvm::frontend {
 namespace {
 
-// A level says how things stand, where a counter accumulates.
-bool is_level(const Figure& figure) {
-  constexpr auto levels = std::to_array<std::string_view>(
-      {"frames", "page_size", "resident", "max_pause_seconds", "live_bytes", "peak_old_bytes"});
-  return std::ranges::find(levels, figure.name) != levels.end();
-}
-
-// A counter that has gone down was reset by the program, and has counted only since.
-template <class Number>
-void take_away(Number* later, const Number* earlier) {
-  if (later != nullptr && *later >= *earlier) *later -= *earlier;
-}
-
-void take_away(Figures& later, const Figures& earlier) {
-  for (std::size_t index = 0; index < later.size(); ++index) {
-    if (is_level(later[index])) continue;
-    auto* value = &later[index].value;
-    take_away(std::get_if<std::uint64_t>(value), std::get_if<std::uint64_t>(&earlier[index].value));
-    take_away(std::get_if<double>(value), std::get_if<double>(&earlier[index].value));
-  }
-}
-
 vm::OutputFile& standard_output(vm::Machine& machine) {
   return machine.state<vm::FileTable>().output(1);
 }
 
 }  // namespace
 
-Evaluation::Evaluation(Session& session)
-    : session_(session), before_(gather_statistics(session.machine())), after_(before_) {}
+Evaluation::Evaluation(Session& session) : session_(session) {
+  cost_.before = cost_.after = gather_statistics(session.machine());
+}
 
 void Evaluation::run_and_print(const Source& source) { run(source, true); }
 
@@ -50,9 +28,9 @@ void Evaluation::run(const Source& source, bool prints) {
   Statistics start = gather_statistics(machine);
   bool has_run = false;  // A comment or a blank line leaves the last figures as they are.
   const auto record = [&] {
-    if (!std::exchange(has_run, true)) before_ = std::move(start);
-    after_ = gather_statistics(machine);
-    was_observed_ = machine.memory().pager(memory::Space::heap).observed();
+    if (!std::exchange(has_run, true)) cost_.before = std::move(start);
+    cost_.after = gather_statistics(machine);
+    cost_.was_observed = machine.memory().pager(memory::Space::heap).observed();
   };
   try {
     session_.evaluate(source, [&](vm::Value value) {
@@ -63,16 +41,6 @@ void Evaluation::run(const Source& source, bool prints) {
     record();
     throw;
   }
-}
-
-Statistics Evaluation::last_cost() const {
-  Statistics cost = after_;
-  take_away(&cost.instructions, &before_.instructions);
-  take_away(cost.collector, before_.collector);
-  for (std::size_t index = 0; index < cost.spaces.size(); ++index) {
-    take_away(cost.spaces[index], before_.spaces[index]);
-  }
-  return cost;
 }
 
 void Evaluation::show(std::string_view text) {

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
+#include "frontend/repl/cost.h"
 #include "frontend/session/session.h"
-#include "frontend/session/statistics.h"
 
 namespace mtvm::frontend {
 
@@ -18,10 +18,9 @@ class Evaluation {
   void run_and_print(const Source& source);
   void run_silently(const Source& source);
 
-  // What the last of those added to each counter, whether it finished or not. Compiling is part of
-  // it, and printing its last value is not.
-  [[nodiscard]] Statistics last_cost() const;
-  [[nodiscard]] bool last_was_observed() const { return was_observed_; }
+  // Of the last of those, whether it finished or not. Compiling is part of it, and printing its
+  // last value is not.
+  [[nodiscard]] const Cost& last_cost() const { return cost_; }
 
   // To standard output, from the start of a line.
   void show(std::string_view text);
@@ -31,9 +30,7 @@ class Evaluation {
   void print(vm::Value value);
 
   Session& session_;
-  Statistics before_;
-  Statistics after_;
-  bool was_observed_ = false;
+  Cost cost_;
 };
 
 }  // namespace mtvm::frontend

@@ -15,7 +15,8 @@
 // Readline's headers need <cstdio> first.
 #include <readline/readline.h>
 
-#include "frontend/repl/entry_scanner.h"
+#include "frontend/reader/form_scanner.h"
+#include "frontend/repl/indentation.h"
 #include "vm/io/file.h"
 #include "vm/machine.h"
 
@@ -46,7 +47,7 @@ void move_to_end() {
 bool follows_word() {
   const std::string_view text = before_cursor();
   return text.find_last_not_of(" \t\n()[]\"") + 1 == text.size() && !text.empty() &&
-         EntryScanner(text).in_code();
+         FormScanner(text).in_code();
 }
 
 std::size_t line_start(std::size_t offset) {
@@ -76,7 +77,7 @@ struct EditingCommands {
   }
 
   static int enter(int count, int key) {
-    if (edits_scheme() && !EntryScanner(std::string(typed_text()) + '\n').is_complete()) {
+    if (edits_scheme() && !FormScanner(std::string(typed_text()) + '\n').is_complete()) {
       return open_line(count, key);
     }
     move_to_end();
@@ -116,12 +117,10 @@ struct EditingCommands {
 
   // Readline's own matching knows nothing of comments or of characters such as #\(.
   static int close(int /*count*/, int key) {
-    const EntryScanner before(before_cursor());
     rl_insert_text(key == ')' ? ")" : "]");
-    if (!edits_scheme() || is_pasting() ||
-        EntryScanner(before_cursor()).open().size() == before.open().size()) {
-      return 0;
-    }
+    if (!edits_scheme() || is_pasting()) return 0;
+    const FormScanner before(before_cursor().substr(0, rl_point - 1));
+    if (FormScanner(before_cursor()).open().size() == before.open().size()) return 0;
     const int cursor = std::exchange(rl_point, static_cast<int>(before.open().back()));
     rl_redisplay();
     key_arrives(blink_milliseconds);

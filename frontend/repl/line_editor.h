@@ -27,7 +27,7 @@ using Completer = std::function<Completions(std::string_view before, std::string
 
 class LineEditor {
  public:
-  // An entry goes on until its parentheses balance; a line is plain text that a program asked for.
+  // An entry goes on until its parentheses balance; a line is plain text.
   enum class Unit : std::uint8_t { entry, line };
 
   // Whether standard input is a terminal that can move its cursor.

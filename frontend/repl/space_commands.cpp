@@ -100,22 +100,4 @@ std::string change_frames(memory::PagedMemory& memory, std::span<const std::stri
   return summary_lines(memory, selection);
 }
 
-std::string format_cost(Statistics cost, bool was_observed) {
-  for (Figures& space : cost.spaces) {
-    for (Figure& figure : space) {
-      if (!was_observed && (figure.name == "accesses" || figure.name == "references")) {
-        figure.value = "-";
-      }
-    }
-  }
-  std::erase_if(cost.collector, [](const Figure& figure) {
-    return figure.name != "minor" && figure.name != "major";
-  });
-  std::string table = format_table(cost);
-  if (was_observed) return table;
-  const std::size_t row = table.find("instructions");
-  table.erase(row, table.find('\n', row) + 1 - row);
-  return table + "; ,stats EXPR also counts accesses, references and instructions\n";
-}
-
 }  // namespace mtvm::frontend

@@ -6,8 +6,6 @@
 #include <string>
 #include <string_view>
 
-#include "frontend/session/statistics.h"
-
 namespace mtvm::memory {
 class PagedMemory;
 }
@@ -22,8 +20,5 @@ using SpaceCommand = std::string(memory::PagedMemory& memory,
 SpaceCommand list_pages;
 SpaceCommand change_policy;
 SpaceCommand change_frames;
-
-// Leaves out the figures that were not being counted.
-std::string format_cost(Statistics cost, bool was_observed);
 
 }  // namespace mtvm::frontend

@@ -6,9 +6,12 @@
 #include <string_view>
 #include <vector>
 
+#include "tests/support/process.h"
 #include "tests/support/temporary_directory.h"
 
 namespace mtvm::testing {
+
+inline Outcome piped_to_repl(const std::string& input) { return run_mtvm({}, {.input = input}); }
 
 // mtvm with a real pseudo-terminal as its controlling terminal, and `home` as its home and working
 // directory.

@@ -8,12 +8,13 @@
 
 namespace mtvm::frontend {
 
-// Follows the parentheses, strings and comments of text as it is typed. Unlike the reader it takes
-// the text in pieces, accepts anything, and touches no page.
-class EntryScanner {
+// Follows the parentheses, strings and comments of text that may be unfinished or wrong, for the
+// REPL and for hints. Unlike the lexer it takes the text in pieces, accepts anything, and touches
+// no page. A test checks that the two agree.
+class FormScanner {
  public:
-  EntryScanner() = default;
-  explicit EntryScanner(std::string_view text) { scan(text); }
+  FormScanner() = default;
+  explicit FormScanner(std::string_view text) { scan(text); }
 
   // A piece must not end inside a token such as `#|`; whole lines never do.
   void scan(std::string_view text);
@@ -30,15 +31,16 @@ class EntryScanner {
   // These return how many bytes they took.
   std::size_t step(std::string_view text);
   std::size_t step_in_code(std::string_view text);
+  std::size_t step_at_hash(std::string_view text);
 
   Place place_ = Place::code;
-  bool awaits_datum_ = false;  // After a quotation mark or `#;`.
+  bool awaits_datum_ = false;  // After a quotation mark, a label or `#;`.
   std::size_t offset_ = 0;
   std::size_t comment_depth_ = 0;
   std::vector<std::size_t> open_;
 };
 
-// The column at which a line that follows `text` should start.
-std::size_t indentation_after(std::string_view text);
+// The name or number at the start of `text`; empty if a blank or a delimiter comes first.
+std::string_view leading_word(std::string_view text);
 
 }  // namespace mtvm::frontend

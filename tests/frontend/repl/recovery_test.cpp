@@ -1,0 +1,66 @@
+#include <catch2/catch.hpp>
+#include <csignal>
+
+#include "tests/frontend/repl/terminal.h"
+#include "tests/memory/remote/node_process.h"
+
+namespace mtvm::testing {
+namespace {
+
+// Presses Ctrl-C once `expression` has begun.
+void interrupt(Terminal& terminal, const std::string& expression) {
+  terminal.type("(begin (display (* 11 11)) (newline) " + expression + ")\r");
+  terminal.await("121\n");
+  terminal.type("\003");
+  terminal.await("interrupted\n> ");
+}
+
+TEST_CASE("the REPL recovers from Ctrl-C and from errors, and keeps its definitions") {
+  const TemporaryDirectory home;
+  Terminal terminal(home, {"--nursery", "64K"});
+  CHECK(terminal.enter("(define mine 4)").empty());
+  interrupt(terminal, "(do () (#f))");
+  interrupt(terminal, "(read)");
+  interrupt(terminal, "(display \"name: \") (read-line)");
+  interrupt(terminal, "(let ((kept (iota 50000))) (do () (#f) (collect-garbage) (length kept)))");
+  interrupt(terminal, "(number->string (expt 7 200000000))");
+  interrupt(terminal, "(do () (#f) (guard (e (#t #f)) (do () (#f))))");
+  CHECK_THAT(terminal.enter("(with-output-to-file \"o.txt\" (lambda () (car 0)))"),
+             Catch::Contains("car: expected a pair, got 0"));
+  terminal.type("(define mine\r5");
+  terminal.await("5");
+  terminal.type("\003");
+  terminal.await("\n> ");
+  CHECK(terminal.enter("(display mine)") == "4\n");
+  terminal.type("\004");
+  CHECK(terminal.exit_status() == 0);
+}
+
+TEST_CASE("the REPL outlives runaway recursion and failing after thunks") {
+  const TemporaryDirectory home;
+  Terminal terminal(home, {"--max-stack", "64M"});
+  terminal.enter("(define (down n) (if (= n 0) 0 (+ 2 (down (- n 1)))))");
+  CHECK_THAT(terminal.enter("(down -1)"), Catch::Contains("stack overflow"));
+  CHECK_THAT(terminal.enter("(dynamic-wind list (lambda () (car 1)) (lambda () (cdr 2)))"),
+             Catch::Contains("car: expected") && Catch::Contains("cdr: expected"));
+  CHECK(terminal.enter("(down 1000000)") == "2000000\n");
+}
+
+TEST_CASE("Ctrl-C during fetches keeps the data, and a failed store says what was lost") {
+  NodeProcess node({"--delay", "0.001"});
+  const TemporaryDirectory home;
+  Terminal terminal(home, {"--heap-store", node.address(), "--heap-frames", "8", "--timeout", "1"});
+  terminal.enter("(define data (iota 20000))");
+  terminal.enter("(define (total) (apply + data))");
+  interrupt(terminal, "(do () (#f) (total))");
+  interrupt(terminal, "(make-vector 400000000 0)");
+  CHECK(terminal.enter("(total)") == "199990000\n");
+  node.process().send_signal(SIGKILL);
+  terminal.type("(total)\r");
+  terminal.await("heap store " + node.address());
+  terminal.await("data are lost, and 2 definitions: data total\n");
+  CHECK(terminal.exit_status() == 3);
+}
+
+}  // namespace
+}  // namespace mtvm::testing
