@@ -8,7 +8,7 @@
 #include "embed/bridge.h"
 #include "embed/paging.h"
 #include "frontend/primitives/host_functions.h"
-#include "frontend/session/statistics.h"
+#include "frontend/statistics/statistics.h"
 #include "memory/paged_memory.h"
 #include "vm/gc/collector.h"
 #include "vm/io/console.h"

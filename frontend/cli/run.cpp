@@ -10,7 +10,7 @@
 #include "frontend/diagnostics/outcome.h"
 #include "frontend/repl/repl.h"
 #include "frontend/session/interrupt_handler.h"
-#include "frontend/session/statistics.h"
+#include "frontend/statistics/statistics.h"
 #include "memory/paged_memory.h"
 #include "vm/io/console.h"
 

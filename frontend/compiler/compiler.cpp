@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
-#include "frontend/compiler/flow.h"
-#include "frontend/compiler/generator.h"
-#include "frontend/compiler/limit_registers.h"
-#include "frontend/compiler/pack_variables.h"
-#include "frontend/compiler/simplify.h"
+#include "frontend/compiler/closures/limit_registers.h"
+#include "frontend/compiler/closures/pack_variables.h"
+#include "frontend/compiler/flow/jumps.h"
+#include "frontend/compiler/flow/liveness.h"
+#include "frontend/compiler/flow/moves.h"
+#include "frontend/compiler/generate/generator.h"
+#include "frontend/compiler/optimize/simplifier.h"
 #include "frontend/compiler/statements.h"
 #include "vm/evaluator/slow_paths.h"
 #include "vm/spaces/stack.h"
@@ -38,9 +40,9 @@ bool Compiler::uses_primitive(std::string_view name) const {
 }
 
 vm::Value Compiler::compile(std::span<core::Unit> units, core::Arena& arena, Purpose purpose) {
-  NodeMaker nodes{*kept_trees_.emplace_back(std::make_unique<core::Arena>())};
+  NodeMaker nodes{*kept_trees_.emplace_back(std::make_unique<core::Arena>()), *system_};
   Simplifier simplifier{machine_, *system_, globals_, nodes, arena, optimize_};
-  Linker linker{machine_, loader_, lasting_};
+  Linker linker{machine_, loader_, {lasting_, *system_}};
 
   std::vector<core::Expression*> forms;
   for (core::Unit& unit : units) {
@@ -59,7 +61,7 @@ vm::Value Compiler::compile(std::span<core::Unit> units, core::Arena& arena, Pur
   const bool has_continuations = uses_primitive("%call/cc") || uses_primitive("%compile-datum") ||
                                  uses_primitive("%compile-next");
   if (has_continuations && units.back().statement_sizes.size() > 1) {
-    start_statements_once(forms, units.back().statement_sizes, SystemPrimitives{*system_}, nodes);
+    start_statements_once(forms, units.back().statement_sizes, nodes);
   }
   if (forms.empty()) forms.push_back(nodes.constant(vm::Value::unspecified()));
   if (purpose != Purpose::eval) {
@@ -73,7 +75,7 @@ vm::Value Compiler::compile(std::span<core::Unit> units, core::Arena& arena, Pur
 
   StaticProcedure main{.lambda = nodes.thunk(nodes.sequence(forms))};
   const vm::Label entry = linker.labels_of(main).entry;
-  Generator generator{machine_, globals_, linker, SystemPrimitives{*system_}};
+  Generator generator{machine_, globals_, linker, {arena, *system_}};
   bool keeps_trees = simplifier.made_lasting_facts();
   while (StaticProcedure* procedure = linker.next_without_code()) {
     std::vector<Routine> routines;
@@ -81,7 +83,7 @@ vm::Value Compiler::compile(std::span<core::Unit> units, core::Arena& arena, Pur
       routines = generator.generate(*procedure, may_reenter || procedure->is_system);
     } catch (const Generator::OutOfRegisters&) {
       keeps_trees = keeps_trees || procedure != &main;
-      pack_variables(*procedure->lambda, SystemPrimitives{*system_}, nodes);
+      pack_variables(*procedure->lambda, nodes);
       limit_registers(*procedure->lambda, machine_.stack().register_limit(), nodes);
       routines = generator.generate(*procedure, true);
     }

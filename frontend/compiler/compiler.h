@@ -16,11 +16,10 @@
 #include <vector>
 
 #include "frontend/compiler/globals.h"
-#include "frontend/expander/expander.h"
 
 namespace mtvm::frontend {
 
-class Compiler final : public UnitCompiler {
+class Compiler final : public core::UnitCompiler {
  public:
   Compiler(vm::Machine& machine, bool optimize);
 

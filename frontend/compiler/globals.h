@@ -14,10 +14,13 @@
 
 namespace mtvm::frontend {
 
-// Where a lambda's code is, or will be.
+// Where a lambda's code is, or will be. The labels of its clauses' bodies follow that of its entry.
 struct CodeLabels {
-  vm::Label entry = vm::Label::none;  // Of the first clause.
-  std::span<vm::Label> bodies{};
+  vm::Label entry = vm::Label::none;
+
+  [[nodiscard]] vm::Label body(std::size_t clause) const {
+    return static_cast<vm::Label>(static_cast<std::size_t>(entry) + 1 + clause);
+  }
 };
 
 // A primitive, or a lambda with no free variables. It is simplified when something first refers to

@@ -76,6 +76,11 @@ core::Variable* referenced_variable(Expression* expression) {
   return reference != nullptr ? reference->variable : nullptr;
 }
 
+StaticProcedure* referenced_procedure(Expression* expression) {
+  auto* reference = as<core::ProcedureReference>(expression);
+  return reference != nullptr ? reference->procedure : nullptr;
+}
+
 std::optional<vm::Value> immediate_value(Expression* expression) {
   auto* constant = as<core::Constant>(expression);
   if (constant == nullptr || constant->cell) return std::nullopt;
@@ -109,6 +114,11 @@ std::size_t size_up_to(Expression* expression, std::size_t most) {
 core::PrimitiveCall* as_call_of(Expression* expression, std::string_view primitive) {
   auto* call = as<core::PrimitiveCall>(expression);
   return call != nullptr && call->primitive->name == primitive ? call : nullptr;
+}
+
+bool is_long_primitive_call(Expression* expression) {
+  const auto* call = as<core::PrimitiveCall>(expression);
+  return call != nullptr && call->arguments.size() > vm::max_register_arguments;
 }
 
 core::Clause* matching_clause(const core::Lambda& lambda, std::size_t count) {

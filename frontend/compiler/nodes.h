@@ -58,7 +58,9 @@ bool is_result_of(core::Expression* parent, core::Expression* const& child);
 // The slot of the last thing that a chain of scopes and sequences evaluates.
 core::Expression*& innermost_body(core::Expression*& expression);
 
+// Null for an expression of another form.
 core::Variable* referenced_variable(core::Expression* expression);
+StaticProcedure* referenced_procedure(core::Expression* expression);
 // Its value, if it is an immediate constant.
 std::optional<vm::Value> immediate_value(core::Expression* expression);
 // Whether it is true, if that is known without evaluating it.
@@ -72,6 +74,10 @@ std::size_t size_up_to(core::Expression* expression, std::size_t most);
 // A call of the primitive of that name, or null.
 core::PrimitiveCall* as_call_of(core::Expression* expression, std::string_view primitive);
 
+// A call of a primitive whose operands do not all fit in registers. It makes an object field by
+// field, so no operand may be moved in that calls anything.
+bool is_long_primitive_call(core::Expression* expression);
+
 // The first clause that takes that many arguments, or null.
 core::Clause* matching_clause(const core::Lambda& lambda, std::size_t count);
 // The same, if a call can go straight to its body.
@@ -79,7 +85,7 @@ core::Clause* direct_clause(const core::Lambda& lambda, std::size_t count);
 
 class NodeMaker {
  public:
-  explicit NodeMaker(core::Arena& arena) : arena_(arena) {}
+  NodeMaker(core::Arena& arena, core::SystemDefinitions& system) : arena_(arena), system_(system) {}
 
   core::Arena& arena() { return arena_; }
   template <class Kind, class... Fields>
@@ -99,6 +105,18 @@ class NodeMaker {
   core::Expression* reference(core::Variable* variable) {
     return make<core::LocalReference>(variable);
   }
+  core::Expression* number(std::size_t value) {
+    return constant(vm::Value::fixnum(static_cast<std::int64_t>(value)));
+  }
+  // For the calls that the compiler itself writes.
+  const vm::Primitive* primitive(std::string_view name) { return system_.global(name).primitive; }
+  core::Expression* call(std::string_view name, Expressions arguments) {
+    return make<core::PrimitiveCall>(primitive(name), arguments);
+  }
+  core::Expression* call(std::string_view name,
+                         std::initializer_list<core::Expression*> arguments) {
+    return call(name, list(arguments));
+  }
   // These three leave out the node when it would add nothing.
   core::Expression* sequence(std::span<core::Expression* const> expressions);
   core::Expression* sequence(core::Expression* first, core::Expression* second);
@@ -112,6 +130,7 @@ class NodeMaker {
 
  private:
   core::Arena& arena_;
+  core::SystemDefinitions& system_;
 };
 
 }  // namespace mtvm::frontend

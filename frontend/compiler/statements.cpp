@@ -5,8 +5,7 @@
 namespace mtvm::frontend {
 
 void start_statements_once(std::vector<core::Expression*>& forms,
-                           std::span<const std::size_t> sizes, SystemPrimitives primitives,
-                           NodeMaker& nodes) {
+                           std::span<const std::size_t> sizes, NodeMaker& nodes) {
   const std::size_t first = forms.size() - std::reduce(sizes.begin(), sizes.end());
   core::Variable* started = nodes.temporary();
   started->assigned = true;
@@ -17,10 +16,9 @@ void start_statements_once(std::vector<core::Expression*>& forms,
     core::Expression* statement = nodes.sequence(rest.first(size));
     rest = rest.subspan(size);
     if (!is_trivial(statement)) {
-      core::Expression* number = nodes.constant(vm::Value::fixnum(std::ssize(statements) + 1));
+      core::Expression* number = nodes.number(statements.size() + 1);
       statement = nodes.make<core::Conditional>(
-          nodes.make<core::PrimitiveCall>(primitives["<"],
-                                          nodes.list({nodes.reference(started), number})),
+          nodes.call("<", {nodes.reference(started), number}),
           nodes.sequence(nodes.make<core::LocalAssignment>(started, number), statement),
           nodes.constant(vm::Value::unspecified()));
     }
@@ -28,8 +26,7 @@ void start_statements_once(std::vector<core::Expression*>& forms,
   }
   forms.resize(first);
   forms.push_back(
-      nodes.let(std::array{core::Binding{started, nodes.constant(vm::Value::fixnum(0))}},
-                nodes.sequence(statements)));
+      nodes.let(std::array{core::Binding{started, nodes.number(0)}}, nodes.sequence(statements)));
 }
 
 }  // namespace mtvm::frontend

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "frontend/compiler/simplify.h"
+#include "frontend/compiler/nodes.h"
 
 namespace mtvm::frontend {
 
@@ -11,7 +11,6 @@ namespace mtvm::frontend {
 // continuation has re-entered a statement, the program goes on with the first that has not started.
 // `sizes` counts the simplified forms of each statement, and covers the last of `forms`.
 void start_statements_once(std::vector<core::Expression*>& forms,
-                           std::span<const std::size_t> sizes, SystemPrimitives primitives,
-                           NodeMaker& nodes);
+                           std::span<const std::size_t> sizes, NodeMaker& nodes);
 
 }  // namespace mtvm::frontend

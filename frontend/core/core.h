@@ -4,13 +4,12 @@
 // would target this. Every variable is its own object, so names carry no meaning here.
 
 #include <cstdint>
-#include <memory_resource>
 #include <optional>
 #include <span>
-#include <string>
-#include <utility>
+#include <string_view>
 #include <vector>
 
+#include "frontend/core/arena.h"
 #include "vm/source_position.h"
 #include "vm/spaces/symbol_space.h"
 
@@ -24,38 +23,6 @@ struct StaticProcedure;
 }  // namespace mtvm::frontend
 
 namespace mtvm::core {
-
-// Owns the nodes of one compilation. Destructors never run.
-class Arena {
- public:
-  template <class Node, class... Arguments>
-  Node* make(Arguments&&... arguments) {
-    static_assert(std::is_trivially_destructible_v<Node>);
-    return new (memory_.allocate(sizeof(Node), alignof(Node)))
-        Node{std::forward<Arguments>(arguments)...};
-  }
-  template <class Range>
-  auto copy(const Range& range) {
-    using Element = std::remove_cvref_t<decltype(*range.begin())>;
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): elements are often pointers.
-    auto* first = static_cast<Element*>(memory_.allocate(range.size() * sizeof(Element) + 1));
-    std::uninitialized_copy(range.begin(), range.end(), first);
-    return std::span<Element>{first, range.size()};
-  }
-  template <class Element>
-  std::span<Element> array(std::size_t size) {
-    Element* first = std::pmr::polymorphic_allocator<Element>(&memory_).allocate(size + 1);
-    std::uninitialized_value_construct_n(first, size);
-    return {first, size};
-  }
-  template <class Element>
-  std::span<Element> list(std::initializer_list<Element> elements) {
-    return copy(elements);
-  }
-
- private:
-  std::pmr::monotonic_buffer_resource memory_;
-};
 
 struct Variable {
   vm::Value name;                // A symbol, for messages.
@@ -227,6 +194,14 @@ class SystemDefinitions {
   virtual Global& global(std::string_view name) = 0;
   // The value of a system variable that is not a primitive, newly expanded into `arena`.
   virtual Expression* definition(Global& global, Arena& arena) = 0;
+};
+
+// What `eval` and `load` need of the compiler. They call it from an Effect::machine primitive.
+class UnitCompiler {
+ public:
+  virtual ~UnitCompiler() = default;
+  // A thunk that runs the units in order and returns the value of the last.
+  virtual vm::Value compile(std::span<Unit> units, Arena& arena) = 0;
 };
 
 }  // namespace mtvm::core

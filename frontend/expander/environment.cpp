@@ -1,7 +1,7 @@
 #include "frontend/expander/environment.h"
 
-#include "frontend/expander/syntax_rules.h"
-#include "frontend/expander/system_library.h"
+#include "frontend/expander/libraries/system_library.h"
+#include "frontend/expander/macros/syntax_rules.h"
 
 namespace mtvm::frontend {
 

@@ -5,40 +5,18 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "frontend/expander/core_printer.h"
+#include "frontend/core/printer.h"
+#include "frontend/expander/forms/body.h"
+#include "frontend/expander/forms/definitions.h"
 #include "frontend/expander/suggestions.h"
-#include "frontend/expander/unit_builder.h"
 
 namespace mtvm::frontend {
 
-std::vector<core::Unit> TopLevel::expand_next(Script& script, core::Arena& arena) {
-  Translator translator(*this, arena, *script.environment);
-  SourceCursor cursor{script.source, script.offset, script.fold_case};
-  const auto read = [&] {
-    Syntax* form = translator.read(cursor);
-    script.offset = cursor.offset;
-    script.fold_case = cursor.fold_case;
-    return form;
-  };
-  Syntax* form = read();
-  if (form == nullptr) return {};
-
-  UnitBuilder builder(translator);
-  if (script.whole) builder.begin_program();
-  do {
-    builder.add(form);
-  } while (script.whole && !translator.is_reflective() && (form = read()) != nullptr);
-  builder.translate_procedures();
-  if (script.whole && translator.is_reflective()) {
-    script.whole = false;
-    interaction = script.environment;
-  }
-  return translator.take_units(builder.finish(script.whole));
-}
-
-Expander::Expander(vm::Machine& machine, Sources& sources, UnitCompiler& compiler,
+Expander::Expander(vm::Machine& machine, Sources& sources, core::UnitCompiler& compiler,
+                   std::span<const vm::PrimitiveTable> primitives,
                    std::vector<std::string> search_path)
-    : top_level_(std::make_unique<TopLevel>(machine, sources, compiler, std::move(search_path))) {
+    : top_level_(std::make_unique<TopLevel>(machine, sources, compiler, primitives,
+                                            std::move(search_path))) {
   machine.state<TopLevelLink>().top_level = top_level_.get();
 }
 
@@ -71,8 +49,9 @@ std::string Expander::show_expansion(const Source& source) {
   core::Arena arena;
   Translator translator(*top_level_, arena, top_level_->interaction_environment());
   std::vector<Syntax*> forms = translator.read_all(source, false);
-  return forms.empty() ? ""
-                       : print_core(top_level_->machine, translator.body(forms, forms.front()));
+  return forms.empty()
+             ? ""
+             : core::print(top_level_->machine, translate_body(translator, forms, forms.front()));
 }
 
 std::vector<std::string> Expander::defined_names() {

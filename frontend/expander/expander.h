@@ -1,6 +1,11 @@
 #pragma once
 
-// Source text to the core language. The rest of this folder is private to it.
+// Source text to the core language. Of this folder, only `eval` and `load` use more than this file.
+//
+//   translator, environment  one expansion, and what names mean during and after it
+//   macros/                  syntax-rules
+//   forms/                   the keywords that are written in C++, and bodies
+//   libraries/               top levels, imports, and the index of the system's own library
 
 #include <cstddef>
 #include <memory>
@@ -11,10 +16,7 @@
 
 #include "frontend/core/core.h"
 #include "frontend/reader/sources.h"
-
-namespace mtvm::vm {
-class Machine;
-}
+#include "vm/primitives/primitive.h"
 
 namespace mtvm::frontend {
 
@@ -24,14 +26,6 @@ struct TopLevel;
 // Deeper expressions are refused. Each clause of a `cond` or `case`, and each operand of an `and`
 // or `or`, is a level; a level is at most three nested core expressions.
 inline constexpr std::size_t max_nesting = 10'000;
-
-// What `eval` and `load` need of the compiler. They call it from an Effect::machine primitive.
-class UnitCompiler {
- public:
-  virtual ~UnitCompiler() = default;
-  // A thunk that runs the units in order and returns the value of the last.
-  virtual vm::Value compile(std::span<core::Unit> units, core::Arena& arena) = 0;
-};
 
 // How far a source text has been expanded.
 struct Script {
@@ -46,8 +40,8 @@ struct Script {
 class Expander final : public core::SystemDefinitions {
  public:
   // Libraries and included files are also looked for in the folders of `search_path`.
-  Expander(vm::Machine& machine, Sources& sources, UnitCompiler& compiler,
-           std::vector<std::string> search_path);
+  Expander(vm::Machine& machine, Sources& sources, core::UnitCompiler& compiler,
+           std::span<const vm::PrimitiveTable> primitives, std::vector<std::string> search_path);
   Expander(const Expander&) = delete;
   Expander& operator=(const Expander&) = delete;
   ~Expander() override;

@@ -12,20 +12,20 @@
 #include <vector>
 
 #include "frontend/expander/expander.h"
-#include "frontend/expander/system_library.h"
+#include "frontend/expander/libraries/system_library.h"
 #include "vm/machine.h"
 
 namespace mtvm::frontend {
 
 struct TopLevel {
-  TopLevel(vm::Machine& owner, Sources& texts, UnitCompiler& unit_compiler,
-           std::vector<std::string> folders)
+  TopLevel(vm::Machine& owner, Sources& texts, core::UnitCompiler& unit_compiler,
+           std::span<const vm::PrimitiveTable> primitives, std::vector<std::string> folders)
       : machine(owner),
         sources(texts),
         compiler(unit_compiler),
         search_path(std::move(folders)),
         names(owner.symbols()),
-        system(owner.heap(), texts, names) {}
+        system(owner.heap(), texts, names, primitives) {}
 
   Environment& new_environment(core::Global::Owner owner) {
     return environments.emplace_back(system, names, owner);
@@ -40,7 +40,7 @@ struct TopLevel {
 
   vm::Machine& machine;
   Sources& sources;
-  UnitCompiler& compiler;
+  core::UnitCompiler& compiler;
   std::vector<std::string> search_path;
   NameTable names;
   SystemLibrary system;

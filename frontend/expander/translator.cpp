@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "frontend/expander/syntax_rules.h"
+#include "frontend/expander/macros/macro_use.h"
 
 namespace mtvm::frontend {
 namespace {
@@ -64,11 +64,9 @@ core::Variable* Scope::bind_distinct_variable(Syntax* name) {
 }
 
 Nesting::Nesting(Translator& translator, const Syntax* where)
-    : translator_(translator), before_(translator.nesting_) {
+    : translator_(translator), level_(translator.nesting_) {
   deepen(where);
 }
-
-Nesting::~Nesting() { translator_.nesting_ = before_; }
 
 void Nesting::deepen(const Syntax* where) {
   if (++translator_.nesting_ > max_nesting) {
@@ -236,17 +234,6 @@ core::Expression* Translator::sequence(std::span<Syntax*> forms, vm::SourcePosit
   expressions.reserve(forms.size());
   for (Syntax* form : forms) expressions.push_back(expression(form));
   return make<core::Sequence>(position, arena_.copy(expressions));
-}
-
-core::Clause Translator::clause(Syntax* parameters, std::span<Syntax*> forms, const Syntax* owner) {
-  Scope scope(*this);
-  std::vector<core::Variable*> variables;
-  for (; parameters->is_pair(); parameters = parameters->cdr) {
-    variables.push_back(scope.bind_distinct_variable(parameters->car));
-  }
-  const bool has_rest = !parameters->is_null();
-  if (has_rest) variables.push_back(scope.bind_distinct_variable(parameters));
-  return {arena_.copy(variables), has_rest, body(forms, owner)};
 }
 
 core::Expression* Translator::assignment(Syntax* name, Syntax* value, vm::SourcePosition position) {

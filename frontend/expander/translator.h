@@ -15,7 +15,8 @@
 #include <string_view>
 #include <vector>
 
-#include "frontend/expander/keywords.h"
+#include "frontend/core/restorer.h"
+#include "frontend/expander/keyword.h"
 #include "frontend/expander/syntax_data.h"
 #include "frontend/expander/top_level.h"
 
@@ -51,15 +52,12 @@ class Scope {
 class Nesting {
  public:
   Nesting(Translator& translator, const Syntax* where);
-  Nesting(const Nesting&) = delete;
-  Nesting& operator=(const Nesting&) = delete;
-  ~Nesting();
 
   void deepen(const Syntax* where);
 
  private:
   Translator& translator_;
-  std::size_t before_;
+  core::Restorer<std::size_t> level_;
 };
 
 class Translator {
@@ -98,8 +96,6 @@ class Translator {
   // Like `expression`, but a procedure takes the name.
   core::Expression* value_for(Syntax* name, Syntax* form);
   core::Expression* sequence(std::span<Syntax*> forms, vm::SourcePosition position);
-  core::Expression* body(std::span<Syntax*> forms, const Syntax* owner);
-  core::Clause clause(Syntax* parameters, std::span<Syntax*> forms, const Syntax* owner);
   core::Expression* assignment(Syntax* name, Syntax* value, vm::SourcePosition position);
   core::Expression* quotation(Syntax* datum);
 

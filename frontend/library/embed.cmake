@@ -7,7 +7,7 @@ foreach(name IN LISTS names)
 endforeach()
 file(WRITE ${OUTPUT} "#include <array>
 
-#include \"frontend/expander/embedded_files.h\"
+#include \"frontend/expander/libraries/embedded_files.h\"
 
 std::span<const mtvm::frontend::EmbeddedFile> mtvm::frontend::embedded_files() {
   using std::string_view_literals::operator\"\"sv;

@@ -6,8 +6,9 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "frontend/expander/inclusion.h"
-#include "frontend/expander/unit_builder.h"
+#include "frontend/expander/file_search.h"
+#include "frontend/expander/forms/inclusion.h"
+#include "frontend/expander/libraries/unit_builder.h"
 #include "vm/primitives/arguments.h"
 
 namespace mtvm::frontend {

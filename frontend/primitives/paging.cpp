@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "frontend/session/statistics.h"
+#include "frontend/statistics/statistics.h"
 #include "vm/gc/collector.h"
 #include "vm/machine.h"
 #include "vm/numbers/number.h"

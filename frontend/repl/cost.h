@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "frontend/session/statistics.h"
+#include "frontend/statistics/statistics.h"
 
 namespace mtvm::frontend {
 

@@ -1,6 +1,7 @@
 #include "frontend/session/session.h"
 
 #include "frontend/compiler/compiler.h"
+#include "frontend/primitives/all_tables.h"
 #include "frontend/session/large_stack.h"
 #include "memory/paged_memory.h"
 #include "vm/gc/collector.h"
@@ -10,7 +11,7 @@ namespace mtvm::frontend {
 Session::Session(const SessionOptions& options)
     : machine_(options.machine),
       compiler_(std::make_unique<Compiler>(machine_, options.optimize)),
-      expander_(machine_, sources_, *compiler_, options.search_path),
+      expander_(machine_, sources_, *compiler_, all_primitive_tables(), options.search_path),
       large_stack_(std::make_unique<LargeStack>()) {
   compiler_->set_system(expander_);
 }
@@ -63,8 +64,8 @@ vm::Value Session::call(vm::Value procedure, std::span<const vm::Value> argument
 
 vm::Value Session::system_value(std::string_view name) {
   core::Arena arena;
-  NodeMaker nodes{arena};
-  core::Unit unit{{nodes.make<core::GlobalReference>(&expander_.global(name))}};
+  core::Unit unit{
+      {arena.make<core::GlobalReference>(vm::SourcePosition::unknown, &expander_.global(name))}};
   return machine_.call(compiler_->compile({&unit, 1}, arena), {});
 }
 

@@ -1,0 +1,99 @@
+#include "frontend/compiler/closures/limit_registers.h"
+
+#include <vector>
+
+#include "frontend/compiler/closures/loops.h"
+
+namespace mtvm::frontend {
+namespace {
+
+using core::as;
+using core::Expression;
+
+// These are upper bounds on what the code generator takes.
+// At a procedure's start: its arguments, lifted variables included, and its closure.
+constexpr std::size_t entry_registers = vm::max_register_arguments + 1;
+// For one expression whose operands are leaves or calls of thunks.
+constexpr std::size_t working_registers = vm::max_register_arguments + 5;
+// A larger group of procedures is built by assignment, which needs no registers all at once.
+constexpr std::size_t max_group_size = 4;
+
+class RegisterLimiter {
+ public:
+  RegisterLimiter(core::Lambda& root, unsigned limit, NodeMaker& nodes)
+      : loops_(find_loops(&root)), most_in_use_(limit - working_registers), nodes_(nodes) {}
+
+  void visit_procedure(core::Lambda& lambda, std::size_t in_use = entry_registers) {
+    for (core::Clause& clause : lambda.clauses) visit(clause.body, in_use);
+  }
+
+ private:
+  void visit(Expression*& expression, std::size_t in_use) {
+    if (auto* lambda = as<core::Lambda>(expression)) return visit_procedure(*lambda);
+    if (size_up_to(expression, 1) == 1 && expression->form != core::Form::assumption) return;
+    if (in_use > most_in_use_) {
+      core::Lambda* thunk = nodes_.thunk(expression);
+      expression = nodes_.make<core::Call>(thunk, Expressions{});
+      return visit_procedure(*thunk);
+    }
+    if (auto* let = as<core::Let>(expression)) return visit_let(*let, in_use);
+    if (as<core::Letrec>(expression) != nullptr) return visit_letrec(expression, in_use);
+
+    const bool is_call = expression->form == core::Form::call;
+    const bool holds_operands = is_call || expression->form == core::Form::primitive_call;
+    if (is_call) ++in_use;
+    for_each_child(expression, [&](Expression*& child) {
+      visit(child, in_use);
+      if (holds_operands) ++in_use;
+    });
+  }
+
+  void visit_let(core::Let& let, std::size_t in_use) {
+    const std::size_t room = most_in_use_ + 1 - in_use;
+    if (let.bindings.size() > room) {
+      let.body = nodes_.make<core::Let>(let.bindings.subspan(room), let.body);
+      let.bindings = let.bindings.first(room);
+    }
+    for (core::Binding& binding : let.bindings) visit(binding.value, in_use++);
+    visit(let.body, in_use);
+  }
+
+  void visit_letrec(Expression*& expression, std::size_t in_use) {
+    auto* letrec = as<core::Letrec>(expression);
+    const bool is_loop = loops_.contains(letrec);
+    if (letrec->bindings.size() > max_group_size) {
+      std::vector<Expression*> steps;
+      for (auto& [variable, value] : letrec->bindings) {
+        variable->assigned = true;
+        steps.push_back(nodes_.make<core::LocalAssignment>(variable, value));
+        value = nodes_.constant(vm::Value::unspecified());
+      }
+      steps.push_back(letrec->body);
+      expression = nodes_.let(letrec->bindings, nodes_.sequence(steps));
+      return visit(expression, in_use);
+    }
+    // A loop may yet become a procedure, if a jump to it ends up in a thunk.
+    in_use += letrec->bindings.size();
+    for (const core::Binding& binding : letrec->bindings) {
+      auto* lambda = as<core::Lambda>(binding.value);
+      if (is_loop) {
+        visit_procedure(*lambda, in_use + lambda->clauses[0].parameters.size());
+      } else {
+        visit_procedure(*lambda);
+      }
+    }
+    visit(letrec->body, in_use);
+  }
+
+  Loops loops_;
+  std::size_t most_in_use_;
+  NodeMaker& nodes_;
+};
+
+}  // namespace
+
+void limit_registers(core::Lambda& lambda, unsigned limit, NodeMaker& nodes) {
+  RegisterLimiter{lambda, limit, nodes}.visit_procedure(lambda);
+}
+
+}  // namespace mtvm::frontend

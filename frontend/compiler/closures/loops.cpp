@@ -1,0 +1,103 @@
+#include "frontend/compiler/closures/loops.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace mtvm::frontend {
+namespace {
+
+using core::as;
+using core::Expression;
+
+// Continuations are numbered. The bodies of a Letrec's lambdas get a number of their own, which
+// turns out to be the Letrec's if it is a loop; inner ones are settled first.
+class LoopFinder {
+ public:
+  using Continuation = std::size_t;
+
+  Continuation fresh() {
+    same_as_.push_back(same_as_.size());
+    return same_as_.back();
+  }
+
+  void visit(Expression* expression, Continuation continuation) {
+    if (auto* letrec = as<core::Letrec>(expression)) return visit_letrec(*letrec, continuation);
+    auto* call = as<core::Call>(expression);
+    if (Member* member = member_of(call != nullptr ? call->procedure : expression)) {
+      const core::Clause* clause =
+          call != nullptr ? direct_clause(*member->lambda, call->arguments.size()) : nullptr;
+      const bool could_jump =
+          clause != nullptr && !clause->has_rest && member->lambda->clauses.size() == 1;
+      member->uses->push_back(could_jump ? continuation : fresh());
+      if (call == nullptr) return;
+      for (Expression* argument : call->arguments) visit(argument, fresh());
+      return;
+    }
+    if (auto* let = as<core::Let>(expression)) {
+      for (const core::Binding& binding : let->bindings) binding.variable->note = nullptr;
+    } else if (auto* lambda = as<core::Lambda>(expression)) {
+      return visit_clauses(*lambda, fresh());
+    }
+    for_each_child(expression, [&](Expression*& child) {
+      visit(child, is_result_of(expression, child) ? continuation : fresh());
+    });
+  }
+
+  Loops loops;
+
+ private:
+  struct Member {
+    const core::Lambda* lambda;
+    std::vector<Continuation>* uses;
+  };
+
+  static Member* member_of(Expression* expression) {
+    const core::Variable* variable = referenced_variable(expression);
+    return variable != nullptr ? static_cast<Member*>(variable->note) : nullptr;
+  }
+
+  Continuation settled(Continuation continuation) {
+    while (same_as_[continuation] != continuation) {
+      continuation = same_as_[continuation] = same_as_[same_as_[continuation]];
+    }
+    return continuation;
+  }
+
+  void visit_clauses(const core::Lambda& lambda, Continuation continuation) {
+    for (const core::Clause& clause : lambda.clauses) {
+      for (core::Variable* parameter : clause.parameters) parameter->note = nullptr;
+      visit(clause.body, continuation);
+    }
+  }
+
+  void visit_letrec(const core::Letrec& letrec, Continuation outside) {
+    std::vector<Continuation> uses;
+    std::vector<Member> members;
+    members.reserve(letrec.bindings.size());
+    for (const auto& [variable, value] : letrec.bindings) {
+      variable->note = &members.emplace_back(Member{as<core::Lambda>(value), &uses});
+    }
+    const Continuation inside = fresh();
+    for (const Member& member : members) visit_clauses(*member.lambda, inside);
+    visit(letrec.body, outside);
+    const bool is_loop = !uses.empty() && std::ranges::all_of(uses, [&](Continuation use) {
+      return settled(use) == inside || settled(use) == outside;
+    });
+    if (is_loop) {
+      same_as_[inside] = outside;
+      loops.insert(&letrec);
+    }
+  }
+
+  std::vector<Continuation> same_as_;
+};
+
+}  // namespace
+
+Loops find_loops(Expression* expression) {
+  LoopFinder finder;
+  finder.visit(expression, finder.fresh());
+  return std::move(finder.loops);
+}
+
+}  // namespace mtvm::frontend

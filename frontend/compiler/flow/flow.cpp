@@ -1,0 +1,89 @@
+#include "frontend/compiler/flow/flow.h"
+
+#include <algorithm>
+#include <array>
+
+namespace mtvm::frontend {
+
+using vm::Opcode;
+using vm::Operation;
+
+namespace {
+
+constexpr RegisterSet register_range(unsigned first, unsigned count) {
+  return registers_below(first + count) & ~registers_below(first);
+}
+
+}  // namespace
+
+RegisterSet registers_read(const Operation& operation) {
+  if (!operation.is_instruction()) return 0;
+  const vm::Instruction& instruction = operation.instruction;
+  const vm::OpcodeTraits& format = operation.format();
+  const std::array fields{instruction.a, instruction.b, instruction.c, instruction.d};
+  RegisterSet read = 0;
+  for (std::size_t index = 0; index < fields.size(); ++index) {
+    if (format.fields[index] == 'r') read |= only_register(fields[index]);
+  }
+  if (format.has('l')) {
+    for (std::size_t index = 0; index < instruction.c; ++index) {
+      read |= only_register(operation.listed[index]);
+    }
+  }
+  if (format.is_call()) return read | register_range(instruction.a + 1U, instruction.b);
+  switch (instruction.opcode) {
+    case Opcode::PrimitiveN: return register_range(instruction.b, instruction.c);
+    case Opcode::TailCall:
+    case Opcode::TailCallClosure: return read | registers_below(instruction.b);
+    default: return read;
+  }
+}
+
+RegisterSet registers_written(const Operation& operation) {
+  if (!operation.is_instruction() || !operation.format().writes()) return 0;
+  return operation.format().is_call() ? ~registers_below(operation.instruction.a)
+                                      : only_register(operation.instruction.a);
+}
+
+std::vector<std::size_t> branch_targets(std::span<const Operation> code) {
+  std::vector<std::pair<vm::Label, std::size_t>> labels;
+  for (std::size_t index = 0; index < code.size(); ++index) {
+    if (code[index].role == Operation::Role::label) labels.emplace_back(code[index].label, index);
+  }
+  std::ranges::sort(labels);
+  std::vector<std::size_t> targets(code.size(), code.size());
+  for (std::size_t index = 0; index < code.size(); ++index) {
+    const Operation& operation = code[index];
+    if (operation.role == Operation::Role::patch_site ||
+        (operation.is_instruction() && operation.format().branches())) {
+      targets[index] =
+          std::ranges::lower_bound(labels, std::pair{operation.label, std::size_t{0}})->second;
+    }
+  }
+  return targets;
+}
+
+std::vector<RegisterSet> live_after(std::span<const Operation> code) {
+  const std::vector<std::size_t> targets = branch_targets(code);
+  std::vector<RegisterSet> read(code.size());
+  std::vector<RegisterSet> kept(code.size());
+  for (std::size_t index = 0; index < code.size(); ++index) {
+    read[index] = registers_read(code[index]);
+    kept[index] = ~registers_written(code[index]);
+  }
+  std::vector<RegisterSet> after(code.size());
+  std::vector<RegisterSet> before(code.size() + 1);
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (std::size_t index = code.size(); index-- > 0;) {
+      const bool goes_on = !code[index].is_instruction() || !code[index].format().has('x');
+      after[index] = (goes_on ? before[index + 1] : 0) | before[targets[index]];
+      const RegisterSet live = read[index] | (after[index] & kept[index]);
+      changed = changed || live != before[index];
+      before[index] = live;
+    }
+  }
+  return after;
+}
+
+}  // namespace mtvm::frontend

@@ -1,0 +1,32 @@
+#pragma once
+
+// How control and values flow through the operations of one routine, which starts with a label, its
+// Entry and another label.
+
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "vm/bytecode/operation.h"
+
+namespace mtvm::frontend {
+
+// One bit for each register.
+using RegisterSet = std::uint64_t;
+
+constexpr RegisterSet only_register(unsigned index) { return RegisterSet{1} << index; }
+constexpr RegisterSet registers_below(unsigned end) {
+  return end >= std::numeric_limits<RegisterSet>::digits ? ~RegisterSet{0} : only_register(end) - 1;
+}
+RegisterSet registers_read(const vm::Operation& operation);
+RegisterSet registers_written(const vm::Operation& operation);
+
+// For an operation that can go to a label of the routine, the label's index; else the routine's
+// size.
+std::vector<std::size_t> branch_targets(std::span<const vm::Operation> code);
+
+// The registers that may be read after each operation.
+std::vector<RegisterSet> live_after(std::span<const vm::Operation> code);
+
+}  // namespace mtvm::frontend

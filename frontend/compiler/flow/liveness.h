@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "vm/bytecode/operation.h"
+
+namespace mtvm::frontend {
+
+// Gives each call its ReturnWord, and each instruction its Link. This comes last.
+void record_liveness(std::vector<vm::Operation>& code);
+
+}  // namespace mtvm::frontend

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
+#include <memory_resource>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+namespace mtvm::core {
+
+// Owns the nodes of one compilation. Destructors never run.
+class Arena {
+ public:
+  template <class Node, class... Arguments>
+  Node* make(Arguments&&... arguments) {
+    static_assert(std::is_trivially_destructible_v<Node>);
+    return new (memory_.allocate(sizeof(Node), alignof(Node)))
+        Node{std::forward<Arguments>(arguments)...};
+  }
+  template <class Range>
+  auto copy(const Range& range) {
+    using Element = std::remove_cvref_t<decltype(*range.begin())>;
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): elements are often pointers.
+    auto* first = static_cast<Element*>(memory_.allocate(range.size() * sizeof(Element) + 1));
+    std::uninitialized_copy(range.begin(), range.end(), first);
+    return std::span<Element>{first, range.size()};
+  }
+  template <class Element>
+  std::span<Element> array(std::size_t size) {
+    Element* first = std::pmr::polymorphic_allocator<Element>(&memory_).allocate(size + 1);
+    std::uninitialized_value_construct_n(first, size);
+    return {first, size};
+  }
+  template <class Element>
+  std::span<Element> list(std::initializer_list<Element> elements) {
+    return copy(elements);
+  }
+
+ private:
+  std::pmr::monotonic_buffer_resource memory_;
+};
+
+}  // namespace mtvm::core

@@ -1,0 +1,32 @@
+#include "frontend/expander/top_level.h"
+
+#include "frontend/expander/libraries/unit_builder.h"
+
+namespace mtvm::frontend {
+
+std::vector<core::Unit> TopLevel::expand_next(Script& script, core::Arena& arena) {
+  Translator translator(*this, arena, *script.environment);
+  SourceCursor cursor{script.source, script.offset, script.fold_case};
+  const auto read = [&] {
+    Syntax* form = translator.read(cursor);
+    script.offset = cursor.offset;
+    script.fold_case = cursor.fold_case;
+    return form;
+  };
+  Syntax* form = read();
+  if (form == nullptr) return {};
+
+  UnitBuilder builder(translator);
+  if (script.whole) builder.begin_program();
+  do {
+    builder.add(form);
+  } while (script.whole && !translator.is_reflective() && (form = read()) != nullptr);
+  builder.translate_procedures();
+  if (script.whole && translator.is_reflective()) {
+    script.whole = false;
+    interaction = script.environment;
+  }
+  return translator.take_units(builder.finish(script.whole));
+}
+
+}  // namespace mtvm::frontend

@@ -1,0 +1,45 @@
+#include "tests/frontend/compiler/random_program.h"
+
+#include <catch2/catch.hpp>
+
+#include "tests/support/process.h"
+
+namespace mtvm::testing {
+namespace {
+
+void check_random_programs(std::uint32_t first_seed, std::uint32_t count) {
+  const TemporaryDirectory directory;
+  for (std::uint32_t seed = first_seed; seed < first_seed + count; ++seed) {
+    const std::string program = random_program(seed);
+    const std::string file = directory.write("program.scm", program);
+    CAPTURE(seed);
+    INFO(program);
+    const Outcome plain = run_mtvm({"run", "--no-optimize", file});
+    REQUIRE(plain.errors.empty());
+    REQUIRE(plain.status == 0);
+    REQUIRE_FALSE(plain.output.empty());
+
+    // A command with no file is the REPL, which reads the program from its input.
+    const std::vector<std::vector<std::string>> commands{
+        {"run", file},
+        {"run", "--page-size", "256", "--frames", "2", "--store", "memory", file},
+        {"run", "--page-size", "256", "--no-optimize", file},
+        {"run", "--gc-stress", file},
+        {}};
+    for (const auto& arguments : commands) {
+      const Outcome outcome = run_mtvm(arguments, {.input = program});
+      CAPTURE(arguments, outcome.errors);
+      REQUIRE(outcome.status == 0);
+      REQUIRE(outcome.output == plain.output);
+    }
+  }
+}
+
+TEST_CASE("Random programs print the same however they are compiled and run") {
+  check_random_programs(1, 40);
+}
+
+TEST_CASE("Many more random programs do too", "[.full]") { check_random_programs(1000, 2000); }
+
+}  // namespace
+}  // namespace mtvm::testing
