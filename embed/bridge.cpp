@@ -2,11 +2,11 @@
 
 #include "embed/paging.h"
 #include "frontend/diagnostics/report.h"
-#include "vm/data/error_object.h"
 #include "vm/data/lists.h"
-#include "vm/data/text.h"
 #include "vm/io/console.h"
-#include "vm/numbers/tower.h"
+#include "vm/numbers/representation.h"
+#include "vm/printer/error_text.h"
+#include "vm/text/utf8.h"
 
 namespace mtvm::embed {
 namespace {

@@ -5,8 +5,8 @@
 #include <array>
 
 #include "embed/bridge.h"
-#include "vm/data/text.h"
-#include "vm/numbers/tower.h"
+#include "vm/numbers/representation.h"
+#include "vm/text/utf8.h"
 
 namespace mtvm {
 namespace {

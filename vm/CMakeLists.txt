@@ -2,7 +2,7 @@ mtvm_add_layer(vm)
 target_link_libraries(mtvm_vm PUBLIC mtvm_memory PRIVATE libgmp.a libunistring.a xxhash)
 
 # GCC's -O2 leaves loops over characters scalar.
-set_source_files_properties(data/characters.cpp data/text.cpp PROPERTIES
+set_source_files_properties(text/cases.cpp text/text.cpp text/utf8.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 
 # The evaluator is one very large function. These passes take most of its compile time, and merging

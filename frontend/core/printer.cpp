@@ -8,8 +8,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "vm/io/printer.h"
 #include "vm/machine.h"
+#include "vm/printer/printer.h"
 
 namespace mtvm::core {
 namespace {

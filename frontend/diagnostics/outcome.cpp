@@ -6,8 +6,8 @@
 #include <cstdio>
 
 #include "frontend/diagnostics/report.h"
-#include "vm/data/error_object.h"
 #include "vm/io/console.h"
+#include "vm/printer/error_text.h"
 
 namespace mtvm::frontend {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "frontend/diagnostics/hints.h"
-#include "vm/data/error_object.h"
 #include "vm/primitives/primitive.h"
+#include "vm/printer/error_text.h"
 #include "vm/spaces/code_space.h"
 #include "vm/spaces/stack.h"
 

@@ -3,8 +3,8 @@
 #include <utility>
 #include <vector>
 
-#include "vm/io/printer.h"
 #include "vm/machine.h"
+#include "vm/printer/printer.h"
 
 namespace mtvm::frontend {
 

@@ -15,8 +15,8 @@
 #include "policies/frame_list.h"
 #include "policies/frame_table.h"
 #include "vm/io/console.h"
-#include "vm/io/printer.h"
-#include "vm/numbers/number.h"
+#include "vm/numbers/parse.h"
+#include "vm/printer/printer.h"
 
 namespace mtvm::frontend::lab {
 

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "frontend/reader/parser.h"
-#include "vm/io/port.h"
+#include "vm/io/port_reader.h"
 #include "vm/machine.h"
 #include "vm/primitives/primitive.h"
 

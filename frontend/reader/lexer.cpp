@@ -8,8 +8,10 @@
 #include <charconv>
 #include <optional>
 
-#include "vm/data/text.h"
-#include "vm/numbers/number.h"
+#include "vm/numbers/parse.h"
+#include "vm/text/cases.h"
+#include "vm/text/characters.h"
+#include "vm/text/utf8.h"
 
 namespace mtvm::frontend {
 namespace {
@@ -257,12 +259,9 @@ std::string_view Lexer::quoted(char delimiter) {
 }
 
 void Lexer::escape() {
-  constexpr std::string_view letters = "abtnr\"\\|";
-  constexpr std::string_view meanings = "\a\b\t\n\r\"\\|";
-  const std::int32_t byte = input_.peek_byte();
-  if (const auto index = letters.find(static_cast<char>(byte)); index != std::string_view::npos) {
+  if (const auto escaped = vm::escaped_character(input_.peek_byte())) {
     input_.skip(1);
-    text_ += meanings[index];
+    text_ += *escaped;
     return;
   }
   const vm::SourcePosition here = position();

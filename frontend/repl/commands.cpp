@@ -18,7 +18,7 @@
 #include "memory/paged_memory.h"
 #include "policies/registry.h"
 #include "vm/bytecode/disassembler.h"
-#include "vm/io/printer.h"
+#include "vm/printer/printer.h"
 
 namespace mtvm::frontend {
 namespace {

@@ -29,7 +29,8 @@ EntryReader::EntryReader(Session& session, Completer completer)
   if (!LineEditor::is_usable()) return;
   editor_.emplace(session.machine(), std::move(completer));
   unedited_input_ =
-      std::make_unique<vm::InputFile>(session.machine(), STDIN_FILENO, false, input_.name(), false);
+      std::make_unique<vm::InputFile>(session.machine(), STDIN_FILENO, false, input_.name());
+  unedited_input_->treat_as_binary();
   vm::set_console_input(session.machine(), [this] { return read_terminal(); });
 }
 

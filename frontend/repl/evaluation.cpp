@@ -4,7 +4,7 @@
 
 #include "memory/paged_memory.h"
 #include "vm/io/file_table.h"
-#include "vm/io/printer.h"
+#include "vm/printer/printer.h"
 
 namespace mtvm::frontend {
 namespace {

@@ -1,10 +1,5 @@
 ;;; R7RS 6.11, exceptions, and 4.2.7, guard.
-(include "support/check.scm")
-
-(define-syntax raised-by
-  (syntax-rules () ((_ expression) (guard (object (#t object)) expression 'nothing))))
-(define-syntax message-of
-  (syntax-rules () ((_ expression) (condition/report-string (raised-by expression)))))
+(include "support/check.scm" "support/messages.scm")
 
 (check '(7 #f) (list (raised-by (raise 7)) (raised-by (raise #f))))
 (check 65 (with-exception-handler (lambda (object) 42) (lambda () (+ (raise-continuable 'oops) 23))))

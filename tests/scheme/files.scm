@@ -6,8 +6,6 @@
 (define (saved) (call-with-port (open-binary-input-file name) (lambda (port) (read-bytevector 100000 port))))
 (define (lines)
   (with-input-from-file name (lambda () (unfold eof-object? values (lambda (line) (read-line)) (read-line)))))
-(define-syntax raised-by
-  (syntax-rules () ((_ expression) (guard (object (#t object)) expression 'nothing))))
 
 (check #f (file-exists? name))
 (with-output-to-file name (lambda () (write '(a "λ")) (newline)))

@@ -1,10 +1,7 @@
 ;;; R7RS 6.4, pairs and lists, and (scheme cxr).
-(include "support/check.scm")
+(include "support/check.scm" "support/messages.scm")
 
 (define ring (circular-list 1 2 3))
-(define-syntax message-of
-  (syntax-rules ()
-    ((_ expression) (guard (error (#t (condition/report-string error))) expression))))
 
 (check '(#t #t #f #f) (map pair? '((a . b) (a) () #(a))))
 (check '(#t #f #f) (map null? '(() (()) #f)))
@@ -47,7 +44,7 @@
 (check '(c 2) (list (list-ref '(a b c) 2) (list-ref ring 100)))
 (check "list-ref: expected a list of at least 3 elements, got (a b)" (message-of (list-ref '(a b) 2)))
 (check-error (list-tail '(a) 2))
-(check-error (list-ref '(a) -1))
+(check "list-ref: expected an index of 0 or more, got -1" (message-of (list-ref '(a) -1)))
 (check-error (list-ref '(a) 0.5))
 (check '(a x) (let ((items (list 'a 'b))) (list-set! items 1 'x) items))
 (check-error (list-set! (list 1) 1 'x))

@@ -1,12 +1,9 @@
 ;;; R7RS 6.2: the tower, its predicates and its arithmetic.
-(include "support/check.scm")
+(include "support/check.scm" "support/messages.scm")
 
 (define largest-fixnum 1152921504606846975)
 (define smallest-fixnum -1152921504606846976)
 (define (both thunk) (call-with-values thunk list))
-(define (message-of thunk)
-  (guard (e ((error-object? e) (cons (error-object-message e) (error-object-irritants e))))
-    (thunk)))
 
 ;;; Types
 
@@ -92,11 +89,21 @@
 (check '(4+6i -2-2i -5+10i 11/25+2/25i) (map (lambda (f) (f 1+2i 3+4i)) (list + - * /)))
 (check '(1.5+2.i -5.+10.i .5+1.i -i) (list (+ .5 1+2i) (* 1.+2.i 3+4i) (/ 1.+2.i 2) (/ +i)))
 (check +inf.0+2.i (* 2 +inf.0+1.i))
-(check '("+: expected a number, got" one) (message-of (lambda () (+ 1 (string->symbol "one")))))
-(check '("/: division by zero") (message-of (lambda () (/ 1.5 0))))
+(check "+: expected a number, got one" (message-of (+ 1 (string->symbol "one"))))
+(check "/: division by zero" (message-of (/ 1.5 0)))
 (check-error (+ "1"))
 (check-error (/ 0))
 (check-error (abs +i))
+
+;; An exact operand that no double can hold still gives the result that one can.
+(define huge (expt 2 1100))
+(check (map (lambda (exponent) (expt 2. exponent)) '(100 100 -100 100 -100 -100))
+       (list (* huge (expt 2. -1000)) (/ huge (expt 2. 1000)) (/ (expt 2. 1000) huge)
+             (/ (expt 2. -1000) (/ huge)) (* (/ huge) (expt 2. 1000)) (/ (/ huge) (expt 2. -1000))))
+(check (expt 2. 1023) (- (expt 2 1024) (expt 2. 1023)))
+(check '(0. -0. +inf.0 -inf.0 0. +inf.0 -0. +inf.0 +inf.0 +nan.0)
+       (list (* 0. huge) (* (- huge) 0.) (- +inf.0 huge) (* -inf.0 (/ huge)) (/ huge +inf.0)
+             (/ (/ huge) 0.) (/ -0. (/ huge)) (+ 0. huge) (* huge 1.) (+ huge +nan.0)))
 
 ;;; Integer division
 
@@ -179,6 +186,7 @@
 (check #t (near? 1+1.7320508075688772i (expt -8 1/3)))
 (check #t (near? .20787957635076193 (expt +i +i)))
 (check #t (near? 1e100 (expt (+ (expt 10 400) 1) .25)))
+(check (expt 2. -1050) (expt (expt 2 1050) -1.))
 (check #t (near? 1 (expt 5 (expt 10 -17))))
 (check-error (expt 0 -1))
 (check-error (expt 0 -1+i))
@@ -190,6 +198,8 @@
 (check #t (near? -1 (exp (* +i pi))))
 (check #t (near? 1.5707963267948966-1.3169578969248166i (asin 2)))
 (check #t (near? (make-rectangular pi -1.3169578969248166) (acos -2)))
+(check '(#t #t) (map (lambda (z) (near? (/ (- (log (+ 1 (* +i z))) (log (- 1 (* +i z)))) +2i) (atan z)))
+                     '(+2i -2i)))
 (check '(#t #t #t) (map (lambda (f inverse) (near? .3+.4i (inverse (f .3+.4i))))
                         (list sin cos tan) (list asin acos atan)))
 (check (list 0 pi (- pi) -0. (/ pi 2) (/ pi 4))

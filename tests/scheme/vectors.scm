@@ -1,5 +1,5 @@
 ;;; R7RS 6.8 and 6.9: vectors and bytevectors.
-(include "support/check.scm")
+(include "support/check.scm" "support/messages.scm")
 
 (check '(#t #f #f #f) (map vector? '(#(1) #u8(1) "1" (1))))
 (check '(#f #t #f #f) (map bytevector? '(#(1) #u8(1) "1" (1))))
@@ -51,6 +51,12 @@
             (check-error (make-bytevector 1 byte))
             (check-error (bytevector-u8-set! (bytevector 0) 0 byte)))
           '(-1 256 1. #\a))
+
+(check '("vector-ref: expected an index below 2, got 2"
+         "vector-ref: expected an index from 0 to 1, got -1"
+         "vector-ref: expected an exact integer from 0 to 1, got 1.0"
+         "vector-ref: it is empty, so it has no element at index 0")
+       (map (lambda (v index) (message-of (vector-ref v index))) '(#(a b) #(a b) #(a b) #()) '(2 -1 1. 0)))
 
 (check '((a b c) (b c) (b) ()) (list (vector->list #(a b c)) (vector->list #(a b c) 1)
                                      (vector->list #(a b c) 1 2) (vector->list #())))

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "vm/bytecode/opcode.h"
-#include "vm/io/printer.h"
 #include "vm/machine.h"
 #include "vm/primitives/primitive.h"
+#include "vm/printer/printer.h"
 
 namespace mtvm::vm {
 namespace {

@@ -4,23 +4,18 @@
 #include <bit>
 
 #include "vm/data/lists.h"
-#include "vm/data/text.h"
 #include "vm/data/work_lists.h"
-#include "vm/numbers/number.h"
+#include "vm/text/text.h"
 
 namespace mtvm::vm {
 namespace {
-
-// A bytevector's contents, for the routines that compare and hash text.
-Text bytes_as_text(Value bytevector, Header header) {
-  return {payload_address(bytevector), header.length(), false};
-}
 
 // Compares a cell at a time, which for short contents is quicker than finding their spans.
 bool equal_bytes(Heap& heap, Value left, Value right, Header header) {
   constexpr std::uint64_t short_length = 32;
   if (header.length() > short_length) {
-    return equal_text(heap, bytes_as_text(left, header), bytes_as_text(right, header));
+    return equal_text(heap, bytes_as_text(left, 0, header.length()),
+                      bytes_as_text(right, 0, header.length()));
   }
   static_assert(std::endian::native == std::endian::little);
   for (std::uint64_t cell = 0; cell * cell_size < header.length(); ++cell) {
@@ -41,7 +36,7 @@ bool equal_leaves(Heap& heap, Value left, Header left_header, Value right) {
   if (is_string(left_header)) {
     return is_string(right_header) && equal_text(heap, text_of(heap, left), text_of(heap, right));
   }
-  return alike && eqv_objects(heap, left, right);
+  return alike && are_same_number(heap, left, right);
 }
 
 // Long stretches of plain comparison alternate with short ones that also record, in a union-find
@@ -202,7 +197,9 @@ class EqualHasher {
 
   std::uint64_t leaf_hash(Value object, Header header) {
     if (is_string(header)) return hash_text(heap_, text_of(heap_, object));
-    if (header.is(Kind::bytevector)) return hash_text(heap_, bytes_as_text(object, header));
+    if (header.is(Kind::bytevector)) {
+      return hash_text(heap_, bytes_as_text(object, 0, header.length()));
+    }
     if (is_number(header)) return hash_number(heap_, object);
     if (identity_ == Identity::ignored) return header.cell().bits();
     hash_.moves = hash_.moves || heap_.is_young(object);

@@ -1,15 +1,20 @@
 #pragma once
 
-// `equal?`, and a hash that agrees with it. For `eqv?`, see vm/numbers/number.h.
+// `eqv?`, `equal?`, and a hash that agrees with both.
 
 #include <cstdint>
 
+#include "vm/numbers/number.h"
 #include "vm/value.h"
 
 namespace mtvm::vm {
 
-class Heap;
 class Machine;
+
+inline bool is_eqv(Heap& heap, Value left, Value right) {
+  return left == right ||
+         (left.is_object() && right.is_object() && are_same_number(heap, left, right));
+}
 
 // For two values that point into the heap and are not `eq?`.
 bool equal_contents(Machine& machine, Value left, Value right);

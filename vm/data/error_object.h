@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "vm/error.h"
 #include "vm/value.h"
 
@@ -12,10 +10,5 @@ class Machine;
 
 Value make_error_object(Machine& machine, const Error& error);
 Value make_error_object(Heap& heap, ErrorKind kind, Value message, Value irritants);
-
-// The message and then the written irritants, cut short: `car: expected a pair, got 5`.
-std::string describe_error(Machine& machine, const Error& error);
-// The same for an error object. Anything else gives `uncaught exception: OBJECT`.
-std::string describe_raised(Machine& machine, Value raised);
 
 }  // namespace mtvm::vm

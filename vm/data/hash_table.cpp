@@ -5,9 +5,8 @@
 #include <utility>
 
 #include "vm/data/equivalence.h"
-#include "vm/numbers/number.h"
-#include "vm/primitives/arguments.h"
 #include "vm/spaces/spans.h"
+#include "vm/text/text.h"
 
 namespace mtvm::vm {
 namespace {
@@ -64,7 +63,7 @@ void HashTable::set_number(Field field, std::uint64_t value) {
 }
 
 inline HashTable::Link HashTable::link(Entry entry) const {
-  const auto bits = static_cast<std::uint64_t>(cell(entry, link_cell).as_fixnum());
+  const std::uint64_t bits = to_size(cell(entry, link_cell));
   return {static_cast<std::uint32_t>(bits >> link_bits), static_cast<Entry>(bits & link_mask)};
 }
 
@@ -100,7 +99,7 @@ inline HashTable::KeyHash HashTable::hash_key(Value key) {
 
 inline bool HashTable::same_key(Value key, Value other) {
   if (comparison_ == KeyComparison::eq) return key == other;
-  if (comparison_ == KeyComparison::eqv) return eqv(heap_, key, other);
+  if (comparison_ == KeyComparison::eqv) return is_eqv(heap_, key, other);
   return is_equal(machine_, key, other);
 }
 
@@ -205,8 +204,9 @@ void HashTable::clear() {
 
 Value HashTable::copy() {
   std::array<Value, field_count> fields;
-  for (std::size_t field = 0; field < field_count; ++field)
+  for (std::size_t field = 0; field < field_count; ++field) {
     fields[field] = heap_.field(table_, field);
+  }
   HashTable twin(machine_, heap_.make_object(Kind::hash_table, fields));
   if (bucket_count_ != 0) twin.rebuild(count());
   return twin.table_;
@@ -228,8 +228,9 @@ void HashTable::rebuild(std::uint64_t capacity) {
   Entry used = 0;
   old.for_each_entry([&](Entry entry) {
     ++used;
-    if (first_moving == 0 && old_first_moving != 0 && entry >= old_first_moving)
+    if (first_moving == 0 && old_first_moving != 0 && entry >= old_first_moving) {
       first_moving = used;
+    }
     heap_.store(cell_address(used, key_cell), old.cell(entry, key_cell));
     heap_.store(cell_address(used, value_cell), old.cell(entry, value_cell));
     chain(used, old.link(entry).hash);

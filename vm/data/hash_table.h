@@ -8,6 +8,7 @@
 
 #include <cstdint>
 
+#include "vm/data/objects.h"
 #include "vm/machine.h"
 
 namespace mtvm::vm {
@@ -83,7 +84,7 @@ class HashTable {
   };
 
   [[nodiscard]] std::uint64_t number(Field field) const {
-    return static_cast<std::uint64_t>(heap_.field(table_, field).as_fixnum());
+    return to_size(heap_.field(table_, field));
   }
   void set_number(Field field, std::uint64_t value);
   [[nodiscard]] HeapAddress cell_address(Entry entry, EntryCell which) const {

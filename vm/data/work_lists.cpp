@@ -3,6 +3,8 @@
 #include <bit>
 #include <utility>
 
+#include "vm/spaces/spans.h"
+
 namespace mtvm::vm {
 namespace {
 
@@ -15,7 +17,7 @@ Value reserve_bytes(Heap& heap, Value bytes, std::uint64_t used, std::uint64_t w
   const std::uint64_t capacity = bytes.is_false() ? 0 : heap.header(bytes).length();
   if (bytes.is_true() && wanted <= capacity) return bytes;
   const Value larger = heap.allocate(Header{Kind::bytevector, std::max(wanted, 2 * capacity)});
-  if (used != 0) heap.copy_bytes(payload_address(larger), payload_address(bytes), used);
+  copy_elements<std::byte>(heap, payload_address(larger), payload_address(bytes), used);
   return larger;
 }
 

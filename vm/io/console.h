@@ -32,9 +32,6 @@ bool console_at_line_start(Machine& machine);
 // For a host that has ended the line itself, or whose terminal has.
 void mark_console_line_start(Machine& machine);
 
-// Makes the console the current input, output and error port again.
-void reset_current_ports(Machine& machine);
-
 // Thrown when standard output is a pipe that nothing reads any more. No Scheme handler sees it.
 struct ReaderHasGone {};
 

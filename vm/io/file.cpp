@@ -70,11 +70,8 @@ void OutputFile::mark_line_start() {
   flushed_whole_lines_ = true;
 }
 
-InputFile::InputFile(Machine& machine, int descriptor, bool owned, std::string name, bool textual)
-    : machine_(machine),
-      descriptor_(descriptor, owned),
-      name_(std::move(name)),
-      may_start_with_mark_(textual) {}
+InputFile::InputFile(Machine& machine, int descriptor, bool owned, std::string name)
+    : machine_(machine), descriptor_(descriptor, owned), name_(std::move(name)) {}
 
 bool InputFile::is_ready() const {
   return !buffered().empty() || at_end_ || !supplied_.empty() || descriptor_.await(POLLIN, 0);

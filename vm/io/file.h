@@ -74,9 +74,10 @@ class OutputFile final : public Sink {
 
 class InputFile final : public Source {
  public:
-  // A textual file's byte order mark is skipped.
-  InputFile(Machine& machine, int descriptor, bool owned, std::string name, bool textual);
+  InputFile(Machine& machine, int descriptor, bool owned, std::string name);
 
+  // A byte order mark at the start is skipped, unless this comes before the first read.
+  void treat_as_binary() { may_start_with_mark_ = false; }
   // Flushed before this file waits, so that a prompt is seen.
   void follow(OutputFile& prompt) { prompt_ = &prompt; }
   void redirect(ConsoleInput input) { redirection_ = std::move(input); }
@@ -95,7 +96,7 @@ class InputFile final : public Source {
   Machine& machine_;
   Descriptor descriptor_;
   std::string name_;
-  bool may_start_with_mark_;
+  bool may_start_with_mark_ = true;
   bool at_end_ = false;  // Kept until it is taken, since a terminal says so only once.
   OutputFile* prompt_ = nullptr;
   ConsoleInput redirection_;

@@ -22,8 +22,7 @@ std::string quoted_path(const std::string& path) { return '"' + path + '"'; }
 
 FileTable::FileTable(Machine& machine) : machine_(machine), entries_(console_file_count) {
   using Flushing = OutputFile::Flushing;
-  entries_[0].input =
-      std::make_unique<InputFile>(machine, STDIN_FILENO, false, "standard input", true);
+  entries_[0].input = std::make_unique<InputFile>(machine, STDIN_FILENO, false, "standard input");
   entries_[1].output = std::make_unique<OutputFile>(
       STDOUT_FILENO, false, "standard output",
       ::isatty(STDOUT_FILENO) != 0 ? Flushing::by_line : Flushing::when_full);
@@ -79,9 +78,9 @@ std::size_t FileTable::free_number() {
   return number;
 }
 
-std::size_t FileTable::open_input(const std::string& path, bool textual) {
+std::size_t FileTable::open_input(const std::string& path) {
   const int descriptor = open_descriptor(path, O_RDONLY);
-  auto file = std::make_unique<InputFile>(machine_, descriptor, true, quoted_path(path), textual);
+  auto file = std::make_unique<InputFile>(machine_, descriptor, true, quoted_path(path));
   struct stat status {};
   if (::fstat(descriptor, &status) == 0 && S_ISDIR(status.st_mode)) {
     throw file_error("open", quoted_path(path), EISDIR);

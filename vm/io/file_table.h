@@ -21,7 +21,7 @@ class FileTable {
   ~FileTable();
 
   // These return the file's number. They may collect, when the process is out of descriptors.
-  std::size_t open_input(const std::string& path, bool textual);
+  std::size_t open_input(const std::string& path);
   std::size_t open_output(const std::string& path);
   // The number is free for reuse even if this throws.
   void close(std::size_t number);

@@ -44,7 +44,6 @@ class HeapSink final : public Sink {
     storage_ = storage;
     stored_ = size;
   }
-  void reserve(std::uint64_t size);
 
   [[nodiscard]] std::uint64_t size() const { return stored_ + pending().size(); }
   // A bytevector that starts with everything put so far; #f may stand for an empty one.

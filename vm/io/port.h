@@ -6,15 +6,11 @@
 #include <cstdint>
 #include <string>
 
-#include "vm/io/heap_buffer.h"
-#include "vm/value.h"
+#include "vm/data/objects.h"
+#include "vm/io/file_table.h"
+#include "vm/machine.h"
 
 namespace mtvm::vm {
-
-class Heap;
-class InputFile;
-class Machine;
-class OutputFile;
 
 enum PortFlag : std::uint8_t {
   port_any_content = 0,
@@ -34,11 +30,11 @@ void set_port_flag(Heap& heap, Value port, PortFlag flag, bool on);
 
 Value current_port(Machine& machine, StandardPort which);
 void set_current_port(Machine& machine, StandardPort which, Value port);
-// The process's own stream, whatever the current port is.
-Value console_port(Machine& machine, StandardPort which);
+// Makes the console the current input, output and error port again.
+void reset_current_ports(Machine& machine);
 
-// `content` is port_textual or port_binary. The input port takes the sink's bytes over.
-Value open_memory_input(Heap& heap, HeapSink& bytes, PortFlag content);
+// `content` is port_textual or port_binary. The input port takes the bytevector over.
+Value open_memory_input(Heap& heap, Value bytevector, PortFlag content);
 Value open_memory_output(Heap& heap, PortFlag content);
 // May collect, when the process is out of descriptors. Throws a file Error.
 Value open_file_port(Machine& machine, const std::string& path, PortFlag direction,
@@ -49,55 +45,58 @@ void close_port(Machine& machine, Value port);
 // A copy of what a string or bytevector port has been given so far.
 Value memory_output(Heap& heap, Value port, PortFlag content);
 
-// One character of a textual port, or one byte of a binary one: what a PortReader or PortWriter
-// would do, in half the time. The first two may return Source::end_of_input.
-std::int32_t peek_unit(Machine& machine, Value port, PortFlag content);
-std::int32_t take_unit(Machine& machine, Value port, PortFlag content);
-void put_unit(Machine& machine, Value port, PortFlag content, char32_t unit);
+// A file port's storage is the file's number. Another's is what HeapSink::storage gives; an input
+// port reads it from `position` to `end`, and an output port has filled it up to `end`.
+enum PortField : std::uint8_t { port_flag_bits, port_storage, port_position, port_end };
 
-// Reads a port from inside one primitive: no collection may happen while it lives.
-//
-//   PortReader reader(machine, port, port_textual);
-//   reader.source().take_character();
-class PortReader {
+// A view of an open port, for port_reader.h and port_writer.h. Good until the next collection.
+class OpenPort {
  public:
-  // An absent port means the current one. Throws unless it is an open input port of that content.
-  PortReader(Machine& machine, Value port, PortFlag content);
-  PortReader(const PortReader&) = delete;
-  PortReader& operator=(const PortReader&) = delete;
-  // Stores a memory port's position, which may fault.
-  ~PortReader() noexcept(false);
+  // An absent port means the current one. Throws unless it is open and has both those flags.
+  [[gnu::always_inline]] OpenPort(Machine& machine, Value port, PortFlag direction,
+                                  PortFlag content)
+      : machine_(machine), value_(port), content_(content) {
+    if (port.is_absent()) {
+      value_ = current_port(machine,
+                            direction == port_input ? StandardPort::input : StandardPort::output);
+    }
+    const unsigned wanted = direction | content | port_open;
+    if (!heap().is(value_, Kind::port) || (number(port_flag_bits) & wanted) != wanted) {
+      refuse(heap(), value_, wanted);
+    }
+    storage_ = heap().field(value_, port_storage);
+  }
 
-  Source& source() { return *source_; }
-  [[nodiscard]] Value port() const { return port_; }
-  // Whether the next byte, or the end, can be taken without waiting.
-  bool is_ready();
+  [[nodiscard]] Value value() const { return value_; }
+  [[nodiscard]] Heap& heap() const { return machine_.heap(); }
+
+  [[nodiscard]] bool is_file() const { return storage_.is_fixnum(); }
+  [[nodiscard]] InputFile& input_file() const {
+    InputFile& file = machine_.state<FileTable>().input(to_size(storage_));
+    if (content_ == port_binary) file.treat_as_binary();
+    return file;
+  }
+  [[nodiscard]] OutputFile& output_file() const {
+    return machine_.state<FileTable>().output(to_size(storage_));
+  }
+
+  // For the other ports.
+  [[nodiscard]] Value storage() const { return storage_; }
+  void set_storage(Value storage) { heap().set_field(value_, port_storage, storage_ = storage); }
+  [[nodiscard]] std::uint64_t number(PortField field) const {
+    return to_size(heap().field(value_, field));
+  }
+  void set_number(PortField field, std::uint64_t number) {
+    heap().set_field(value_, field, from_size(number));
+  }
 
  private:
-  Heap& heap_;
-  Value port_;
-  HeapSource memory_;
-  InputFile* file_ = nullptr;
-  Source* source_ = &memory_;
-};
+  [[noreturn]] static void refuse(Heap& heap, Value port, unsigned wanted);
 
-// Writes to a port from inside one primitive. Nothing is sure to reach the port before `finish`.
-class PortWriter {
- public:
-  // An absent port means the current one. Throws unless it is an open output port of that content.
-  PortWriter(Machine& machine, Value port, PortFlag content);
-
-  Sink& sink() { return *sink_; }
-  void finish();
-  // `finish`, and hand a file's bytes to the system.
-  void flush();
-
- private:
-  Heap& heap_;
-  Value port_;
-  HeapSink memory_;
-  OutputFile* file_ = nullptr;
-  Sink* sink_ = &memory_;
+  Machine& machine_;
+  Value value_;
+  Value storage_;
+  PortFlag content_;
 };
 
 }  // namespace mtvm::vm

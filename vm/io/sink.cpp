@@ -2,8 +2,7 @@
 
 #include <string>
 
-#include "vm/data/text.h"
-#include "vm/io/source.h"
+#include "vm/text/utf8.h"
 
 namespace mtvm::vm {
 
@@ -23,27 +22,25 @@ void Sink::encode(char32_t code) {
   put(utf8);
 }
 
-void Sink::put_bytes(Heap& heap, HeapAddress start, std::uint64_t size) {
-  while (size != 0) {
-    if (room() == 0) drain();
-    const auto run = heap.read_span<char>(start, std::min<std::uint64_t>(size, room()));
+void Sink::put_bytes(Heap& heap, Text bytes) {
+  while (bytes.length != 0) {
+    if (room() == 0) {
+      drain();
+      heap.check_interrupt();
+    }
+    const auto run = heap.read_span<char>(bytes.address, std::min(bytes.length, room()));
     next_ = std::copy(run.begin(), run.end(), next_);
-    start = start + run.size();
-    size -= run.size();
+    bytes = bytes.from(run.size());
   }
 }
 
 void Sink::put_text(Heap& heap, Text text) {
   while (text.length != 0) {
-    std::size_t taken = 0;
-    if (!text.wide && room() != 0) {
-      const auto run =
-          heap.read_span<std::uint8_t>(text.address, std::min<std::uint64_t>(text.length, room()));
-      taken = ascii_prefix({reinterpret_cast<const char*>(run.data()), run.size()});
-      next_ = std::copy_n(reinterpret_cast<const char*>(run.data()), taken, next_);
+    if (room() < longest_utf8_sequence) {
+      drain();
+      heap.check_interrupt();
     }
-    if (taken == 0) put_character(character_at(heap, text, taken++));
-    text = text.slice(taken, text.length);
+    next_ += encode_utf8(heap, text, {next_, room()});
   }
 }
 

@@ -5,8 +5,6 @@
 #include <span>
 #include <string_view>
 
-#include "vm/value.h"
-
 namespace mtvm::vm {
 
 class Heap;
@@ -34,7 +32,8 @@ class Sink {
     }
   }
   void put_character(char32_t code) { code < 0x80 ? put(static_cast<char>(code)) : encode(code); }
-  void put_bytes(Heap& heap, HeapAddress start, std::uint64_t size);
+  // These two hear Ctrl-C. The first takes a narrow text's bytes as they are.
+  void put_bytes(Heap& heap, Text bytes);
   void put_text(Heap& heap, Text text);
 
  protected:

@@ -7,9 +7,6 @@
 
 namespace mtvm::vm {
 
-// How many bytes at the start are ASCII.
-std::size_t ascii_prefix(std::string_view bytes);
-
 // Bytes, or UTF-8 characters, taken through a buffer that a subclass refills. Any call that takes
 // or peeks may wait, fault on the heap, or throw Error or Interrupted.
 class Source {

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "vm/numbers/gmp_numbers.h"
 #include "vm/numbers/inexact_complex.h"
-#include "vm/numbers/scratch.h"
-#include "vm/numbers/tower.h"
+#include "vm/numbers/representation.h"
 #include "vm/spaces/spans.h"
 
 namespace mtvm::vm::numbers {
@@ -56,14 +56,7 @@ Value multiply_small_fractions(Heap& heap, SmallFraction left, SmallFraction rig
 
 template <void (*operation)(mpq_ptr, mpq_srcptr, mpq_srcptr)>
 Value combine_rationals(Heap& heap, Value left, Value right) {
-  Rational first{heap, left};
-  Rational second{heap, right};
-  const std::uint64_t limbs = first.limbs() + second.limbs();
-  return store(heap, interruptibly(heap, limbs, [x = std::move(first), y = std::move(second)] {
-                 Rational result;
-                 operation(result, x, y);
-                 return result;
-               }));
+  return store(heap, compute<Rational>(heap, operation, left, right));
 }
 
 // Each operation says what it does to each type; `combine` chooses.
@@ -109,22 +102,17 @@ struct Product {
         return make_wide_integer(heap, product);
       }
     }
-    Integer first{heap, left};
     if (right.is_fixnum()) {
-      mpz_mul_si(first, first, right.as_fixnum());
-      return store(heap, first);
+      Integer result{heap, left};
+      mpz_mul_si(result, result, right.as_fixnum());
+      return store(heap, result);
     }
+    const std::uint64_t left_limbs = heap.header(left).length();
+    if (left_limbs + heap.header(right).length() - 1 > max_integer_limbs) integer_too_large();
     // GMP squares faster than it multiplies, when it is given the same operand twice.
-    const bool squaring = left == right;
-    Integer second{heap, squaring ? zero : right};
-    const std::uint64_t limbs = first.limbs() + (squaring ? first : second).limbs();
-    if (limbs - 1 > max_integer_bits / limb_bits) integer_too_large();
-    return store(
-        heap, interruptibly(heap, limbs, [squaring, x = std::move(first), y = std::move(second)] {
-          Integer result;
-          mpz_mul(result, x, squaring ? x : y);
-          return result;
-        }));
+    const auto square = [](mpz_ptr result, mpz_srcptr x) { mpz_mul(result, x, x); };
+    return store(heap, left == right ? compute<Integer>(heap, square, left)
+                                     : compute<Integer>(heap, mpz_mul, left, right));
   }
   static constexpr auto small_fractions = multiply_small_fractions;
   static constexpr auto rationals = combine_rationals<mpq_mul>;
@@ -173,6 +161,35 @@ Value combine_complex(Heap& heap, Number left, Number right) {
   return store(heap, Operation::inexact(first, second));
 }
 
+// One operand is a flonum. The other is exact, and as a double would be infinite, zero or nearly
+// so, though the result need not be: (* (expt 10 400) 1e-300).
+template <class Operation>
+Value combine_beyond_doubles(Heap& heap, Number left, Number right) {
+  const double inexact = flonum_of(heap, left.type == Type::flonum ? left.value : right.value);
+  if (std::isfinite(inexact) && inexact != 0) {
+    const Value first = to_exact(heap, left.value);
+    return to_inexact(heap, Operation::rationals(heap, first, to_exact(heap, right.value)));
+  }
+  const double first = to_double(heap, left);
+  const double rounded = Operation::inexact(first, to_double(heap, right));
+  if (!std::isnan(rounded)) return make_real(heap, rounded);
+  // Rounding made two infinities or zeros meet. Only the exact operand's sign matters to the other.
+  const auto stand_in = [&](Number operand) -> double {
+    return operand.type == Type::flonum ? inexact : sign_of(heap, operand);
+  };
+  return make_real(heap, Operation::inexact(stand_in(left), stand_in(right)));
+}
+
+template <class Operation>
+Value combine_flonums(Heap& heap, Number left, Number right) {
+  const double first = to_double(heap, left);
+  const double second = to_double(heap, right);
+  if (is_beyond_doubles(left, first) || is_beyond_doubles(right, second)) [[unlikely]] {
+    return combine_beyond_doubles<Operation>(heap, left, right);
+  }
+  return make_real(heap, Operation::inexact(first, second));
+}
+
 template <class Operation>
 Value combine(Heap& heap, Value left, Value right) {
   const Number x = expect_number(heap, left);
@@ -186,10 +203,7 @@ Value combine(Heap& heap, Value left, Value right) {
       return first && second ? Operation::small_fractions(heap, *first, *second)
                              : Operation::rationals(heap, left, right);
     }
-    case Type::flonum: {
-      const double first = to_double(heap, x);
-      return make_real(heap, Operation::inexact(first, to_double(heap, y)));
-    }
+    case Type::flonum: return combine_flonums<Operation>(heap, x, y);
     default: return combine_complex<Operation>(heap, x, y);
   }
 }

@@ -6,10 +6,10 @@
 #include <optional>
 
 #include "vm/numbers/arithmetic.h"
+#include "vm/numbers/gmp_numbers.h"
 #include "vm/numbers/inexact_complex.h"
 #include "vm/numbers/integers.h"
-#include "vm/numbers/scratch.h"
-#include "vm/numbers/tower.h"
+#include "vm/numbers/representation.h"
 
 namespace mtvm::vm::numbers {
 namespace {
@@ -25,9 +25,7 @@ struct Scaled {
 
 Scaled scale_magnitude(Heap& heap, Number real) {
   const double nearest = std::abs(to_double(heap, real));
-  if (real.type == Type::flonum || real.type == Type::fixnum || std::isnormal(nearest)) {
-    return {nearest, 0};
-  }
+  if (!is_beyond_doubles(real, nearest)) return {nearest, 0};
   Rational exact{heap, real.value};
   const auto bits = [](mpz_srcptr part) {
     return static_cast<std::int64_t>(mpz_sizeinbase(part, 2));
@@ -52,13 +50,10 @@ std::optional<Value> exact_root_of_integer(Heap& heap, Value integer, std::int64
     const auto [root, remainder] = exact_integer_root(heap, integer);
     return remainder == zero ? std::optional{root} : std::nullopt;
   }
-  Integer operand{heap, integer};
-  const std::uint64_t limbs = operand.limbs();
-  const auto [root, found] = interruptibly(heap, limbs, [degree, x = std::move(operand)] {
-    std::pair<Integer, bool> result;
-    result.second = mpz_root(result.first, x, degree) != 0;
-    return result;
-  });
+  using Root = std::pair<Integer, bool>;
+  const auto [root, found] = compute<Integer, Root>(
+      heap, [degree](Root& to, mpz_srcptr x) { to.second = mpz_root(to.first, x, degree) != 0; },
+      integer);
   return found ? std::optional{store(heap, root)} : std::nullopt;
 }
 
@@ -162,8 +157,9 @@ Value exact_power(Heap& heap, Number base, Value exponent) {
 Value complex_power(Heap& heap, Number base, Number exponent) {
   const Complex raised = to_complex(heap, exponent);
   if (are_equal(heap, base.value, zero)) {
-    if (!(raised.real() > 0))
+    if (!(raised.real() > 0)) {
       wrong_argument("a positive real part in a power of 0", exponent.value);
+    }
     return is_exact(heap, base) && is_exact(heap, exponent) ? zero : make_real(heap, 0);
   }
   const Complex logarithm_of_base = to_complex(heap, classify(heap, logarithm(heap, base.value)));
@@ -245,11 +241,11 @@ Value power(Heap& heap, Value base, Value exponent) {
   if (negative && std::isfinite(raised) && !is_integer(heap, exponent)) {
     return complex_power(heap, x, y);
   }
-  if (const Scaled scaled = scale_magnitude(heap, x); scaled.exponent != 0 && !negative) {
+  // A base beyond a double's range has only its small powers within it.
+  if (const Scaled scaled = scale_magnitude(heap, x);
+      scaled.exponent != 0 && !negative && std::abs(raised) < 2) {
     const double doublings = static_cast<double>(scaled.exponent) * raised;
-    if (std::abs(raised) < 1) {
-      return make_real(heap, std::pow(scaled.fraction, raised) * std::exp2(doublings));
-    }
+    return make_real(heap, std::pow(scaled.fraction, raised) * std::exp2(doublings));
   }
   return make_real(heap, std::pow(to_double(heap, x), raised));
 }
@@ -288,6 +284,11 @@ Value arc_cosine(Heap& heap, Value number) {
 }
 
 Value arc_tangent(Heap& heap, Value number) {
+  // R7RS's formula approaches the cut below -i from the left, and an exact zero has no sign to say.
+  const auto [real, imaginary] = rectangular_of(heap, expect_number(heap, number));
+  if (real == zero && std::is_lt(compare(heap, imaginary, Value::fixnum(-1)))) {
+    return store(heap, std::atan(Complex{-0.0, to_double(heap, imaginary)}));
+  }
   return apply_entire(heap, number, zero, [](auto z) { return std::atan(z); });
 }
 

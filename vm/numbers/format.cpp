@@ -1,10 +1,11 @@
+#include "vm/numbers/format.h"
+
 #include <array>
 #include <charconv>
 #include <cmath>
 
-#include "vm/numbers/number.h"
-#include "vm/numbers/scratch.h"
-#include "vm/numbers/tower.h"
+#include "vm/numbers/gmp_numbers.h"
+#include "vm/numbers/representation.h"
 
 namespace mtvm::vm::numbers {
 namespace {
@@ -27,10 +28,8 @@ void format_integer(std::string& text, Heap& heap, Value integer, int radix) {
     format_word(text, integer.as_fixnum(), radix);
     return;
   }
-  Integer operand{heap, integer};
-  const std::uint64_t limbs = operand.limbs();
-  text +=
-      interruptibly(heap, limbs, [radix, x = std::move(operand)] { return digits_of(x, radix); });
+  text += compute<Integer, std::string>(
+      heap, [radix](std::string& digits, mpz_srcptr x) { digits = digits_of(x, radix); }, integer);
 }
 
 // `point` digits come before the point. There is at least one on each side.

@@ -2,7 +2,7 @@
 
 #include <complex>
 
-#include "vm/numbers/tower.h"
+#include "vm/numbers/representation.h"
 
 namespace mtvm::vm::numbers {
 

@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "vm/numbers/arithmetic.h"
-#include "vm/numbers/scratch.h"
-#include "vm/numbers/tower.h"
+#include "vm/numbers/gmp_numbers.h"
+#include "vm/numbers/representation.h"
 
 namespace mtvm::vm::numbers {
 namespace {
@@ -33,6 +33,8 @@ class IntegerOperands {
   bool inexact_ = false;
 };
 
+using IntegerPair = std::pair<Integer, Integer>;
+
 enum class Wanted : std::uint8_t { quotient, remainder, both };
 
 // In these, a part that is not wanted comes back as zero.
@@ -54,24 +56,19 @@ WithRemainder divide_bignums(Heap& heap, Value dividend, Value divisor, bool flo
   if (const auto x = wide_of(heap, dividend)) {
     if (const auto y = wide_of(heap, divisor)) return divide_words<wanted>(heap, *x, *y, floor);
   }
-  Integer first{heap, dividend};
   if (wanted == Wanted::remainder && divisor.is_fixnum() && divisor.as_fixnum() > 0) {
-    const auto magnitude = static_cast<std::int64_t>((floor ? mpz_fdiv_ui : mpz_tdiv_ui)(
-        first, static_cast<std::uint64_t>(divisor.as_fixnum())));
-    return {zero, Value::fixnum(!floor && first.sign() < 0 ? -magnitude : magnitude)};
+    const Integer x{heap, dividend};
+    const auto magnitude = static_cast<std::int64_t>(
+        (floor ? mpz_fdiv_ui : mpz_tdiv_ui)(x, static_cast<std::uint64_t>(divisor.as_fixnum())));
+    return {zero, Value::fixnum(!floor && x.sign() < 0 ? -magnitude : magnitude)};
   }
-  Integer second{heap, divisor};
-  const std::uint64_t limbs = first.limbs();
-  const auto [quotient, remainder] =
-      interruptibly(heap, limbs, [floor, x = std::move(first), y = std::move(second)] {
-        std::pair<Integer, Integer> parts;
-        if (wanted == Wanted::quotient) (floor ? mpz_fdiv_q : mpz_tdiv_q)(parts.first, x, y);
-        if (wanted == Wanted::remainder) (floor ? mpz_fdiv_r : mpz_tdiv_r)(parts.second, x, y);
-        if (wanted == Wanted::both) {
-          (floor ? mpz_fdiv_qr : mpz_tdiv_qr)(parts.first, parts.second, x, y);
-        }
-        return parts;
-      });
+  const auto divide = [floor](IntegerPair& parts, mpz_srcptr x, mpz_srcptr y) {
+    if (wanted == Wanted::quotient) (floor ? mpz_fdiv_q : mpz_tdiv_q)(parts.first, x, y);
+    if (wanted == Wanted::remainder) (floor ? mpz_fdiv_r : mpz_tdiv_r)(parts.second, x, y);
+    if (wanted == Wanted::both)
+      (floor ? mpz_fdiv_qr : mpz_tdiv_qr)(parts.first, parts.second, x, y);
+  };
+  const auto [quotient, remainder] = compute<Integer, IntegerPair>(heap, divide, dividend, divisor);
   return {store(heap, quotient), store(heap, remainder)};
 }
 
@@ -97,14 +94,7 @@ Value exact_common_divisor(Heap& heap, Value left, Value right) {
   if (left.is_fixnum() && right.is_fixnum()) {
     return make_wide_integer(heap, std::gcd(left.as_fixnum(), right.as_fixnum()));
   }
-  Integer first{heap, left};
-  Integer second{heap, right};
-  const std::uint64_t limbs = first.limbs() + second.limbs();
-  return store(heap, interruptibly(heap, limbs, [x = std::move(first), y = std::move(second)] {
-                 Integer result;
-                 mpz_gcd(result, x, y);
-                 return result;
-               }));
+  return store(heap, compute<Integer>(heap, mpz_gcd, left, right));
 }
 
 double round_double(double real, Rounding rounding) {
@@ -124,8 +114,9 @@ Value round_ratio(Heap& heap, Fraction ratio, Rounding rounding) {
       divide_integers(heap, ratio.numerator, ratio.denominator, Rounding::floor);
   if (rounding == Rounding::nearest_even) {
     const auto against_half = compare(heap, add(heap, excess, excess), ratio.denominator);
-    if (std::is_lt(against_half) || (std::is_eq(against_half) && !is_odd(heap, below)))
+    if (std::is_lt(against_half) || (std::is_eq(against_half) && !is_odd(heap, below))) {
       return below;
+    }
   }
   return add(heap, below, one);
 }
@@ -184,13 +175,9 @@ WithRemainder exact_integer_root(Heap& heap, Value square) {
     if (root * root > integer) --root;  // Just below a large square, the double rounds up.
     return {Value::fixnum(root), Value::fixnum(integer - root * root)};
   }
-  Integer operand{heap, square};
-  const std::uint64_t limbs = operand.limbs();
-  const auto [root, remainder] = interruptibly(heap, limbs, [x = std::move(operand)] {
-    std::pair<Integer, Integer> parts;
-    mpz_sqrtrem(parts.first, parts.second, x);
-    return parts;
-  });
+  const auto [root, remainder] = compute<Integer, IntegerPair>(
+      heap, [](IntegerPair& parts, mpz_srcptr x) { mpz_sqrtrem(parts.first, parts.second, x); },
+      square);
   return {store(heap, root), store(heap, remainder)};
 }
 

@@ -2,7 +2,7 @@
 
 #include <xxhash.h>
 
-#include "vm/numbers/tower.h"
+#include "vm/numbers/representation.h"
 #include "vm/spaces/spans.h"
 
 namespace mtvm::vm {
@@ -11,7 +11,7 @@ Value make_integer(Heap& heap, std::int64_t number) {
   return numbers::make_wide_integer(heap, number);
 }
 
-bool eqv_objects(Heap& heap, Value left, Value right) {
+bool are_same_number(Heap& heap, Value left, Value right) {
   const Header header = heap.header(left);
   if (!is_number(header) || heap.header(right).cell() != header.cell()) return false;
   if (header.layout().traced == Traced::none) {
@@ -21,7 +21,9 @@ bool eqv_objects(Heap& heap, Value left, Value right) {
   }
   const auto same_part = [&](std::uint64_t index) {
     const Value part = heap.field(left, index);
-    return eqv(heap, part, heap.field(right, index));
+    const Value other = heap.field(right, index);
+    return part == other ||
+           (part.is_object() && other.is_object() && are_same_number(heap, part, other));
   };
   return same_part(0) && same_part(1);
 }

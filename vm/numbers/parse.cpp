@@ -2,6 +2,8 @@
 // `evaluate` makes the number. Beyond R7RS, a point may appear in any radix, and R5RS's exponent
 // markers s, f, d and l mean e.
 
+#include "vm/numbers/parse.h"
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -9,9 +11,8 @@
 
 #include "vm/numbers/arithmetic.h"
 #include "vm/numbers/elementary.h"
-#include "vm/numbers/number.h"
-#include "vm/numbers/scratch.h"
-#include "vm/numbers/tower.h"
+#include "vm/numbers/gmp_numbers.h"
+#include "vm/numbers/representation.h"
 
 namespace mtvm::vm::numbers {
 namespace {
@@ -238,8 +239,9 @@ Value evaluate(Heap& heap, const NumberSyntax& number) {
   const Value first = evaluate_real(heap, number.first, number);
   if (number.shape == NumberSyntax::Shape::real) return first;
   const Value second = evaluate_real(heap, number.second, number);
-  if (number.shape == NumberSyntax::Shape::rectangular)
+  if (number.shape == NumberSyntax::Shape::rectangular) {
     return make_rectangular(heap, first, second);
+  }
   const Value result = make_polar(heap, first, second);
   return number.exactness == Exactness::exact ? to_exact(heap, result) : result;
 }

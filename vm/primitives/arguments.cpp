@@ -6,23 +6,22 @@
 
 namespace mtvm::vm {
 
-void wrong_kind(Kind expected, Value got) {
-  const std::string_view name = Header{expected, 0}.layout().name;
-  wrong_argument(fmt::format("{} {}", expected == Kind::error ? "an" : "a", name), got);
-}
-
 void wrong_index(std::uint64_t length, Value got) {
+  if (length == 0) throw ArgumentError("it is empty, so it has no element at index", {got});
+  if (!got.is_fixnum() || got.as_fixnum() < 0) wrong_position({0, length - 1}, got);
   wrong_argument(fmt::format("an index below {}", length), got);
 }
 
 void wrong_position(Range allowed, Value got) {
-  wrong_argument(fmt::format("an index from {} to {}", allowed.start, allowed.end), got);
+  wrong_argument(fmt::format("{} from {} to {}", got.is_fixnum() ? "an index" : "an exact integer",
+                             allowed.start, allowed.end),
+                 got);
 }
 
-void wrong_length(Value got) {
+void wrong_length(std::string_view what, Value got) {
   const bool negative = got.is_fixnum() && got.as_fixnum() < 0;
-  wrong_argument(negative ? "a length of 0 or more" : "a length (an exact integer below 2^52)",
-                 got);
+  wrong_argument(
+      fmt::format("{} {}", what, negative ? "of 0 or more" : "(an exact integer below 2^52)"), got);
 }
 
 std::uint64_t expect_destination(Value at, std::uint64_t count, std::uint64_t length) {

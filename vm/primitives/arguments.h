@@ -1,14 +1,16 @@
 #pragma once
 
 // Checks of a primitive's arguments. Each returns what the value stands for, or throws an
-// ArgumentError that says what was expected and what came. For strings, see `text_of`.
+// ArgumentError that says what was expected and what came. See also `text_of`, for strings, and
+// `expect_object`.
 
 #include <cstdint>
-#include <string>
+#include <string_view>
 
-#include "vm/data/text.h"
+#include "vm/data/objects.h"
 #include "vm/machine.h"
 #include "vm/primitives/primitive.h"
+#include "vm/text/utf8.h"
 
 namespace mtvm::vm {
 
@@ -18,19 +20,9 @@ struct Range {
   [[nodiscard]] constexpr std::uint64_t size() const { return end - start; }
 };
 
-[[noreturn]] void wrong_kind(Kind expected, Value got);
 [[noreturn]] void wrong_index(std::uint64_t length, Value got);
 [[noreturn]] void wrong_position(Range allowed, Value got);
-[[noreturn]] void wrong_length(Value got);
-
-// Returns the object's length.
-inline std::uint64_t expect_object(Heap& heap, Value value, Kind kind) {
-  if (value.is_object()) {
-    const Header header = heap.header(value);
-    if (header.is(kind)) return header.length();
-  }
-  wrong_kind(kind, value);
-}
+[[noreturn]] void wrong_length(std::string_view what, Value got);
 
 inline char32_t expect_character(Value value) {
   if (!value.is_character()) wrong_argument("a character", value);
@@ -43,7 +35,7 @@ inline Value expect_symbol(Value value) {
 }
 
 inline bool is_fixnum_below(Value value, std::uint64_t limit) {
-  return value.is_fixnum() && static_cast<std::uint64_t>(value.as_fixnum()) < limit;
+  return value.is_fixnum() && to_size(value) < limit;
 }
 
 inline std::uint8_t expect_byte(Value value) {
@@ -51,20 +43,20 @@ inline std::uint8_t expect_byte(Value value) {
   return static_cast<std::uint8_t>(value.as_fixnum());
 }
 
-// A count of elements that a header can hold.
-inline std::uint64_t expect_length(Value value) {
-  if (!is_fixnum_below(value, Header::max_length)) wrong_length(value);
-  return static_cast<std::uint64_t>(value.as_fixnum());
+// A count of elements that a header can hold. `what` has its article.
+inline std::uint64_t expect_length(Value value, std::string_view what = "a length") {
+  if (!is_fixnum_below(value, Header::max_length)) wrong_length(what, value);
+  return to_size(value);
 }
 
 inline std::uint64_t expect_index(Value value, std::uint64_t length) {
   if (!is_fixnum_below(value, length)) wrong_index(length, value);
-  return static_cast<std::uint64_t>(value.as_fixnum());
+  return to_size(value);
 }
 
 // A place between elements, from `allowed.start` to `allowed.end` inclusive.
 inline std::uint64_t expect_position(Value value, Range allowed) {
-  const auto position = static_cast<std::uint64_t>(value.as_fixnum());
+  const std::uint64_t position = to_size(value);
   if (!value.is_fixnum() || position < allowed.start || position > allowed.end) {
     wrong_position(allowed, value);
   }
@@ -77,7 +69,12 @@ inline Range expect_range(Value start, Value end, std::uint64_t length) {
   return {first, end.is_absent() ? length : expect_position(end, {first, length})};
 }
 
-// The part of a string between an optional `start` and `end`.
+// The same within a vector or a bytevector.
+inline Range expect_part(Heap& heap, Value array, Kind kind, Value start, Value end) {
+  return expect_range(start, end, expect_object(heap, array, kind));
+}
+
+// The same within a string.
 inline Text expect_text(Heap& heap, Value string, Value start, Value end) {
   const Text text = text_of(heap, string);
   const Range range = expect_range(start, end, text.length);
@@ -89,10 +86,5 @@ std::uint64_t expect_destination(Value at, std::uint64_t count, std::uint64_t le
 
 // Returns the length of a proper list. Refuses dotted and circular ones.
 std::uint64_t expect_list(Machine& machine, Value list);
-
-// A count or an index as a Scheme value.
-constexpr Value from_size(std::uint64_t size) {
-  return Value::fixnum(static_cast<std::int64_t>(size));
-}
 
 }  // namespace mtvm::vm

@@ -6,8 +6,8 @@
 #include <functional>
 
 #include "vm/numbers/arithmetic.h"
-#include "vm/numbers/scratch.h"
-#include "vm/numbers/tower.h"
+#include "vm/numbers/gmp_numbers.h"
+#include "vm/numbers/representation.h"
 #include "vm/primitives/arguments.h"
 
 namespace mtvm::vm {
@@ -132,22 +132,24 @@ constexpr auto bitwise_and = bitwise<std::bit_and<>, mpz_and, -1>;
 constexpr auto bitwise_or = bitwise<std::bit_or<>, mpz_ior, 0>;
 constexpr auto bitwise_xor = bitwise<std::bit_xor<>, mpz_xor, 0>;
 
-constexpr std::array bits_table{
-    primitive<bitwise_not>("bitwise-not", library::bits, Effect::foldable),
-    primitive<bitwise_and>("bitwise-and", library::bits, Effect::foldable),
-    primitive<bitwise_or>("bitwise-ior", library::bits, Effect::foldable),
-    primitive<bitwise_xor>("bitwise-xor", library::bits, Effect::foldable),
-    primitive<arithmetic_shift>("arithmetic-shift", library::bits, Effect::foldable),
-    primitive<bit_count>("bit-count", library::bits, Effect::foldable),
-    primitive<integer_length>("integer-length", library::bits, Effect::foldable),
-    primitive<first_set_bit>("first-set-bit", library::bits, Effect::foldable),
-    primitive<is_bit_set>("bit-set?", library::bits, Effect::foldable),
-    primitive<bitwise_or>("bitwise-or", library::extras, Effect::foldable),
-};
-
 }  // namespace
 }  // namespace numbers
 
-PrimitiveTable bits_primitives() { return numbers::bits_table; }
+PrimitiveTable bits_primitives() {
+  using namespace numbers;
+  static constexpr std::array table{
+      primitive<bitwise_not>("bitwise-not", library::bits, Effect::foldable),
+      primitive<bitwise_and>("bitwise-and", library::bits, Effect::foldable),
+      primitive<bitwise_or>("bitwise-ior", library::bits, Effect::foldable),
+      primitive<bitwise_xor>("bitwise-xor", library::bits, Effect::foldable),
+      primitive<arithmetic_shift>("arithmetic-shift", library::bits, Effect::foldable),
+      primitive<bit_count>("bit-count", library::bits, Effect::foldable),
+      primitive<integer_length>("integer-length", library::bits, Effect::foldable),
+      primitive<first_set_bit>("first-set-bit", library::bits, Effect::foldable),
+      primitive<is_bit_set>("bit-set?", library::bits, Effect::foldable),
+      primitive<bitwise_or>("bitwise-or", library::extras, Effect::foldable),
+  };
+  return table;
+}
 
 }  // namespace mtvm::vm

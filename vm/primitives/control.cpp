@@ -4,6 +4,7 @@
 
 #include "vm/data/error_object.h"
 #include "vm/primitives/arguments.h"
+#include "vm/printer/error_text.h"
 #include "vm/spaces/code_space.h"
 
 namespace mtvm::vm {

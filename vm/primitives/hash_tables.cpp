@@ -8,6 +8,7 @@
 #include "vm/gc/collector.h"
 #include "vm/numbers/number.h"
 #include "vm/primitives/arguments.h"
+#include "vm/primitives/predicates.h"
 
 namespace mtvm::vm {
 namespace {
@@ -18,23 +19,20 @@ Value entry_or_false(HashTable::Entry entry) {
 
 HashTable::Entry held_entry(const HashTable& table, Value entry) {
   const auto number = static_cast<HashTable::Entry>(entry.as_fixnum());
-  if (!table.holds(number))
+  if (!table.holds(number)) {
     throw Error("a hash table was changed by its own equivalence procedure");
+  }
   return number;
 }
 
 std::uint64_t custom_hash(Machine& machine, Value hash) {
-  if (hash.is_fixnum()) return static_cast<std::uint64_t>(hash.as_fixnum());
+  if (hash.is_fixnum()) return to_size(hash);
   return equal_hash(machine.heap(), hash, Identity::ignored).bits;
 }
 
 Value make_hash_table(Machine& machine, Value comparison, Value equivalence, Value hash_function) {
   return HashTable::make(machine.heap(), static_cast<KeyComparison>(comparison.as_fixnum()),
                          equivalence, hash_function);
-}
-
-Value is_hash_table(Machine& machine, Value value) {
-  return Value::boolean(machine.heap().is(value, Kind::hash_table));
 }
 
 template <HashTable::Field field>
@@ -136,7 +134,7 @@ Value hash_value(Machine& machine, Value value, Optional bound) {
   const std::uint64_t hash = equal_hash(machine.heap(), value, Identity::ignored).bits >> 4;
   if (bound.is_absent() || machine.heap().is(bound, Kind::positive_bignum)) return from_size(hash);
   if (!bound.is_fixnum() || bound.as_fixnum() <= 0) wrong_argument("a positive bound", bound);
-  return from_size(hash % static_cast<std::uint64_t>(bound.as_fixnum()));
+  return from_size(hash % to_size(bound));
 }
 
 Value hash_string(Machine& machine, Value string, Optional bound) {
@@ -162,12 +160,12 @@ Value hash_by_address(Machine& machine, Value value, Optional bound) {
 
 }  // namespace
 
-PrimitiveTable hash_table_primitives() {
+PrimitiveTable hash_tables_primitives() {
   using Table = HashTable;
   constexpr auto srfi = library::hash_tables;
   constexpr auto internal = library::internal;
   static constexpr std::array table{
-      primitive<is_hash_table>("hash-table?", srfi, Effect::predicate),
+      primitive<test_kind<Kind::hash_table>>("hash-table?", srfi, Effect::predicate),
       primitive<hash_table_field<Table::count_field>>("hash-table-size", srfi),
       primitive<hash_table_field<Table::equivalence_field>>("hash-table-equivalence-function",
                                                             srfi),

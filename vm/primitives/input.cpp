@@ -1,6 +1,8 @@
+// R7RS 6.13.2, but for `read`.
+
 #include <array>
 
-#include "vm/io/port.h"
+#include "vm/io/port_reader.h"
 #include "vm/primitives/arguments.h"
 
 namespace mtvm::vm {
@@ -113,7 +115,7 @@ Value read_bytevector(Machine& machine, Value count, Optional port) {
 Value read_into_bytevector(Machine& machine, Value bytevector, Optional port, Optional start,
                            Optional end) {
   Heap& heap = machine.heap();
-  const Range range = expect_range(start, end, expect_object(heap, bytevector, Kind::bytevector));
+  const Range range = expect_part(heap, bytevector, Kind::bytevector, start, end);
   PortReader reader(machine, port, port_binary);
   if (range.size() != 0 && take_if_ended(reader.source())) return Value::eof();
   return from_size(

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "vm/data/equivalence.h"
-#include "vm/numbers/number.h"
 #include "vm/primitives/arguments.h"
 
 namespace mtvm::vm {
@@ -141,7 +140,7 @@ Value copy_list(Machine& machine, Value list) {
 
 // What follows the first `count` pairs. If `to_element`, that must be a pair.
 Value skip_pairs(Machine& machine, Value list, Value count, bool to_element) {
-  const std::uint64_t steps = expect_length(count);
+  const std::uint64_t steps = expect_length(count, to_element ? "an index" : "a count");
   Value rest = list;
   ListCursor cursor(machine.heap());
   std::uint64_t step = 0;
@@ -169,7 +168,7 @@ Value list_set(Machine& machine, Value list, Value index, Value element) {
 }
 
 Value list_head(Machine& machine, Value list, Value count) {
-  const std::uint64_t wanted = expect_length(count);
+  const std::uint64_t wanted = expect_length(count, "a count");
   ListBuilder head(machine.heap());
   Value rest = list;
   for (std::uint64_t taken = 0; taken != wanted; ++taken) {
@@ -187,7 +186,7 @@ enum class Sameness : std::uint8_t { eq, eqv, equal };
 template <Sameness sameness>
 bool are_same(Machine& machine, Value left, Value right) {
   if constexpr (sameness == Sameness::eq) return left == right;
-  if constexpr (sameness == Sameness::eqv) return eqv(machine.heap(), left, right);
+  if constexpr (sameness == Sameness::eqv) return is_eqv(machine.heap(), left, right);
   return is_equal(machine, left, right);
 }
 
@@ -224,7 +223,7 @@ Value find_association(Machine& machine, Value key, Value list) {
 
 }  // namespace
 
-PrimitiveTable list_primitives() {
+PrimitiveTable lists_primitives() {
   static constexpr std::array table{
       primitive<is_proper_list>("list?", library::base, Effect::predicate),
       primitive<list_of_arguments>("list", library::base),

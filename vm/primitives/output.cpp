@@ -1,23 +1,18 @@
+// R7RS 6.13.3.
+
 #include <array>
 
-#include "vm/io/port.h"
-#include "vm/io/printer.h"
+#include "vm/io/port_writer.h"
 #include "vm/primitives/arguments.h"
+#include "vm/printer/printer.h"
 
 namespace mtvm::vm {
 namespace {
 
-template <class Write>
-Value write_to_port(Machine& machine, Value port, PortFlag content, Write write) {
-  PortWriter writer(machine, port, content);
-  write(writer.sink());
-  writer.finish();
-  return Value::unspecified();
-}
-
 template <PrintStyle style>
 Value print_value(Machine& machine, Value value, Optional port) {
-  print(machine, value, style, port);
+  write_to_port(machine, port, port_textual,
+                [&](Sink& sink) { print(machine, value, style, sink); });
   return Value::unspecified();
 }
 
@@ -32,8 +27,9 @@ Value write_newline(Machine& machine, Optional port) {
 
 Value write_string(Machine& machine, Value string, Optional port, Optional start, Optional end) {
   const Text text = expect_text(machine.heap(), string, start, end);
-  return write_to_port(machine, port, port_textual,
-                       [&](Sink& sink) { sink.put_text(machine.heap(), text); });
+  write_to_port(machine, port, port_textual,
+                [&](Sink& sink) { sink.put_text(machine.heap(), text); });
+  return Value::unspecified();
 }
 
 Value write_u8(Machine& machine, Value value, Optional port) {
@@ -44,14 +40,15 @@ Value write_u8(Machine& machine, Value value, Optional port) {
 Value write_bytevector(Machine& machine, Value bytevector, Optional port, Optional start,
                        Optional end) {
   Heap& heap = machine.heap();
-  const Range range = expect_range(start, end, expect_object(heap, bytevector, Kind::bytevector));
-  return write_to_port(machine, port, port_binary, [&](Sink& sink) {
-    sink.put_bytes(heap, payload_address(bytevector) + range.start, range.size());
+  const Range range = expect_part(heap, bytevector, Kind::bytevector, start, end);
+  write_to_port(machine, port, port_binary, [&](Sink& sink) {
+    sink.put_bytes(heap, bytes_as_text(bytevector, range.start, range.end));
   });
+  return Value::unspecified();
 }
 
 Value flush_output_port(Machine& machine, Optional port) {
-  PortWriter{machine, port, port_any_content}.flush();
+  flush_port(machine, port);
   return Value::unspecified();
 }
 

@@ -1,10 +1,10 @@
-// Pairs, and `equal?`.
+// The first half of R7RS 6.4, and (scheme cxr).
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 
-#include "vm/data/equivalence.h"
-#include "vm/primitives/arguments.h"
+#include "vm/primitives/predicates.h"
 
 namespace mtvm::vm {
 namespace {
@@ -18,17 +18,27 @@ Value follow_path(Heap& heap, Value value, std::string_view path) {
   return value;
 }
 
-template <char... letters>
+// A name such as "cadr", as a template's argument.
+template <std::size_t size>
+struct AccessorName {
+  constexpr AccessorName(const char (&literal)[size]) {
+    std::copy_n(literal, size, letters.data());
+  }
+  [[nodiscard]] constexpr std::string_view whole() const { return {letters.data(), size - 1}; }
+  [[nodiscard]] constexpr std::string_view path() const { return whole().substr(1, size - 3); }
+
+  std::array<char, size> letters{};
+};
+
+template <AccessorName name>
 Value access_path(Machine& machine, Value pair) {
-  static constexpr std::array path{letters...};
-  return follow_path(machine.heap(), pair, {path.data(), path.size()});
+  return follow_path(machine.heap(), pair, name.path());
 }
 
-template <char... letters>
-constexpr Primitive accessor(std::string_view name) {
-  return primitive<access_path<letters...>>(name,
-                                            sizeof...(letters) <= 2 ? library::base : library::cxr);
-}
+template <AccessorName name>
+constexpr Primitive accessor = primitive<access_path<name>>(name.whole(), name.path().size() <= 2
+                                                                              ? library::base
+                                                                              : library::cxr);
 
 Value make_pair(Machine& machine, Value car, Value cdr) { return machine.heap().cons(car, cdr); }
 
@@ -39,53 +49,45 @@ Value set_pair_cell(Machine& machine, Value pair, Value value) {
   return Value::unspecified();
 }
 
-Value test_pair(Machine& /*machine*/, Value value) { return Value::boolean(value.is_pair()); }
-Value test_null(Machine& /*machine*/, Value value) { return Value::boolean(value.is_null()); }
-
-Value test_equal(Machine& machine, Value left, Value right) {
-  return Value::boolean(is_equal(machine, left, right));
-}
-
 }  // namespace
 
-PrimitiveTable pair_primitives() {
+PrimitiveTable pairs_primitives() {
   static constexpr std::array table{
-      primitive<test_equal>("equal?", library::base, Effect::predicate),
-      primitive<test_pair>("pair?", library::base, Effect::predicate),
-      primitive<test_null>("null?", library::base, Effect::predicate),
+      primitive<test_value<&Value::is_pair>>("pair?", library::base, Effect::predicate),
+      primitive<test_value<&Value::is_null>>("null?", library::base, Effect::predicate),
       primitive<make_pair>("cons", library::base),
       primitive<set_pair_cell<car_address>>("set-car!", library::base),
       primitive<set_pair_cell<cdr_address>>("set-cdr!", library::base),
-      accessor<'a'>("car"),
-      accessor<'d'>("cdr"),
-      accessor<'a', 'a'>("caar"),
-      accessor<'a', 'd'>("cadr"),
-      accessor<'d', 'a'>("cdar"),
-      accessor<'d', 'd'>("cddr"),
-      accessor<'a', 'a', 'a'>("caaar"),
-      accessor<'a', 'a', 'd'>("caadr"),
-      accessor<'a', 'd', 'a'>("cadar"),
-      accessor<'a', 'd', 'd'>("caddr"),
-      accessor<'d', 'a', 'a'>("cdaar"),
-      accessor<'d', 'a', 'd'>("cdadr"),
-      accessor<'d', 'd', 'a'>("cddar"),
-      accessor<'d', 'd', 'd'>("cdddr"),
-      accessor<'a', 'a', 'a', 'a'>("caaaar"),
-      accessor<'a', 'a', 'a', 'd'>("caaadr"),
-      accessor<'a', 'a', 'd', 'a'>("caadar"),
-      accessor<'a', 'a', 'd', 'd'>("caaddr"),
-      accessor<'a', 'd', 'a', 'a'>("cadaar"),
-      accessor<'a', 'd', 'a', 'd'>("cadadr"),
-      accessor<'a', 'd', 'd', 'a'>("caddar"),
-      accessor<'a', 'd', 'd', 'd'>("cadddr"),
-      accessor<'d', 'a', 'a', 'a'>("cdaaar"),
-      accessor<'d', 'a', 'a', 'd'>("cdaadr"),
-      accessor<'d', 'a', 'd', 'a'>("cdadar"),
-      accessor<'d', 'a', 'd', 'd'>("cdaddr"),
-      accessor<'d', 'd', 'a', 'a'>("cddaar"),
-      accessor<'d', 'd', 'a', 'd'>("cddadr"),
-      accessor<'d', 'd', 'd', 'a'>("cdddar"),
-      accessor<'d', 'd', 'd', 'd'>("cddddr"),
+      accessor<"car">,
+      accessor<"cdr">,
+      accessor<"caar">,
+      accessor<"cadr">,
+      accessor<"cdar">,
+      accessor<"cddr">,
+      accessor<"caaar">,
+      accessor<"caadr">,
+      accessor<"cadar">,
+      accessor<"caddr">,
+      accessor<"cdaar">,
+      accessor<"cdadr">,
+      accessor<"cddar">,
+      accessor<"cdddr">,
+      accessor<"caaaar">,
+      accessor<"caaadr">,
+      accessor<"caadar">,
+      accessor<"caaddr">,
+      accessor<"cadaar">,
+      accessor<"cadadr">,
+      accessor<"caddar">,
+      accessor<"cadddr">,
+      accessor<"cdaaar">,
+      accessor<"cdaadr">,
+      accessor<"cdadar">,
+      accessor<"cdaddr">,
+      accessor<"cddaar">,
+      accessor<"cddadr">,
+      accessor<"cdddar">,
+      accessor<"cddddr">,
   };
   return table;
 }

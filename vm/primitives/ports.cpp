@@ -8,6 +8,7 @@
 #include "vm/io/file_table.h"
 #include "vm/io/port.h"
 #include "vm/primitives/arguments.h"
+#include "vm/spaces/spans.h"
 
 namespace mtvm::vm {
 namespace {
@@ -68,19 +69,16 @@ Value restore_console_ports(Machine& machine) {
 }
 
 Value open_input_string(Machine& machine, Value string) {
-  const Text text = text_of(machine.heap(), string);
-  HeapSink bytes(machine.heap());
-  bytes.reserve(text.length);
-  bytes.put_text(machine.heap(), text);
-  return open_memory_input(machine.heap(), bytes, port_textual);
+  Heap& heap = machine.heap();
+  return open_memory_input(heap, to_utf8_bytevector(heap, text_of(heap, string)), port_textual);
 }
 
 Value open_input_bytevector(Machine& machine, Value bytevector) {
-  const std::uint64_t size = expect_object(machine.heap(), bytevector, Kind::bytevector);
-  HeapSink bytes(machine.heap());
-  bytes.reserve(size);
-  bytes.put_bytes(machine.heap(), payload_address(bytevector), size);
-  return open_memory_input(machine.heap(), bytes, port_binary);
+  Heap& heap = machine.heap();
+  const std::uint64_t size = expect_object(heap, bytevector, Kind::bytevector);
+  const Value copy = heap.allocate(Header{Kind::bytevector, size});
+  copy_elements<std::byte>(heap, payload_address(copy), payload_address(bytevector), size);
+  return open_memory_input(heap, copy, port_binary);
 }
 
 template <PortFlag content>
@@ -116,7 +114,7 @@ constexpr Primitive file_opener(std::string_view name) {
 
 }  // namespace
 
-PrimitiveTable port_primitives() {
+PrimitiveTable ports_primitives() {
   static constexpr std::array table{
       primitive<test_port<either_direction>>("port?", library::base, Effect::predicate),
       primitive<test_port<port_input>>("input-port?", library::base, Effect::predicate),

@@ -8,8 +8,8 @@
 #include <random>
 
 #include "vm/machine_options.h"
-#include "vm/numbers/scratch.h"
-#include "vm/numbers/tower.h"
+#include "vm/numbers/gmp_numbers.h"
+#include "vm/numbers/representation.h"
 #include "vm/primitives/arguments.h"
 
 namespace mtvm::vm {
@@ -172,22 +172,24 @@ Value set_state(Machine& machine, Value state, Value replacement) {
   });
 }
 
-constexpr std::array random_table{
-    primitive<random_below>("random", library::extras),
-    primitive<random_integer>("random-integer", library::random),
-    primitive<random_real>("random-real", library::random),
-    primitive<integer_from_source>("%random-integer", library::internal),
-    primitive<real_from_source>("%random-real", library::internal),
-    primitive<initial_state>("%initial-random-state", library::internal),
-    primitive<unpredictable_state>("%unpredictable-random-state", library::internal),
-    primitive<indexed_state>("%indexed-random-state", library::internal),
-    primitive<copy_state>("%copy-random-state", library::internal),
-    primitive<set_state>("%set-random-state!", library::internal),
-};
-
 }  // namespace
 }  // namespace numbers
 
-PrimitiveTable random_primitives() { return numbers::random_table; }
+PrimitiveTable random_primitives() {
+  using namespace numbers;
+  static constexpr std::array table{
+      primitive<random_below>("random", library::extras),
+      primitive<random_integer>("random-integer", library::random),
+      primitive<random_real>("random-real", library::random),
+      primitive<integer_from_source>("%random-integer", library::internal),
+      primitive<real_from_source>("%random-real", library::internal),
+      primitive<initial_state>("%initial-random-state", library::internal),
+      primitive<unpredictable_state>("%unpredictable-random-state", library::internal),
+      primitive<indexed_state>("%indexed-random-state", library::internal),
+      primitive<copy_state>("%copy-random-state", library::internal),
+      primitive<set_state>("%set-random-state!", library::internal),
+  };
+  return table;
+}
 
 }  // namespace mtvm::vm

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "vm/data/lists.h"
-#include "vm/io/atom_printer.h"
 #include "vm/primitives/arguments.h"
+#include "vm/printer/atoms.h"
 
 namespace mtvm::vm {
 namespace {
@@ -70,7 +70,7 @@ Value write_record_field(Machine& machine, Value object, Value type, Value index
 
 }  // namespace
 
-PrimitiveTable record_primitives() {
+PrimitiveTable records_primitives() {
   static constexpr std::array table{
       primitive<new_record_type>("%make-record-type", library::internal),
       primitive<new_record>("%make-record", library::internal),

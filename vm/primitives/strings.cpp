@@ -1,35 +1,19 @@
-// R7RS 6.7, but for what is in unicode.cpp, and conversions between strings, lists and vectors.
+// R7RS 6.7, and conversions between strings and the other sequences.
 
 #include <array>
 #include <functional>
 
 #include "vm/primitives/arguments.h"
-#include "vm/primitives/chains.h"
+#include "vm/primitives/predicates.h"
 #include "vm/primitives/sequences.h"
+#include "vm/text/cases.h"
+#include "vm/text/search.h"
 
 namespace mtvm::vm {
 namespace {
 
-// A string that is being made, and its characters.
-struct NewString {
-  NewString(Heap& heap, std::uint64_t length, bool wide)
-      : value(allocate_string(heap, length, wide)), text{payload_address(value), length, wide} {}
-  Value value;
-  Text text;
-};
-
-// Calls `function` with a zero of the type of the text's elements.
-template <class Function>
-auto with_element_type(Text text, Function function) {
-  return text.wide ? function(char32_t{}) : function(std::uint8_t{});
-}
-
 constexpr auto character_value = [](char32_t code) { return Value::character(code); };
 constexpr auto character_code = [](Value character) { return character.as_character(); };
-
-Value string_predicate(Machine& machine, Value value) {
-  return Value::boolean(is_string(machine.heap(), value));
-}
 
 Value make_filled_string(Machine& machine, Value length, Optional fill) {
   const char32_t character = fill.is_absent() ? U' ' : expect_character(fill);
@@ -67,15 +51,34 @@ Value string_set(Machine& machine, Value string, Value index, Value character) {
   return Value::unspecified();
 }
 
-template <class Relation>
+template <class Relation, int (*compare)(Heap&, Text, Text) = compare_text>
 Value compare_strings(Machine& machine, Value first, Rest others) {
   Heap& heap = machine.heap();
   return holds_in_chain(first, others, [&](Value x, Value y) {
     const Text left = text_of(heap, x);
     const Text right = text_of(heap, y);
-    if constexpr (std::is_same_v<Relation, std::equal_to<>>) return equal_text(heap, left, right);
-    return Relation{}(compare_text(heap, left, right), 0);
+    return Relation{}(compare(heap, left, right), 0);
   });
+}
+
+// For `string=?`, which lengths often decide.
+int differs(Heap& heap, Text left, Text right) { return equal_text(heap, left, right) ? 0 : 1; }
+
+template <class Relation>
+constexpr auto compare_folded_strings = compare_strings<Relation, compare_folded>;
+
+template <Case to>
+Value string_in_case(Machine& machine, Value string) {
+  return convert_case(machine.heap(), text_of(machine.heap(), string), to);
+}
+
+Value string_search_forward(Machine& machine, Value pattern, Value string, Optional start) {
+  Heap& heap = machine.heap();
+  const Text wanted = text_of(heap, pattern);
+  const Text text = text_of(heap, string);
+  const std::uint64_t first = expect_range(start, Value::absent(), text.length).start;
+  const auto found = search_text(heap, wanted, text.from(first));
+  return found ? from_size(first + *found) : Value::boolean(false);
 }
 
 Value string_copy(Machine& machine, Value string, Optional start, Optional end) {
@@ -98,7 +101,7 @@ Value string_copy_into(Machine& machine, Value to, Value at, Value from, Optiona
   const Text source = expect_text(heap, from, start, end);
   const std::uint64_t place = expect_destination(at, source.length, target.length);
   if (!target.wide && !fits_narrow(heap, source)) target = widen_string(heap, to);
-  copy_text(heap, target.slice(place, target.length), source);
+  copy_text(heap, target.from(place), source);
   return Value::unspecified();
 }
 
@@ -147,7 +150,7 @@ Value string_to_vector(Machine& machine, Value string, Optional start, Optional 
 
 Value vector_to_string(Machine& machine, Value vector, Optional start, Optional end) {
   Heap& heap = machine.heap();
-  const Range range = expect_range(start, end, expect_object(heap, vector, Kind::vector));
+  const Range range = expect_part(heap, vector, Kind::vector, start, end);
   const HeapAddress first = field_address(vector, range.start);
   char32_t all = 0;
   for_each_span<const Value>(heap, first, range.size(), [&](auto elements) {
@@ -161,33 +164,56 @@ Value vector_to_string(Machine& machine, Value vector, Optional start, Optional 
   return string.value;
 }
 
-constexpr std::array strings_table{
-    primitive<string_predicate>("string?", library::base, Effect::predicate),
-    primitive<make_filled_string>("make-string", library::base),
-    primitive<string_of_characters>("string", library::base),
-    primitive<string_length>("string-length", library::base),
-    primitive<string_ref>("string-ref", library::base),
-    primitive<string_set>("string-set!", library::base),
-    primitive<compare_strings<std::equal_to<>>>("string=?", library::base),
-    primitive<compare_strings<std::less<>>>("string<?", library::base),
-    primitive<compare_strings<std::greater<>>>("string>?", library::base),
-    primitive<compare_strings<std::less_equal<>>>("string<=?", library::base),
-    primitive<compare_strings<std::greater_equal<>>>("string>=?", library::base),
-    primitive<substring>("substring", library::base),
-    primitive<string_append>("string-append", library::base),
-    primitive<string_copy>("string-copy", library::base),
-    primitive<string_copy_into>("string-copy!", library::base),
-    primitive<string_fill>("string-fill!", library::base),
-    primitive<string_to_list>("string->list", library::base),
-    primitive<list_to_string>("list->string", library::base),
-    primitive<string_to_vector>("string->vector", library::base),
-    primitive<vector_to_string>("vector->string", library::base),
-    // The last step of `string-map`, whose errors should bear that name.
-    primitive<vector_to_string>("%string-map", library::internal),
-};
+Value string_to_utf8(Machine& machine, Value string, Optional start, Optional end) {
+  return to_utf8_bytevector(machine.heap(), expect_text(machine.heap(), string, start, end));
+}
+
+Value utf8_to_string(Machine& machine, Value bytevector, Optional start, Optional end) {
+  const Range range = expect_part(machine.heap(), bytevector, Kind::bytevector, start, end);
+  return decode_utf8(machine.heap(), bytevector, range.start, range.end);
+}
 
 }  // namespace
 
-PrimitiveTable strings_primitives() { return strings_table; }
+PrimitiveTable strings_primitives() {
+  static constexpr std::array table{
+      primitive<truth_of<is_string>>("string?", library::base, Effect::predicate),
+      primitive<make_filled_string>("make-string", library::base),
+      primitive<string_of_characters>("string", library::base),
+      primitive<string_length>("string-length", library::base),
+      primitive<string_ref>("string-ref", library::base),
+      primitive<string_set>("string-set!", library::base),
+      primitive<compare_strings<std::equal_to<>, differs>>("string=?", library::base),
+      primitive<compare_strings<std::less<>>>("string<?", library::base),
+      primitive<compare_strings<std::greater<>>>("string>?", library::base),
+      primitive<compare_strings<std::less_equal<>>>("string<=?", library::base),
+      primitive<compare_strings<std::greater_equal<>>>("string>=?", library::base),
+      primitive<substring>("substring", library::base),
+      primitive<string_append>("string-append", library::base),
+      primitive<string_copy>("string-copy", library::base),
+      primitive<string_copy_into>("string-copy!", library::base),
+      primitive<string_fill>("string-fill!", library::base),
+      primitive<string_to_list>("string->list", library::base),
+      primitive<list_to_string>("list->string", library::base),
+      primitive<string_to_vector>("string->vector", library::base),
+      primitive<vector_to_string>("vector->string", library::base),
+      primitive<string_to_utf8>("string->utf8", library::base),
+      primitive<utf8_to_string>("utf8->string", library::base),
+
+      primitive<compare_folded_strings<std::equal_to<>>>("string-ci=?", library::character),
+      primitive<compare_folded_strings<std::less<>>>("string-ci<?", library::character),
+      primitive<compare_folded_strings<std::greater<>>>("string-ci>?", library::character),
+      primitive<compare_folded_strings<std::less_equal<>>>("string-ci<=?", library::character),
+      primitive<compare_folded_strings<std::greater_equal<>>>("string-ci>=?", library::character),
+      primitive<string_in_case<Case::upper>>("string-upcase", library::character),
+      primitive<string_in_case<Case::lower>>("string-downcase", library::character),
+      primitive<string_in_case<Case::folded>>("string-foldcase", library::character),
+
+      primitive<string_search_forward>("string-search-forward", library::extras),
+      // The last step of `string-map`, whose errors should bear that name.
+      primitive<vector_to_string>("%string-map", library::internal),
+  };
+  return table;
+}
 
 }  // namespace mtvm::vm

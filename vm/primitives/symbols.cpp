@@ -1,42 +1,13 @@
-// Identity, booleans and symbols: R7RS 6.1, 6.3 and 6.5.
+// R7RS 6.5.
 
 #include <array>
 #include <string>
 
-#include "vm/numbers/number.h"
 #include "vm/primitives/arguments.h"
-#include "vm/primitives/chains.h"
+#include "vm/primitives/predicates.h"
 
 namespace mtvm::vm {
 namespace {
-
-Value are_eq(Machine& /*machine*/, Value left, Value right) {
-  return Value::boolean(left == right);
-}
-
-Value are_eqv(Machine& machine, Value left, Value right) {
-  return Value::boolean(eqv(machine.heap(), left, right));
-}
-
-Value boolean_not(Machine& /*machine*/, Value value) { return Value::boolean(value.is_false()); }
-
-Value boolean_predicate(Machine& /*machine*/, Value value) {
-  return Value::boolean(value.is_boolean());
-}
-
-Value expect_boolean(Value value) {
-  if (!value.is_boolean()) wrong_argument("a boolean", value);
-  return value;
-}
-
-template <Value (*expect)(Value)>
-Value all_identical(Machine& /*machine*/, Value first, Rest others) {
-  return holds_in_chain(first, others, [](Value x, Value y) { return expect(x) == expect(y); });
-}
-
-Value symbol_predicate(Machine& /*machine*/, Value value) {
-  return Value::boolean(value.is_symbol());
-}
 
 std::string name_of_symbol(Machine& machine, Value symbol) {
   return machine.symbols().name(expect_symbol(symbol));
@@ -81,25 +52,21 @@ Value generate_symbol(Machine& machine, Optional prefix) {
       stem + std::to_string(++machine.state<GeneratedSymbols>().count));
 }
 
-constexpr std::array symbols_table{
-    primitive<are_eq>("eq?", library::base, Effect::predicate),
-    primitive<are_eqv>("eqv?", library::base, Effect::predicate),
-    primitive<boolean_not>("not", library::base, Effect::predicate),
-    primitive<boolean_predicate>("boolean?", library::base, Effect::predicate),
-    primitive<all_identical<expect_boolean>>("boolean=?", library::base, Effect::foldable),
-    primitive<symbol_predicate>("symbol?", library::base, Effect::predicate),
-    primitive<all_identical<expect_symbol>>("symbol=?", library::base, Effect::foldable),
-    primitive<symbol_to_string>("symbol->string", library::base),
-    primitive<string_to_symbol>("string->symbol", library::base),
-    primitive<string_to_uninterned_symbol>("string->uninterned-symbol", library::extras),
-    primitive<symbols_ascend>("symbol<?", library::extras),
-    primitive<symbol_append>("symbol-append", library::extras),
-    primitive<generate_symbol>("generate-uninterned-symbol", library::extras),
-    primitive<generate_symbol>("gensym", library::extras),
-};
-
 }  // namespace
 
-PrimitiveTable symbols_primitives() { return symbols_table; }
+PrimitiveTable symbols_primitives() {
+  static constexpr std::array table{
+      primitive<test_value<&Value::is_symbol>>("symbol?", library::base, Effect::predicate),
+      primitive<all_identical<expect_symbol>>("symbol=?", library::base, Effect::foldable),
+      primitive<symbol_to_string>("symbol->string", library::base),
+      primitive<string_to_symbol>("string->symbol", library::base),
+      primitive<string_to_uninterned_symbol>("string->uninterned-symbol", library::extras),
+      primitive<symbols_ascend>("symbol<?", library::extras),
+      primitive<symbol_append>("symbol-append", library::extras),
+      primitive<generate_symbol>("generate-uninterned-symbol", library::extras),
+      primitive<generate_symbol>("gensym", library::extras),
+  };
+  return table;
+}
 
 }  // namespace mtvm::vm

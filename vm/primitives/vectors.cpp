@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "vm/primitives/arguments.h"
+#include "vm/primitives/predicates.h"
 #include "vm/primitives/sequences.h"
 
 namespace mtvm::vm {
@@ -24,15 +25,8 @@ struct Array {
   static HeapAddress address(Value array, std::uint64_t index) {
     return payload_address(array) + index * sizeof(Element);
   }
-  static Range range_of(Heap& heap, Value array, Value start, Value end) {
-    return expect_range(start, end, expect_object(heap, array, kind));
-  }
   static HeapAddress place(Heap& heap, Value array, Value index) {
     return address(array, expect_index(index, expect_object(heap, array, kind)));
-  }
-
-  static Value predicate(Machine& machine, Value value) {
-    return Value::boolean(machine.heap().is(value, kind));
   }
 
   static Value length(Machine& machine, Value array) {
@@ -78,10 +72,9 @@ struct Array {
 
   static Value copy(Machine& machine, Value array, Optional start, Optional end) {
     Heap& heap = machine.heap();
-    const Range range = range_of(heap, array, start, end);
+    const Range range = expect_part(heap, array, kind, start, end);
     const Value result = heap.allocate(Header{kind, range.size()});
-    heap.copy_bytes(address(result, 0), address(array, range.start),
-                    range.size() * sizeof(Element));
+    copy_elements<Element>(heap, address(result, 0), address(array, range.start), range.size());
     return result;
   }
 
@@ -90,16 +83,16 @@ struct Array {
                          Optional end) {
     Heap& heap = machine.heap();
     const std::uint64_t room = expect_object(heap, to, kind);
-    const Range range = range_of(heap, from, start, end);
+    const Range range = expect_part(heap, from, kind, start, end);
     const HeapAddress target = address(to, expect_destination(at, range.size(), room));
     if (holds_values && !heap.is_young(to)) heap.remember(target, range.size());
-    heap.copy_bytes(target, address(from, range.start), range.size() * sizeof(Element));
+    copy_elements<Element>(heap, target, address(from, range.start), range.size());
     return Value::unspecified();
   }
 
   static Value fill(Machine& machine, Value array, Value value, Optional start, Optional end) {
     Heap& heap = machine.heap();
-    const Range range = range_of(heap, array, start, end);
+    const Range range = expect_part(heap, array, kind, start, end);
     const Element element = element_of(value);
     const HeapAddress first = address(array, range.start);
     if (heap.is_young(value) && !heap.is_young(array)) heap.remember(first, range.size());
@@ -112,11 +105,11 @@ struct Array {
     std::uint64_t count = 0;
     for (const Value array : arrays) count += expect_object(heap, array, kind);
     const Value result = heap.allocate(Header{kind, count});
-    HeapAddress next = address(result, 0);
+    std::uint64_t index = 0;
     for (const Value array : arrays) {
-      const std::uint64_t bytes = heap.header(array).length() * sizeof(Element);
-      heap.copy_bytes(next, address(array, 0), bytes);
-      next = next + bytes;
+      const std::uint64_t length = heap.header(array).length();
+      copy_elements<Element>(heap, address(result, index), address(array, 0), length);
+      index += length;
     }
     return result;
   }
@@ -126,7 +119,7 @@ using Vectors = Array<Kind::vector>;
 using Bytevectors = Array<Kind::bytevector>;
 
 Value vector_to_list(Machine& machine, Value vector, Optional start, Optional end) {
-  const Range range = Vectors::range_of(machine.heap(), vector, start, end);
+  const Range range = expect_part(machine.heap(), vector, Kind::vector, start, end);
   return elements_to_list<Value>(machine.heap(), field_address(vector, range.start), range.size(),
                                  std::identity{});
 }
@@ -137,34 +130,35 @@ Value list_to_vector(Machine& machine, Value list) {
   return vector;
 }
 
-constexpr std::array vectors_table{
-    primitive<Vectors::predicate>("vector?", library::base, Effect::predicate),
-    primitive<Vectors::make>("make-vector", library::base),
-    primitive<Vectors::of_arguments>("vector", library::base),
-    primitive<Vectors::length>("vector-length", library::base),
-    primitive<Vectors::ref>("vector-ref", library::base),
-    primitive<Vectors::set>("vector-set!", library::base),
-    primitive<Vectors::copy>("vector-copy", library::base),
-    primitive<Vectors::copy_into>("vector-copy!", library::base),
-    primitive<Vectors::append>("vector-append", library::base),
-    primitive<Vectors::fill>("vector-fill!", library::base),
-    primitive<vector_to_list>("vector->list", library::base),
-    primitive<list_to_vector>("list->vector", library::base),
-
-    primitive<Bytevectors::predicate>("bytevector?", library::base, Effect::predicate),
-    primitive<Bytevectors::make>("make-bytevector", library::base),
-    primitive<Bytevectors::of_arguments>("bytevector", library::base),
-    primitive<Bytevectors::length>("bytevector-length", library::base),
-    primitive<Bytevectors::ref>("bytevector-u8-ref", library::base),
-    primitive<Bytevectors::set>("bytevector-u8-set!", library::base),
-    primitive<Bytevectors::copy>("bytevector-copy", library::base),
-    primitive<Bytevectors::copy_into>("bytevector-copy!", library::base),
-    primitive<Bytevectors::append>("bytevector-append", library::base),
-    primitive<Bytevectors::fill>("bytevector-fill!", library::extras),
-};
-
 }  // namespace
 
-PrimitiveTable vectors_primitives() { return vectors_table; }
+PrimitiveTable vectors_primitives() {
+  static constexpr std::array table{
+      primitive<test_kind<Kind::vector>>("vector?", library::base, Effect::predicate),
+      primitive<Vectors::make>("make-vector", library::base),
+      primitive<Vectors::of_arguments>("vector", library::base),
+      primitive<Vectors::length>("vector-length", library::base),
+      primitive<Vectors::ref>("vector-ref", library::base),
+      primitive<Vectors::set>("vector-set!", library::base),
+      primitive<Vectors::copy>("vector-copy", library::base),
+      primitive<Vectors::copy_into>("vector-copy!", library::base),
+      primitive<Vectors::append>("vector-append", library::base),
+      primitive<Vectors::fill>("vector-fill!", library::base),
+      primitive<vector_to_list>("vector->list", library::base),
+      primitive<list_to_vector>("list->vector", library::base),
+
+      primitive<test_kind<Kind::bytevector>>("bytevector?", library::base, Effect::predicate),
+      primitive<Bytevectors::make>("make-bytevector", library::base),
+      primitive<Bytevectors::of_arguments>("bytevector", library::base),
+      primitive<Bytevectors::length>("bytevector-length", library::base),
+      primitive<Bytevectors::ref>("bytevector-u8-ref", library::base),
+      primitive<Bytevectors::set>("bytevector-u8-set!", library::base),
+      primitive<Bytevectors::copy>("bytevector-copy", library::base),
+      primitive<Bytevectors::copy_into>("bytevector-copy!", library::base),
+      primitive<Bytevectors::append>("bytevector-append", library::base),
+      primitive<Bytevectors::fill>("bytevector-fill!", library::extras),
+  };
+  return table;
+}
 
 }  // namespace mtvm::vm

@@ -70,6 +70,24 @@ void transform_elements(Heap& heap, HeapAddress to, HeapAddress from, std::uint6
   });
 }
 
+// Heap::copy_bytes, for all but the collector, which Ctrl-C must not stop. The runs may overlap.
+template <class Element>
+void copy_elements(Heap& heap, HeapAddress to, HeapAddress from, std::uint64_t count) {
+  constexpr std::uint64_t block = std::uint64_t{1} << 20;
+  std::uint64_t bytes = count * sizeof(Element);
+  for (; bytes > block; heap.check_interrupt()) {
+    bytes -= block;
+    if (from < to && to < from + (bytes + block)) {
+      heap.copy_bytes(to + bytes, from + bytes, block);
+    } else {
+      heap.copy_bytes(to, from, block);
+      to = to + block;
+      from = from + block;
+    }
+  }
+  heap.copy_bytes(to, from, bytes);
+}
+
 template <class Element>
 void fill_elements(Heap& heap, HeapAddress address, std::uint64_t count, Element fill) {
   for_each_span<Element>(heap, address, count,

@@ -5,7 +5,7 @@
 #include "frontend/expander/forms/body.h"
 #include "frontend/expander/forms/keywords.h"
 #include "frontend/expander/translator.h"
-#include "vm/io/printer.h"
+#include "vm/printer/printer.h"
 
 namespace mtvm::frontend {
 namespace {

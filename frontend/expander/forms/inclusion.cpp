@@ -5,7 +5,7 @@
 
 #include "frontend/expander/file_search.h"
 #include "frontend/expander/forms/keywords.h"
-#include "vm/data/text.h"
+#include "vm/text/utf8.h"
 
 namespace mtvm::frontend {
 namespace {

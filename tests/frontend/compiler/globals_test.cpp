@@ -2,7 +2,7 @@
 
 #include "tests/frontend/compiler/listing.h"
 #include "tests/support/temporary_directory.h"
-#include "vm/io/printer.h"
+#include "vm/printer/printer.h"
 
 namespace mtvm::testing {
 

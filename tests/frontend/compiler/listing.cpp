@@ -1,7 +1,7 @@
 #include "tests/frontend/compiler/listing.h"
 
 #include "vm/bytecode/disassembler.h"
-#include "vm/io/printer.h"
+#include "vm/printer/printer.h"
 
 namespace mtvm::testing {
 

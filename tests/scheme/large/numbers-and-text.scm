@@ -1,5 +1,5 @@
 ;;; Numbers, strings and vectors of many pages.
-(include "../support/check.scm")
+(include "../support/check.scm" "../support/messages.scm")
 
 (define million 1000000)
 
@@ -30,8 +30,16 @@
 (for-each (lambda (index)
             (let ((bytes (make-bytevector 9000 97)))
               (bytevector-u8-set! bytes index #xE8)
-              (check-error (utf8->string bytes))))
-          '(8188 8189 8191 8192 8999))
+              (check (format "utf8->string: expected UTF-8, got a malformed sequence at index ~a" index)
+                     (message-of (utf8->string bytes)))))
+          '(4092 4093 4095 4096 8999))
+
+;; Copies are made in blocks too, in the order that an overlap needs.
+(let* ((numbers (list->vector (iota 300000))) (v (vector-copy numbers)))
+  (vector-copy! v 3 v 0 299997)
+  (check #t (equal? (vector-copy v 3) (vector-copy numbers 0 299997)))
+  (vector-copy! v 0 v 3)
+  (check #t (equal? (vector-copy v 0 299997) (vector-copy numbers 0 299997))))
 
 ;; Large enough that GMP runs on a thread of its own.
 (let* ((a (expt 3 (* 2 million))) (b (+ (expt 7 million) 1)) (product (* a b)))

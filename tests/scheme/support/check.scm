@@ -3,6 +3,7 @@
 ;;;   (check EXPECTED EXPRESSION)  the two values are equal?
 ;;;   (check-error EXPRESSION)     the expression raises something
 ;;;   (check-report)               ends the test; it fails if a check failed or none was made
+;;;   (raised-by EXPRESSION)       what the expression raises, or the symbol `nothing`
 
 (define checks-passed 0)
 (define checks-failed 0)
@@ -52,6 +53,10 @@
 (define-syntax check-error
   (syntax-rules ()
     ((_ expression) (check-raises 'expression (lambda () expression)))))
+
+(define-syntax raised-by
+  (syntax-rules ()
+    ((_ expression) (guard (object (#t object)) expression 'nothing))))
 
 (define (check-report)
   (display checks-passed)

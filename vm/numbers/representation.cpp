@@ -1,8 +1,8 @@
-#include "vm/numbers/tower.h"
+#include "vm/numbers/representation.h"
 
 #include <cmath>
 
-#include "vm/numbers/scratch.h"
+#include "vm/numbers/gmp_numbers.h"
 
 namespace mtvm::vm::numbers {
 namespace {
@@ -101,8 +101,9 @@ Value make_polar(Heap& heap, Value magnitude, Value angle) {
 }
 
 double exact_to_double(Heap& heap, Number exact_rational) {
-  if (exact_rational.type != Type::ratio)
+  if (exact_rational.type != Type::ratio) {
     return nearest_double(Integer{heap, exact_rational.value});
+  }
   const auto [numerator, denominator] = fraction_of(heap, exact_rational);
   if (numerator.is_fixnum() && denominator.is_fixnum() && fits_double(numerator.as_fixnum()) &&
       fits_double(denominator.as_fixnum())) {

@@ -1,4 +1,4 @@
-#include "vm/numbers/scratch.h"
+#include "vm/numbers/gmp_numbers.h"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "vm/error.h"
-#include "vm/numbers/tower.h"
+#include "vm/numbers/representation.h"
 
 namespace mtvm::vm::numbers {
 namespace {
@@ -121,7 +121,7 @@ Value store(Heap& heap, mpz_srcptr integer) {
     const Wide magnitude = mpz_getlimbn(integer, 0);
     return make_wide_integer(heap, negative ? -magnitude : magnitude);
   }
-  if (size > max_integer_bits / limb_bits) integer_too_large();
+  if (size > max_integer_limbs) integer_too_large();
   return make_bignum(heap, negative, {integer->_mp_d, size});
 }
 

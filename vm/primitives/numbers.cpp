@@ -5,10 +5,12 @@
 
 #include "vm/numbers/arithmetic.h"
 #include "vm/numbers/elementary.h"
+#include "vm/numbers/format.h"
 #include "vm/numbers/integers.h"
-#include "vm/numbers/tower.h"
+#include "vm/numbers/parse.h"
+#include "vm/numbers/representation.h"
 #include "vm/primitives/arguments.h"
-#include "vm/primitives/chains.h"
+#include "vm/primitives/predicates.h"
 
 namespace mtvm::vm {
 namespace numbers {
@@ -24,11 +26,6 @@ Value unary(Machine& machine, Value argument) {
 template <Binary function>
 Value binary(Machine& machine, Value left, Value right) {
   return function(machine.heap(), left, right);
-}
-
-template <bool (*test)(Heap&, Value)>
-Value truth_of(Machine& machine, Value argument) {
-  return Value::boolean(test(machine.heap(), argument));
 }
 
 template <Binary operation>
@@ -225,95 +222,97 @@ Value string_to_number(Machine& machine, Value string, Optional radix) {
   return parse_number(machine.heap(), text, expect_radix(radix)).value_or(Value::boolean(false));
 }
 
-using library::base;
-constexpr Effect pure = Effect::foldable;
-
-constexpr std::array arithmetic_table{
-    primitive<truth_of<has_type_up_to<Type::complex>>>("number?", base, Effect::predicate),
-    primitive<truth_of<has_type_up_to<Type::complex>>>("complex?", base, Effect::predicate),
-    primitive<truth_of<has_type_up_to<Type::flonum>>>("real?", base, Effect::predicate),
-    primitive<truth_of<is_rational>>("rational?", base, Effect::predicate),
-    primitive<truth_of<is_integer>>("integer?", base, Effect::predicate),
-    primitive<truth_of<has_type_up_to<Type::bignum>>>("exact-integer?", base, Effect::predicate),
-    primitive<truth_of<has_type_up_to<Type::ratio>>>("exact-rational?", library::extras,
-                                                     Effect::predicate),
-    primitive<truth_of<is_natural>>("exact-nonnegative-integer?", library::extras,
-                                    Effect::predicate),
-    primitive<truth_of<has_exactness<true>>>("exact?", base, pure),
-    primitive<truth_of<has_exactness<false>>>("inexact?", base, pure),
-    primitive<truth_of<is_finite>>("finite?", library::inexact, pure),
-    primitive<truth_of<has_part_of_class<FP_INFINITE>>>("infinite?", library::inexact, pure),
-    primitive<truth_of<has_part_of_class<FP_NAN>>>("nan?", library::inexact, pure),
-
-    primitive<all_equal>("=", base, pure),
-    primitive<all_ordered<less>>("<", base, pure),
-    primitive<all_ordered<greater>>(">", base, pure),
-    primitive<all_ordered<not_greater>>("<=", base, pure),
-    primitive<all_ordered<not_less>>(">=", base, pure),
-    primitive<truth_of<is_zero>>("zero?", base, pure),
-    primitive<truth_of<against_zero<greater>>>("positive?", base, pure),
-    primitive<truth_of<against_zero<less>>>("negative?", base, pure),
-    primitive<truth_of<is_odd>>("odd?", base, pure),
-    primitive<truth_of<is_even>>("even?", base, pure),
-    primitive<extreme<greater>>("max", base, pure),
-    primitive<extreme<less>>("min", base, pure),
-
-    primitive<accumulate<add, 0>>("+", base, pure),
-    primitive<accumulate<multiply, 1>>("*", base, pure),
-    primitive<difference>("-", base, pure),
-    primitive<division>("/", base, pure),
-    primitive<unary<absolute>>("abs", base, pure),
-    primitive<unary<square>>("square", base, pure),
-
-    primitive<quotient_and_remainder<Rounding::floor>>("floor/", base),
-    primitive<quotient_only<Rounding::floor>>("floor-quotient", base, pure),
-    primitive<remainder_only<Rounding::floor>>("floor-remainder", base, pure),
-    primitive<quotient_and_remainder<Rounding::truncate>>("truncate/", base),
-    primitive<quotient_only<Rounding::truncate>>("truncate-quotient", base, pure),
-    primitive<remainder_only<Rounding::truncate>>("truncate-remainder", base, pure),
-    primitive<quotient_only<Rounding::truncate>>("quotient", base, pure),
-    primitive<remainder_only<Rounding::truncate>>("remainder", base, pure),
-    primitive<remainder_only<Rounding::floor>>("modulo", base, pure),
-    primitive<accumulate_divisors<greatest_common_divisor, 0>>("gcd", base, pure),
-    primitive<accumulate_divisors<least_common_multiple, 1>>("lcm", base, pure),
-    primitive<unary<root_and_remainder>>("exact-integer-sqrt", base),
-
-    primitive<unary<part_of_fraction<&Fraction::numerator>>>("numerator", base, pure),
-    primitive<unary<part_of_fraction<&Fraction::denominator>>>("denominator", base, pure),
-    primitive<rounded<Rounding::floor>>("floor", base, pure),
-    primitive<rounded<Rounding::ceiling>>("ceiling", base, pure),
-    primitive<rounded<Rounding::truncate>>("truncate", base, pure),
-    primitive<rounded<Rounding::nearest_even>>("round", base, pure),
-
-    primitive<binary<power>>("expt", base, pure),
-    primitive<unary<square_root>>("sqrt", library::inexact, pure),
-    primitive<unary<exponential>>("exp", library::inexact, pure),
-    primitive<logarithm_in_base>("log", library::inexact, pure),
-    primitive<unary<sine>>("sin", library::inexact, pure),
-    primitive<unary<cosine>>("cos", library::inexact, pure),
-    primitive<unary<tangent>>("tan", library::inexact, pure),
-    primitive<unary<arc_sine>>("asin", library::inexact, pure),
-    primitive<unary<arc_cosine>>("acos", library::inexact, pure),
-    primitive<arc_tangent_or_angle>("atan", library::inexact, pure),
-
-    primitive<binary<make_rectangular>>("make-rectangular", library::complex, pure),
-    primitive<binary<make_polar>>("make-polar", library::complex, pure),
-    primitive<unary<part_of_complex<&Rectangular::real>>>("real-part", library::complex, pure),
-    primitive<unary<part_of_complex<&Rectangular::imaginary>>>("imag-part", library::complex, pure),
-    primitive<unary<magnitude>>("magnitude", library::complex, pure),
-    primitive<unary<angle>>("angle", library::complex, pure),
-
-    primitive<unary<to_inexact>>("inexact", base, pure),
-    primitive<unary<to_exact>>("exact", base, pure),
-    primitive<unary<to_inexact>>("exact->inexact", library::extras, pure),
-    primitive<unary<to_exact>>("inexact->exact", library::extras, pure),
-    primitive<number_to_string>("number->string", base),
-    primitive<string_to_number>("string->number", base),
-};
-
 }  // namespace
 }  // namespace numbers
 
-PrimitiveTable arithmetic_primitives() { return numbers::arithmetic_table; }
+PrimitiveTable numbers_primitives() {
+  using namespace numbers;
+  using library::base;
+  constexpr Effect pure = Effect::foldable;
+  static constexpr std::array table{
+      primitive<truth_of<has_type_up_to<Type::complex>>>("number?", base, Effect::predicate),
+      primitive<truth_of<has_type_up_to<Type::complex>>>("complex?", base, Effect::predicate),
+      primitive<truth_of<has_type_up_to<Type::flonum>>>("real?", base, Effect::predicate),
+      primitive<truth_of<is_rational>>("rational?", base, Effect::predicate),
+      primitive<truth_of<is_integer>>("integer?", base, Effect::predicate),
+      primitive<truth_of<has_type_up_to<Type::bignum>>>("exact-integer?", base, Effect::predicate),
+      primitive<truth_of<has_type_up_to<Type::ratio>>>("exact-rational?", library::extras,
+                                                       Effect::predicate),
+      primitive<truth_of<is_natural>>("exact-nonnegative-integer?", library::extras,
+                                      Effect::predicate),
+      primitive<truth_of<has_exactness<true>>>("exact?", base, pure),
+      primitive<truth_of<has_exactness<false>>>("inexact?", base, pure),
+      primitive<truth_of<is_finite>>("finite?", library::inexact, pure),
+      primitive<truth_of<has_part_of_class<FP_INFINITE>>>("infinite?", library::inexact, pure),
+      primitive<truth_of<has_part_of_class<FP_NAN>>>("nan?", library::inexact, pure),
+
+      primitive<all_equal>("=", base, pure),
+      primitive<all_ordered<less>>("<", base, pure),
+      primitive<all_ordered<greater>>(">", base, pure),
+      primitive<all_ordered<not_greater>>("<=", base, pure),
+      primitive<all_ordered<not_less>>(">=", base, pure),
+      primitive<truth_of<is_zero>>("zero?", base, pure),
+      primitive<truth_of<against_zero<greater>>>("positive?", base, pure),
+      primitive<truth_of<against_zero<less>>>("negative?", base, pure),
+      primitive<truth_of<is_odd>>("odd?", base, pure),
+      primitive<truth_of<is_even>>("even?", base, pure),
+      primitive<extreme<greater>>("max", base, pure),
+      primitive<extreme<less>>("min", base, pure),
+
+      primitive<accumulate<add, 0>>("+", base, pure),
+      primitive<accumulate<multiply, 1>>("*", base, pure),
+      primitive<difference>("-", base, pure),
+      primitive<division>("/", base, pure),
+      primitive<unary<absolute>>("abs", base, pure),
+      primitive<unary<square>>("square", base, pure),
+
+      primitive<quotient_and_remainder<Rounding::floor>>("floor/", base),
+      primitive<quotient_only<Rounding::floor>>("floor-quotient", base, pure),
+      primitive<remainder_only<Rounding::floor>>("floor-remainder", base, pure),
+      primitive<quotient_and_remainder<Rounding::truncate>>("truncate/", base),
+      primitive<quotient_only<Rounding::truncate>>("truncate-quotient", base, pure),
+      primitive<remainder_only<Rounding::truncate>>("truncate-remainder", base, pure),
+      primitive<quotient_only<Rounding::truncate>>("quotient", base, pure),
+      primitive<remainder_only<Rounding::truncate>>("remainder", base, pure),
+      primitive<remainder_only<Rounding::floor>>("modulo", base, pure),
+      primitive<accumulate_divisors<greatest_common_divisor, 0>>("gcd", base, pure),
+      primitive<accumulate_divisors<least_common_multiple, 1>>("lcm", base, pure),
+      primitive<unary<root_and_remainder>>("exact-integer-sqrt", base),
+
+      primitive<unary<part_of_fraction<&Fraction::numerator>>>("numerator", base, pure),
+      primitive<unary<part_of_fraction<&Fraction::denominator>>>("denominator", base, pure),
+      primitive<rounded<Rounding::floor>>("floor", base, pure),
+      primitive<rounded<Rounding::ceiling>>("ceiling", base, pure),
+      primitive<rounded<Rounding::truncate>>("truncate", base, pure),
+      primitive<rounded<Rounding::nearest_even>>("round", base, pure),
+
+      primitive<binary<power>>("expt", base, pure),
+      primitive<unary<square_root>>("sqrt", library::inexact, pure),
+      primitive<unary<exponential>>("exp", library::inexact, pure),
+      primitive<logarithm_in_base>("log", library::inexact, pure),
+      primitive<unary<sine>>("sin", library::inexact, pure),
+      primitive<unary<cosine>>("cos", library::inexact, pure),
+      primitive<unary<tangent>>("tan", library::inexact, pure),
+      primitive<unary<arc_sine>>("asin", library::inexact, pure),
+      primitive<unary<arc_cosine>>("acos", library::inexact, pure),
+      primitive<arc_tangent_or_angle>("atan", library::inexact, pure),
+
+      primitive<binary<make_rectangular>>("make-rectangular", library::complex, pure),
+      primitive<binary<make_polar>>("make-polar", library::complex, pure),
+      primitive<unary<part_of_complex<&Rectangular::real>>>("real-part", library::complex, pure),
+      primitive<unary<part_of_complex<&Rectangular::imaginary>>>("imag-part", library::complex,
+                                                                 pure),
+      primitive<unary<magnitude>>("magnitude", library::complex, pure),
+      primitive<unary<angle>>("angle", library::complex, pure),
+
+      primitive<unary<to_inexact>>("inexact", base, pure),
+      primitive<unary<to_exact>>("exact", base, pure),
+      primitive<unary<to_inexact>>("exact->inexact", library::extras, pure),
+      primitive<unary<to_exact>>("inexact->exact", library::extras, pure),
+      primitive<number_to_string>("number->string", base),
+      primitive<string_to_number>("string->number", base),
+  };
+  return table;
+}
 
 }  // namespace mtvm::vm

@@ -1,18 +1,20 @@
-#include "vm/io/atom_printer.h"
+#include "vm/printer/atoms.h"
 
 #include <strings.h>
 #include <unictype.h>
-#include <unistr.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 
-#include "vm/data/text.h"
 #include "vm/io/port.h"
 #include "vm/machine.h"
+#include "vm/numbers/format.h"
 #include "vm/numbers/number.h"
+#include "vm/numbers/parse.h"
 #include "vm/spaces/code_space.h"
+#include "vm/text/characters.h"
+#include "vm/text/utf8.h"
 
 namespace mtvm::vm {
 namespace {
@@ -23,9 +25,9 @@ void put_integer(Sink& sink, std::int64_t number, int radix = 10) {
 }
 
 bool is_visible(char32_t code) {
-  return code < 0x80 ? code >= ' ' && code != 0x7F
-                     : uc_is_graph(code) && !uc_is_general_category(code, UC_FORMAT) &&
-                           !uc_is_general_category(code, UC_SEPARATOR);
+  return code < ascii_end ? code >= ' ' && code != 0x7F
+                          : uc_is_graph(code) && !uc_is_general_category(code, UC_FORMAT) &&
+                                !uc_is_general_category(code, UC_SEPARATOR);
 }
 
 // A character between two `quote`s.
@@ -34,32 +36,35 @@ void put_escaped(Sink& sink, char32_t code, char32_t quote) {
     if (code == quote || code == '\\') sink.put('\\');
     return sink.put_character(code);
   }
-  switch (code) {
-    case '\a': return sink.put("\\a");
-    case '\b': return sink.put("\\b");
-    case '\t': return sink.put("\\t");
-    case '\n': return sink.put("\\n");
-    case '\r': return sink.put("\\r");
-    default:
-      sink.put("\\x");
-      put_integer(sink, code, 16);
-      sink.put(';');
-  }
+  sink.put('\\');
+  if (const auto letter = escape_letter(code)) return sink.put(*letter);
+  sink.put('x');
+  put_integer(sink, code, 16);
+  sink.put(';');
 }
 
 void write_character_syntax(Sink& sink, char32_t code) {
   sink.put("#\\");
-  if (const std::string_view name = character_name(code); !name.empty()) return sink.put(name);
+  if (const auto name = character_name(code)) return sink.put(*name);
   if (is_visible(code)) return sink.put_character(code);
   sink.put('x');
   put_integer(sink, code, 16);
 }
 
+// Calls `visit` with each index below `count`. Short loops, as in messages, are never interrupted.
+template <class Visit>
+void for_each_index(Heap& heap, std::uint64_t count, Visit visit) {
+  for (std::uint64_t index = 0; index < count;) {
+    visit(index);
+    if (++index % 4096 == 0) heap.check_interrupt();
+  }
+}
+
 void write_string_syntax(Heap& heap, Sink& sink, Text text) {
   sink.put('"');
-  for (std::uint64_t index = 0; index < text.length; ++index) {
+  for_each_index(heap, text.length, [&](std::uint64_t index) {
     put_escaped(sink, character_at(heap, text, index), '"');
-  }
+  });
   sink.put('"');
 }
 
@@ -83,12 +88,7 @@ bool needs_bars(const std::string& name) {
 void write_symbol_syntax(Sink& sink, const std::string& name) {
   if (!needs_bars(name)) return sink.put(name);
   sink.put('|');
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(name.data());
-  for (std::size_t index = 0; index < name.size();) {
-    ucs4_t code = 0;
-    index += u8_mbtouc(&code, bytes + index, name.size() - index);
-    put_escaped(sink, code, '|');
-  }
+  for (std::string_view rest = name; !rest.empty();) put_escaped(sink, take_utf8(rest), '|');
   sink.put('|');
 }
 
@@ -114,10 +114,10 @@ void put_number(Heap& heap, Sink& sink, Value number) {
 
 void put_bytevector(Heap& heap, Sink& sink, Value bytevector, std::uint64_t length) {
   sink.put("#u8(");
-  for (std::uint64_t index = 0; index < length; ++index) {
+  for_each_index(heap, length, [&](std::uint64_t index) {
     if (index != 0) sink.put(' ');
-    put_integer(sink, heap.read_span<std::uint8_t>(payload_address(bytevector) + index, 1)[0]);
-  }
+    put_integer(sink, character_at(heap, bytes_as_text(bytevector, 0, length), index));
+  });
   sink.put(')');
 }
 

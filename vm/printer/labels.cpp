@@ -1,4 +1,4 @@
-#include "vm/io/labels.h"
+#include "vm/printer/labels.h"
 
 #include "vm/data/lists.h"
 

@@ -1,11 +1,11 @@
-#include "vm/io/printer.h"
+#include "vm/printer/printer.h"
 
 #include <array>
 
 #include "vm/data/lists.h"
-#include "vm/io/atom_printer.h"
-#include "vm/io/labels.h"
-#include "vm/io/port.h"
+#include "vm/printer/atoms.h"
+#include "vm/printer/labels.h"
+#include "vm/text/utf8.h"
 
 namespace mtvm::vm {
 namespace {
@@ -118,7 +118,7 @@ class LimitedSink final : public Sink {
     text_ += pending();
     if (text_.size() <= limit_) return text_;
     std::size_t end = limit_;
-    while (end != 0 && (text_[end] & 0xC0) == 0x80) --end;  // Not inside a character.
+    while (end != 0 && is_continuation_byte(text_[end])) --end;
     return text_.substr(0, end) + "...";
   }
 
@@ -150,18 +150,12 @@ void print(Machine& machine, Value value, PrintStyle style, Sink& sink) {
   printer.run(value);
 }
 
-void print(Machine& machine, Value value, PrintStyle style, Value port) {
-  PortWriter writer(machine, port, port_textual);
-  print(machine, value, style, writer.sink());
-  writer.finish();
-}
-
 std::string print_to_string(Machine& machine, Value value, PrintStyle style, std::size_t limit) {
   LimitedSink sink(limit);
   try {
     StructurePrinter{machine, style != PrintStyle::display, sink}.run(value);
   } catch (const LimitedSink::Full&) {
-    return sink.text();
+    // What it has put so far is all that is wanted.
   }
   return sink.text();
 }

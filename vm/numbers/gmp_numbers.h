@@ -5,10 +5,12 @@
 
 #include <gmp.h>
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <tuple>
 #include <utility>
 
 #include "vm/spaces/heap.h"
@@ -19,6 +21,7 @@ namespace mtvm::vm::numbers {
 inline constexpr std::uint64_t max_integer_bits = std::uint64_t{1} << 30;
 inline constexpr std::uint64_t limb_bits = GMP_LIMB_BITS;
 static_assert(limb_bits == 64);
+inline constexpr std::uint64_t max_integer_limbs = max_integer_bits / limb_bits;
 
 [[noreturn]] void integer_too_large();
 inline void check_integer_bits(double bits) {
@@ -91,6 +94,20 @@ auto interruptibly(Heap& heap, std::uint64_t limbs, Work work) {
     result->emplace((*task)());
   });
   return std::move(result->value());
+}
+
+// Loads the values as Operands, and runs `operation(result, operands...)` interruptibly. That is
+// the shape of GMP's own functions: compute<Integer>(heap, mpz_gcd, left, right).
+template <class Operand, class Result = Operand, class Operation, class... Values>
+Result compute(Heap& heap, Operation operation, Values... values) {
+  std::array<Operand, sizeof...(Values)> loaded{Operand{heap, values}...};
+  std::uint64_t limbs = 0;
+  for (const Operand& operand : loaded) limbs += operand.limbs();
+  return interruptibly(heap, limbs, [operation, operands = std::move(loaded)] {
+    Result result{};
+    std::apply([&](const auto&... each) { operation(result, each...); }, operands);
+    return result;
+  });
 }
 
 }  // namespace mtvm::vm::numbers

@@ -141,6 +141,10 @@ inline double to_double(Heap& heap, Number real) {
   return exact_to_double(heap, real);
 }
 inline double to_double(Heap& heap, Value real) { return to_double(heap, expect_real(heap, real)); }
+// Whether `nearest`, the number's `to_double`, has overflowed or underflowed.
+inline bool is_beyond_doubles(Number real, double nearest) {
+  return (real.type == Type::bignum || real.type == Type::ratio) && !std::isnormal(nearest);
+}
 
 Value to_inexact(Heap& heap, Value number);
 Value to_exact(Heap& heap, Value number);

@@ -4,19 +4,17 @@
 // wide (UTF-32), so indexing takes constant time. Storing a wide character in a narrow string turns
 // it into a reference to a wide copy. Equal strings need not have equal widths.
 //
-// Everything here that takes a Heap may fault.
+// Throughout this folder, what takes a Heap may fault. It works a block at a time, so a string that
+// is larger than local memory needs no copy outside the heap, and hears Ctrl-C between blocks.
 
 #include <cstdint>
-#include <optional>
-#include <span>
-#include <string>
-#include <string_view>
 
 #include "vm/spaces/heap.h"
 
 namespace mtvm::vm {
 
-constexpr bool is_narrow(char32_t character) { return character <= 0xFF; }
+inline constexpr char32_t narrow_end = 0x100;
+constexpr bool is_narrow(char32_t character) { return character < narrow_end; }
 
 // A run of characters in a string. Good until the next collection, or until the string is widened.
 struct Text {
@@ -31,7 +29,19 @@ struct Text {
   [[nodiscard]] constexpr Text slice(std::uint64_t start, std::uint64_t end) const {
     return {address_of(start), end - start, wide};
   }
+  [[nodiscard]] constexpr Text from(std::uint64_t start) const { return slice(start, length); }
 };
+
+// Calls `function` with a zero of the type of the text's elements.
+template <class Function>
+auto with_element_type(Text text, Function function) {
+  return text.wide ? function(char32_t{}) : function(std::uint8_t{});
+}
+
+// Part of a bytevector, with a character for each byte.
+constexpr Text bytes_as_text(Value bytevector, std::uint64_t start, std::uint64_t end) {
+  return {payload_address(bytevector) + start, end - start, false};
+}
 
 constexpr bool is_string(Header header) {
   return header.kind() >= Kind::narrow_string && header.kind() <= Kind::widened_string;
@@ -67,36 +77,35 @@ inline void set_character(Heap& heap, Text text, std::uint64_t index, char32_t c
   }
 }
 
-// Calls `visit` with each page's part of the text, as a span of const std::uint8_t or of const
-// char32_t. Touching the heap in `visit` invalidates that span.
-template <class Visit>
-void for_each_run(Heap& heap, Text text, Visit visit) {
-  while (text.length != 0) {
-    const auto visited = [&](auto run) {
-      visit(run);
-      text = text.slice(run.size(), text.length);
-    };
-    if (text.wide) {
-      visited(heap.read_span<char32_t>(text.address, text.length));
-    } else {
-      visited(heap.read_span<std::uint8_t>(text.address, text.length));
-    }
-  }
+// Every bit that any of the characters has. It is below a power of two if they all are.
+template <class Element>
+char32_t combined_bits(std::span<const Element> characters) {
+  Element all = 0;
+  for (const Element character : characters) all |= character;
+  return all;
+}
+// The limit is a power of two.
+bool all_below(Heap& heap, Text text, char32_t limit);
+inline bool fits_narrow(Heap& heap, Text text) {
+  return !text.wide || all_below(heap, text, narrow_end);
 }
 
-// The caller writes the characters.
-inline Value allocate_string(Heap& heap, std::uint64_t length, bool wide) {
-  return heap.allocate(Header{wide ? Kind::wide_string : Kind::narrow_string, length});
-}
-// Each malformed sequence becomes U+FFFD.
-Value make_string(Heap& heap, std::string_view utf8);
-Value make_string(Heap& heap, std::u32string_view characters);
-Value make_string(Heap& heap, Text text);
-
-// Whether every character is narrow.
-bool fits_narrow(Heap& heap, Text text);
 // Copies `from` to the start of `to`, which must be wide unless `from` fits. They may overlap.
 void copy_text(Heap& heap, Text to, Text from);
+// The text must be wide unless the character is narrow.
+void fill_text(Heap& heap, Text text, char32_t character);
+
+// A string whose maker has yet to write its characters.
+struct NewString {
+  NewString(Heap& heap, std::uint64_t length, bool wide)
+      : value(heap.allocate(Header{wide ? Kind::wide_string : Kind::narrow_string, length})),
+        text{payload_address(value), length, wide} {}
+  Value value;
+  Text text;
+};
+
+Value make_string(Heap& heap, Text text);
+
 template <class Strings>
 Value concatenate_strings(Heap& heap, const Strings& strings) {
   std::uint64_t length = 0;
@@ -104,27 +113,16 @@ Value concatenate_strings(Heap& heap, const Strings& strings) {
   for (const Value string : strings) {
     const Text text = text_of(heap, string);
     length += text.length;
-    wide = wide || (text.wide && !fits_narrow(heap, text));
+    wide = wide || !fits_narrow(heap, text);
   }
-  const Value result = allocate_string(heap, length, wide);
-  Text rest{payload_address(result), length, wide};
+  const NewString result{heap, length, wide};
+  Text rest = result.text;
   for (const Value string : strings) {
     const Text text = text_of(heap, string);
     copy_text(heap, rest, text);
-    rest = rest.slice(text.length, rest.length);
+    rest = rest.from(text.length);
   }
-  return result;
-}
-// The text must be wide unless the character is narrow.
-void fill_text(Heap& heap, Text text, char32_t character);
-
-bool is_ascii(std::string_view bytes);
-std::uint64_t utf8_size(Heap& heap, Text text);
-void append_utf8(std::string& utf8, char32_t character);
-void append_utf8(std::string& utf8, Heap& heap, Text text);
-std::string to_utf8(Heap& heap, Text text);
-inline std::string to_utf8(Heap& heap, Value string) {
-  return to_utf8(heap, text_of(heap, string));
+  return result.value;
 }
 
 // By code point: negative, zero or positive.
@@ -134,30 +132,5 @@ inline bool equal_text(Heap& heap, Text left, Text right) {
 }
 // The same for equal texts, whatever their widths and wherever their pages end.
 std::uint64_t hash_text(Heap& heap, Text text);
-
-// Unicode's case mappings: the full ones for text, and the simple ones for a character.
-enum class Case : std::uint8_t { upper, lower, folded };
-std::string convert_case(std::string utf8, Case to);
-char32_t convert_case_beyond_ascii(char32_t character, Case to);
-constexpr char32_t convert_ascii_case(char32_t character, Case to) {
-  const char32_t first_changed = to == Case::upper ? U'a' : U'A';
-  return character - first_changed < 26 ? character ^ 0x20 : character;
-}
-inline char32_t convert_case(char32_t character, Case to) {
-  return character < 0x80 ? convert_ascii_case(character, to)
-                          : convert_case_beyond_ascii(character, to);
-}
-// What `#!fold-case` does.
-inline std::string fold_case(std::string_view utf8) {
-  return convert_case(std::string{utf8}, Case::folded);
-}
-
-// Whether a character has this code: not a surrogate, and not past U+10FFFF.
-constexpr bool is_scalar_value(std::int64_t code) {
-  return code >= 0 && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
-}
-// The names that follow `#\`, such as "space". Empty if the character has none.
-std::string_view character_name(char32_t character);
-std::optional<char32_t> named_character(std::string_view name);
 
 }  // namespace mtvm::vm

@@ -14,10 +14,8 @@ class Machine;
 // The procedures of (scheme write). All but `write_simple` label cycles.
 enum class PrintStyle : std::uint8_t { display, write, write_shared, write_simple };
 
-// These may allocate work lists, but never collect.
+// May allocate work lists, but never collects.
 void print(Machine& machine, Value value, PrintStyle style, Sink& sink);
-// An absent port means the current one.
-void print(Machine& machine, Value value, PrintStyle style, Value port);
 
 // For messages. Text past about `limit` bytes becomes "...", and the time taken is bounded by the
 // limit, so cycles are cut off rather than labelled.

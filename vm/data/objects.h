@@ -1,0 +1,30 @@
+#pragma once
+
+// What every view of a heap object needs: a check of its kind, and counts kept in its cells.
+
+#include <cstdint>
+
+#include "vm/spaces/heap.h"
+
+namespace mtvm::vm {
+
+[[noreturn]] void wrong_kind(Kind expected, Value got);
+
+// Returns the object's length. Throws ArgumentError unless it is of that kind.
+inline std::uint64_t expect_object(Heap& heap, Value value, Kind kind) {
+  if (value.is_object()) {
+    const Header header = heap.header(value);
+    if (header.is(kind)) return header.length();
+  }
+  wrong_kind(kind, value);
+}
+
+// Between a count or an index and a fixnum.
+constexpr Value from_size(std::uint64_t size) {
+  return Value::fixnum(static_cast<std::int64_t>(size));
+}
+constexpr std::uint64_t to_size(Value fixnum) {
+  return static_cast<std::uint64_t>(fixnum.as_fixnum());
+}
+
+}  // namespace mtvm::vm
