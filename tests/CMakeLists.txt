@@ -42,7 +42,7 @@ mtvm_add_scheme_tests(scheme sample all)
 mtvm_add_scheme_tests(scheme/large none scarce)
 
 add_test(NAME namespaces
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/memory/remote/namespaces $<TARGET_FILE:mtvm>)
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/memory/store/nodes/namespaces $<TARGET_FILE:mtvm>)
 set_tests_properties(namespaces PROPERTIES SKIP_RETURN_CODE 77)
 
 file(GLOB_RECURSE pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ../docs/*.md)

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "memory/node/local_nodes.h"
+#include "memory/net/event_loop.h"
 #include "memory/option_values.h"
+#include "memory/store/nodes/local_nodes.h"
 
 namespace mtvm::frontend {
 namespace {
@@ -21,7 +22,9 @@ class DistributedRun final : public RunExtension {
     const auto is_remote = [](const memory::SpaceOptions& space) {
       return space.store.find(':') != std::string::npos;
     };
-    if (settings.remote.replicas > 1 && std::ranges::none_of(settings.spaces, is_remote)) {
+    if (std::ranges::any_of(settings.spaces, is_remote)) {
+      memory::net::allow_many_connections();
+    } else if (settings.remote.replicas > 1) {
       throw UsageError("--replicas needs a list of nodes as a store, or --distributed");
     }
   }

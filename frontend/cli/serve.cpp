@@ -1,5 +1,5 @@
 #include <fmt/core.h>
-#include <sys/resource.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -7,8 +7,8 @@
 
 #include "frontend/cli/command_line.h"
 #include "frontend/session/exit_status.h"
-#include "memory/node/log.h"
-#include "memory/node/server.h"
+#include "memory/node/server/log.h"
+#include "memory/node/server/server.h"
 #include "memory/option_values.h"
 #include "memory/store/store.h"
 #include "vm/gc/marking_rules.h"
@@ -18,15 +18,6 @@ namespace {
 
 std::uint64_t machine_memory() {
   return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * getpagesize();
-}
-
-// The usual soft limit is no higher than the node's own limit on connections.
-void allow_many_descriptors() {
-  rlimit limit{};
-  if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
-  }
 }
 
 }  // namespace
@@ -68,7 +59,8 @@ int serve_command(CommandLine& line) {
     throw UsageError("serve needs --listen ADDRESS, such as tcp://127.0.0.1:7000");
   }
 
-  allow_many_descriptors();
+  memory::net::allow_many_connections();
+  prctl(PR_SET_NAME, "mtvm");  // `--distributed` starts it by another name.
   // A log that nobody reads any more must not cost the clients their pages.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   memory::node::start_log(log_level);

@@ -1,4 +1,4 @@
-#include "memory/node/status.h"
+#include "memory/node/client/status.h"
 
 #include <fmt/core.h>
 
@@ -9,6 +9,7 @@
 #include "frontend/cli/command_line.h"
 #include "frontend/lab/presentation/table.h"
 #include "frontend/session/exit_status.h"
+#include "memory/net/event_loop.h"
 #include "memory/option_values.h"
 #include "vm/gc/marking_rules.h"
 
@@ -84,7 +85,7 @@ int status_command(CommandLine& line) {
 
   std::vector<net::Endpoint> endpoints;
   for (const std::string& list : lists) {
-    std::ranges::transform(net::split_list(list), std::back_inserter(endpoints),
+    std::ranges::transform(memory::split_list(list), std::back_inserter(endpoints),
                            net::parse_endpoint);
   }
   if (endpoints.empty() || endpoints.size() > memory::node::max_nodes) {
@@ -93,7 +94,8 @@ int status_command(CommandLine& line) {
   }
 
   // All at once, so that silent nodes cost one timeout between them.
-  const auto tls = net::TlsContext::from_secret_file(secret_file);
+  net::allow_many_connections();
+  const auto tls = net::tls_from_secret_file(secret_file);
   const auto deadline = net::Deadline::after(net::from_seconds(timeout));
   std::vector<AskedNode> nodes(endpoints.size());
   {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <sys/un.h>
 
-#include <algorithm>
 #include <charconv>
 
 #include "memory/options.h"
@@ -55,18 +54,6 @@ Endpoint parse_endpoint(std::string_view text) {
     throw refusal("the port must be a number from 0 to 65535");
   }
   return {.host = std::string(host), .port = port};
-}
-
-std::vector<std::string> split_list(std::string_view text) {
-  std::vector<std::string> items;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find(',', start), text.size());
-    std::string_view item = text.substr(start, end - start);
-    item.remove_prefix(std::min(item.find_first_not_of(' '), item.size()));
-    items.emplace_back(item.substr(0, item.find_last_not_of(' ') + 1));
-    start = end + 1;
-  }
-  return items;
 }
 
 }  // namespace mtvm::memory::net

@@ -3,9 +3,6 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
-
-#include "memory/net/errors.h"
 
 namespace mtvm::memory::net {
 
@@ -17,6 +14,7 @@ struct Endpoint {
   std::string path{};
 
   [[nodiscard]] bool is_unix() const { return !path.empty(); }
+  [[nodiscard]] bool is_abstract() const { return path.starts_with('@'); }
   [[nodiscard]] std::string host_and_port() const;
   // `tcp://HOST:PORT` or `unix:PATH`.
   [[nodiscard]] std::string to_string() const;
@@ -25,8 +23,5 @@ struct Endpoint {
 
 // `tcp://HOST:PORT`, `HOST:PORT` or `unix:PATH`; IPv6 hosts go in brackets. Throws OptionError.
 Endpoint parse_endpoint(std::string_view text);
-
-// The items of a comma-separated list, without the blanks around them.
-std::vector<std::string> split_list(std::string_view text);
 
 }  // namespace mtvm::memory::net

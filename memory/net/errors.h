@@ -1,6 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
+#include <span>
 #include <stdexcept>
+#include <string>
 
 namespace mtvm::memory::net {
 
@@ -20,5 +24,15 @@ class Silence : public NetworkError {
  public:
   Silence() : NetworkError("no answer within --timeout") {}
 };
+
+// A peer's message, shortened and made safe for a terminal.
+inline std::string printable(std::span<const std::byte> message) {
+  constexpr std::size_t longest = 300;
+  std::string text;
+  for (const std::byte byte : message.first(std::min(message.size(), longest))) {
+    text += byte >= std::byte{' '} && byte <= std::byte{'~'} ? static_cast<char>(byte) : '?';
+  }
+  return text;
+}
 
 }  // namespace mtvm::memory::net

@@ -1,16 +1,12 @@
 #include "memory/net/secret.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <array>
 #include <cerrno>
-#include <cstdint>
 #include <cstdio>
 #include <cstring>
 #include <memory>
 
-#include "memory/net/socket.h"
 #include "memory/options.h"
 
 namespace mtvm::memory::net {
@@ -45,14 +41,6 @@ std::string read_secret(const std::string& path) {
     throw refusal("it is empty");
   }
   return text;
-}
-
-void fill_random(std::span<std::byte> bytes) { checked(getentropy(bytes.data(), bytes.size())); }
-
-std::string random_name() {
-  std::array<std::uint64_t, 2> words{};
-  fill_random(std::as_writable_bytes(std::span(words)));
-  return fmt::format("{:016x}{:016x}", words[0], words[1]);
 }
 
 }  // namespace mtvm::memory::net

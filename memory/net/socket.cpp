@@ -1,143 +1,154 @@
 #include "memory/net/socket.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
-#include <netdb.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <sys/un.h>
 
-#include <array>
-#include <cerrno>
-#include <cstddef>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/local/stream_protocol.hpp>
+#include <cctype>
 #include <cstring>
 #include <future>
-#include <memory>
-#include <system_error>
-#include <thread>
+#include <optional>
+
+#include "memory/net/errors.h"
+#include "memory/system/thread.h"
 
 namespace mtvm::memory::net {
 namespace {
 
-SocketAddress unix_address(const std::string& path) {
-  SocketAddress address;
-  auto& local = reinterpret_cast<sockaddr_un&>(address.storage);
-  local.sun_family = AF_UNIX;
-  const std::size_t length = path.copy(local.sun_path, sizeof local.sun_path - 1);
-  if (path.starts_with('@')) {
-    local.sun_path[0] = '\0';
-  }
-  address.size = offsetof(sockaddr_un, sun_path) + length;
-  return address;
+using Tcp = asio::ip::tcp;
+
+std::string cause_of(const error_code& error) {
+  std::string cause = error.message();
+  cause[0] = static_cast<char>(std::tolower(cause[0]));
+  return cause;
 }
 
-FileDescriptor connect_to_address(const SocketAddress& address, const Deadline& deadline) {
-  FileDescriptor socket(
-      checked(::socket(address.family(), SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)));
-  int error = ::connect(socket.get(), address.get(), address.size) == 0 ? 0 : errno;
-  if (error == EINPROGRESS) {
-    const pollfd writable{socket.get(), POLLOUT, 0};
-    if (!await({&writable, 1}, deadline)) {
+Tcp::endpoint as_tcp(const SocketAddress& address) {
+  Tcp::endpoint endpoint;
+  std::memcpy(endpoint.data(), address.data(), address.size());
+  return endpoint;
+}
+
+// Nothing if the host's name has to be looked up.
+std::optional<SocketAddress> literal_address(const Endpoint& endpoint) {
+  if (endpoint.is_unix()) {
+    return asio::local::stream_protocol::endpoint(
+        endpoint.is_abstract() ? '\0' + endpoint.path.substr(1) : endpoint.path);
+  }
+  error_code error;
+  const asio::ip::address host = asio::ip::make_address(endpoint.host, error);
+  return error ? std::nullopt : std::optional<SocketAddress>(Tcp::endpoint(host, endpoint.port));
+}
+
+// A look-up cannot be cancelled, and Asio joins the thread of an asynchronous one when its loop
+// ends, which would hold the run up. So a slow one is left to finish alone.
+std::vector<SocketAddress> resolve_in_time(EventLoop& loop, const Endpoint& endpoint,
+                                           Deadline deadline) {
+  if (const std::optional<SocketAddress> address = literal_address(endpoint)) {
+    return {*address};
+  }
+  const auto look_up = std::make_shared<std::packaged_task<std::vector<SocketAddress>()>>(
+      [endpoint] { return resolve(endpoint); });
+  std::future<std::vector<SocketAddress>> found = look_up->get_future();
+  start_thread_without_signals([look_up] { (*look_up)(); }).detach();
+  while (found.wait_for(std::chrono::milliseconds(10)) != std::future_status::ready) {
+    if (loop.reactor().stopped()) {
+      throw Stopped();
+    }
+    if (deadline.passed()) {
+      throw NetworkError(fmt::format("cannot find host {} within --timeout", endpoint.host));
+    }
+  }
+  return found.get();
+}
+
+Socket connect_to_address(EventLoop& loop, const SocketAddress& address, Deadline deadline) try {
+  Reactor& reactor = loop.reactor();
+  Socket socket(reactor, address.protocol());
+  socket.tune(address);
+  const auto outcome = std::make_shared<std::optional<error_code>>();
+  socket.async_connect(address, [&reactor, outcome](const error_code& error) {
+    *outcome = error;
+    reactor.has_news = true;
+  });
+  while (!outcome->has_value()) {
+    if (!loop.wait(deadline)) {
       throw Silence();
     }
-    socklen_t size = sizeof error;
-    checked(getsockopt(socket.get(), SOL_SOCKET, SO_ERROR, &error, &size));
   }
-  if (error != 0) {
-    throw_error_number(error);
+  if (const error_code error = **outcome) {
+    throw_network_error(error);
   }
-  tune_socket(socket.get(), address.family());
   return socket;
+} catch (const boost::system::system_error& error) {
+  throw_network_error(error.code());
 }
 
 }  // namespace
 
-void throw_error_number(int number) {
-  std::string cause = std::generic_category().message(number);
-  cause[0] = static_cast<char>(std::tolower(cause[0]));
-  if (number == ECONNREFUSED || number == ENOENT) {
-    throw ConnectionRefused(cause);
+void Socket::tune(const SocketAddress& address) {
+  close_on_exec(native_handle());
+  non_blocking(true);
+  if (address.protocol().family() == AF_UNIX) {
+    // Unlike TCP's, this buffer does not grow by itself, and starts smaller than a batch.
+    set_option(send_buffer_size(4 << 20));
+  } else {
+    set_option(Tcp::no_delay(true));
   }
-  throw NetworkError(cause);
 }
 
-int checked(int result) {
-  if (result < 0) {
-    throw_error_number(errno);
-  }
-  return result;
-}
+void close_on_exec(int descriptor) { fcntl(descriptor, F_SETFD, FD_CLOEXEC); }
 
-bool SocketAddress::is_local() const {
-  if (family() == AF_INET) {
-    const auto& address = reinterpret_cast<const sockaddr_in&>(storage).sin_addr;
-    return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+void throw_network_error(const error_code& error) {
+  if (error == asio::error::eof) {
+    throw NetworkError("the connection was closed");
   }
-  return family() == AF_UNIX ||
-         IN6_IS_ADDR_LOOPBACK(&reinterpret_cast<const sockaddr_in6&>(storage).sin6_addr);
-}
-
-Endpoint SocketAddress::to_endpoint() const {
-  std::array<char, NI_MAXHOST> host{};
-  getnameinfo(get(), size, host.data(), host.size(), nullptr, 0, NI_NUMERICHOST);
-  // Both families keep the port in the same place.
-  return {.host = host.data(),
-          .port = ntohs(reinterpret_cast<const sockaddr_in&>(storage).sin_port)};
+  if (error == asio::error::connection_refused ||
+      error == boost::system::errc::no_such_file_or_directory) {
+    throw ConnectionRefused(cause_of(error));
+  }
+  throw NetworkError(cause_of(error));
 }
 
 std::vector<SocketAddress> resolve(const Endpoint& endpoint) {
-  if (endpoint.is_unix()) {
-    return {unix_address(endpoint.path)};
+  if (const std::optional<SocketAddress> address = literal_address(endpoint)) {
+    return {*address};
   }
-  addrinfo hints{};
-  hints.ai_socktype = SOCK_STREAM;
-  addrinfo* first = nullptr;
-  const int error =
-      getaddrinfo(endpoint.host.c_str(), std::to_string(endpoint.port).c_str(), &hints, &first);
-  if (error != 0) {
-    throw NetworkError(fmt::format("cannot find host {}: {}", endpoint.host, gai_strerror(error)));
-  }
-  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(first, freeaddrinfo);
+  asio::io_context own_context;
+  error_code error;
   std::vector<SocketAddress> addresses;
-  for (const addrinfo* found = first; found != nullptr; found = found->ai_next) {
-    SocketAddress& address = addresses.emplace_back();
-    address.size = found->ai_addrlen;
-    std::memcpy(&address.storage, found->ai_addr, found->ai_addrlen);
+  for (const auto& entry : asio::ip::basic_resolver<Tcp, Executor>(own_context)
+                               .resolve(endpoint.host, std::to_string(endpoint.port), error)) {
+    addresses.emplace_back(entry.endpoint());
+  }
+  if (addresses.empty()) {
+    throw NetworkError(fmt::format("cannot find host {}: {}", endpoint.host, cause_of(error)));
   }
   return addresses;
 }
 
-FileDescriptor connect_to(const Endpoint& endpoint, const Deadline& deadline) {
-  if (endpoint.is_unix()) {
-    return connect_to_address(unix_address(endpoint.path), deadline);
-  }
-  // getaddrinfo has no timeout and cannot be cancelled, so a slow one is left to finish alone.
-  std::packaged_task look_up([endpoint] { return resolve(endpoint); });
-  std::future<std::vector<SocketAddress>> found = look_up.get_future();
-  std::thread(std::move(look_up)).detach();
-  if (found.wait_until(deadline.time) != std::future_status::ready) {
-    throw NetworkError(fmt::format("cannot find host {} within --timeout", endpoint.host));
-  }
-  const std::vector<SocketAddress> addresses = found.get();
+bool is_local(const SocketAddress& address) {
+  return address.protocol().family() == AF_UNIX || as_tcp(address).address().is_loopback();
+}
+
+Endpoint endpoint_of(const SocketAddress& address) {
+  const Tcp::endpoint endpoint = as_tcp(address);
+  return {.host = endpoint.address().to_string(), .port = endpoint.port()};
+}
+
+Socket connect_to(EventLoop& loop, const Endpoint& server, Deadline deadline) {
+  const std::vector<SocketAddress> addresses = resolve_in_time(loop, server, deadline);
   for (std::size_t index = 0; index + 1 < addresses.size(); ++index) {
     try {
-      return connect_to_address(addresses[index],
+      // One that is silent must leave time for the next.
+      return connect_to_address(loop, addresses[index],
                                 deadline.at_most((deadline.time - Clock::now()) / 2));
     } catch (const NetworkError&) {
       // The last address's failure is the one to report.
     }
   }
-  return connect_to_address(addresses.back(), deadline);
-}
-
-void tune_socket(int socket, int family) {
-  if (family == AF_UNIX) {
-    // Unlike TCP's, this buffer does not grow by itself, and starts smaller than a batch.
-    const int size = 4 << 20;
-    setsockopt(socket, SOL_SOCKET, SO_SNDBUF, &size, sizeof size);
-  } else {
-    const int on = 1;
-    setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-  }
+  return connect_to_address(loop, addresses.back(), deadline);
 }
 
 }  // namespace mtvm::memory::net

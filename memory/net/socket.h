@@ -1,39 +1,44 @@
 #pragma once
 
-#include <sys/socket.h>
+// Asio's sockets, for TCP and Unix addresses alike. Like reactor.h, it stays inside this folder.
 
+#include <string>
 #include <vector>
 
 #include "memory/net/endpoint.h"
-#include "memory/net/waiting.h"
-#include "memory/system/file_descriptor.h"
+#include "memory/net/event_loop.h"
+#include "memory/net/reactor.h"
+// After reactor.h.
+#include <boost/asio/generic/stream_protocol.hpp>
 
 namespace mtvm::memory::net {
 
-[[noreturn]] void throw_error_number(int number);
-// Returns a system call's result, or throws NetworkError if it is negative.
-int checked(int result);
+using Protocol = asio::generic::stream_protocol;
+using SocketAddress = Protocol::endpoint;
 
-struct SocketAddress {
-  sockaddr_storage storage{};
-  socklen_t size = sizeof storage;
+// Its calls throw Asio's `system_error`.
+class Socket : public asio::basic_stream_socket<Protocol, Executor> {
+ public:
+  using basic_stream_socket::basic_stream_socket;
 
-  [[nodiscard]] const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&storage); }
-  sockaddr* get() { return reinterpret_cast<sockaddr*>(&storage); }
-  [[nodiscard]] int family() const { return storage.ss_family; }
-  // Whether other machines cannot reach it.
-  [[nodiscard]] bool is_local() const;
-  // For TCP addresses.
-  [[nodiscard]] Endpoint to_endpoint() const;
+  // Sets it up for small exchanges and large batches, none of which blocks.
+  void tune(const SocketAddress& address);
 };
 
-// At least one address. Throws NetworkError.
+// Asio opens descriptors that a child process would inherit.
+void close_on_exec(int descriptor);
+
+// Throws the NetworkError that says so.
+[[noreturn]] void throw_network_error(const error_code& error);
+
+// At least one address, however long the system's resolver takes. Throws NetworkError.
 std::vector<SocketAddress> resolve(const Endpoint& endpoint);
+// Whether other machines cannot reach it.
+bool is_local(const SocketAddress& address);
+// For a TCP address.
+Endpoint endpoint_of(const SocketAddress& address);
 
-// A connected, non-blocking socket. Throws NetworkError.
-FileDescriptor connect_to(const Endpoint& endpoint, const Deadline& deadline);
-
-// Sets a connected socket up for small exchanges and large batches.
-void tune_socket(int socket, int family);
+// A tuned socket. Throws NetworkError and Stopped.
+Socket connect_to(EventLoop& loop, const Endpoint& server, Deadline deadline);
 
 }  // namespace mtvm::memory::net

@@ -1,148 +1,200 @@
 #include "memory/net/stream.h"
 
-#include <openssl/err.h>
-#include <openssl/ssl.h>
-
-#include <cerrno>
+#include <array>
+#include <optional>
 
 #include "memory/net/socket.h"
+#include "memory/net/tls_context.h"
+// After socket.h.
+#include <boost/asio/ssl/stream.hpp>
 
 namespace mtvm::memory::net {
+namespace {
 
-Stream::Stream(FileDescriptor socket, TlsSession tls)
-    : socket_(std::move(socket)), tls_(std::move(tls)) {
-  if (tls_) {
-    BIO* transport = BIO_new(socket_method());
-    if (transport == nullptr) {
-      throw_tls_failure(nullptr);
-    }
-    BIO_set_data(transport, this);
-    SSL_set_bio(tls_.get(), transport, transport);
+// Returns false, with the reason in `error`, if the socket does not take all of it.
+bool send_all(Socket& socket, ByteQueue& queue, error_code& error) {
+  while (!queue.empty() && !error) {
+    queue.consume(socket.write_some(asio::const_buffer(queue.bytes().data(), queue.size()), error));
   }
+  return !error;
 }
 
-Stream::Stream(const Endpoint& server, const TlsContext* tls, const Deadline& deadline)
-    : Stream(connect_to(server, deadline),
-             tls != nullptr ? tls->client_session(server.host) : nullptr) {}
+// What TLS sees of the socket. Asio's TLS stream would lose a record that the socket took only part
+// of, so records go to a queue. That also sends several with one system call.
+class RecordLayer {
+ public:
+  using lowest_layer_type = Socket;
 
-// OpenSSL's own socket transport would raise SIGPIPE.
-const bio_method_st* Stream::socket_method() {
-  static const BIO_METHOD* const shared = [] {
-    static constexpr auto report = [](BIO* transport, std::ptrdiff_t result, int direction) {
-      BIO_clear_retry_flags(transport);
-      if (result == 0) {
-        BIO_set_flags(transport, BIO_FLAGS_SHOULD_RETRY | direction);
+  explicit RecordLayer(Socket& socket) : socket_(socket) {}
+
+  Socket& lowest_layer() { return socket_; }
+  std::size_t read_some(asio::mutable_buffer room, error_code& error) {
+    return socket_.read_some(room, error);
+  }
+  std::size_t write_some(asio::const_buffer record, error_code& /*error*/) {
+    unsent.append({static_cast<const std::byte*>(record.data()), record.size()});
+    return record.size();
+  }
+
+  ByteQueue unsent;
+
+ private:
+  Socket& socket_;
+};
+
+}  // namespace
+
+class Stream::Transport : public std::enable_shared_from_this<Transport> {
+ public:
+  // `server` is null on the server's own side.
+  Transport(Reactor& reactor, Socket&& socket, const TlsContext* tls, const Endpoint* server)
+      : reactor_(reactor), socket_(std::move(socket)), records_(socket_) {
+    if (tls == nullptr) {
+      return;
+    }
+    tls_.emplace(records_, tls->settings());
+    handshake_ = server != nullptr ? Tls::client : Tls::server;
+    if (server != nullptr) {
+      tls->expect_server(tls_->native_handle(), server->host);
+    }
+  }
+
+  void send(ByteQueue& output) {
+    error_code error;
+    if (!tls_) {
+      send_all(socket_, output, error);
+    } else if (shake_hands()) {
+      while (send_all(socket_, records_.unsent, error) && !output.empty()) {
+        encrypt_some(output);
       }
-      return result > 0 ? static_cast<int>(result) : -1;
-    };
-    BIO_METHOD* method = BIO_meth_new(BIO_get_new_index() | BIO_TYPE_SOURCE_SINK, "mtvm socket");
-    BIO_meth_set_write(method, [](BIO* transport, const char* data, int size) {
-      auto& stream = *static_cast<Stream*>(BIO_get_data(transport));
-      return report(transport, stream.send_raw(std::as_bytes(std::span(data, size))),
-                    BIO_FLAGS_WRITE);
-    });
-    BIO_meth_set_read(method, [](BIO* transport, char* data, int size) {
-      auto& stream = *static_cast<Stream*>(BIO_get_data(transport));
-      return report(transport, stream.receive_raw(std::as_writable_bytes(std::span(data, size))),
-                    BIO_FLAGS_READ);
-    });
-    BIO_meth_set_ctrl(method, [](BIO*, int command, long, void*) -> long {
-      return command == BIO_CTRL_FLUSH ? 1 : 0;
-    });
-    return method;
-  }();
-  return shared;
-}
-
-std::ptrdiff_t Stream::send_raw(std::span<const std::byte> bytes) {
-  const ssize_t sent =
-      ::send(socket_.get(), bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
-  error_number_ = errno;
-  output_blocked_ = sent < 0 && errno == EAGAIN;
-  return output_blocked_ ? 0 : sent;
-}
-
-std::ptrdiff_t Stream::receive_raw(std::span<std::byte> bytes) {
-  const ssize_t received = ::recv(socket_.get(), bytes.data(), bytes.size(), MSG_DONTWAIT);
-  if (received > 0) {
-    return received;
-  }
-  error_number_ = received == 0 ? 0 : errno;
-  return error_number_ == EAGAIN ? 0 : -1;
-}
-
-std::size_t Stream::raw_outcome(std::ptrdiff_t result) const {
-  if (result >= 0) {
-    return result;
-  }
-  if (error_number_ == 0) {
-    throw NetworkError("the connection was closed");
-  }
-  throw_error_number(error_number_);
-}
-
-std::size_t Stream::tls_outcome(int result) const {
-  switch (SSL_get_error(tls_.get(), result)) {
-    case SSL_ERROR_NONE: return result;
-    case SSL_ERROR_WANT_READ:
-    case SSL_ERROR_WANT_WRITE: return 0;
-    case SSL_ERROR_SYSCALL: return raw_outcome(-1);
-    default: throw_tls_failure(tls_.get());
-  }
-}
-
-bool Stream::send() {
-  const std::size_t before = output_.size();
-  while (!output_.empty()) {
-    const std::span<const std::byte> bytes = output_.bytes();
-    std::size_t sent = 0;
-    if (tls_) {
-      ERR_clear_error();
-      sent = tls_outcome(SSL_write(tls_.get(), bytes.data(), static_cast<int>(bytes.size())));
-    } else {
-      sent = raw_outcome(send_raw(bytes));
     }
-    if (sent == 0) {
-      break;
-    }
-    output_.consume(sent);
+    check(error);
   }
-  return output_.size() != before;
-}
+
+  [[nodiscard]] bool is_sending(const ByteQueue& output) const {
+    return !records_.unsent.empty() || (!handshake_ && !output.empty());
+  }
+
+  std::size_t receive(asio::mutable_buffer room) {
+    error_code error;
+    const std::size_t count = !tls_           ? socket_.read_some(room, error)
+                              : shake_hands() ? tls_->read_some(room, error)
+                                              : 0;
+    check(error);
+    return count;
+  }
+
+  void watch(Socket::wait_type event) {
+    if (std::exchange(watched_[event], true)) {
+      return;
+    }
+    socket_.async_wait(event, [target = weak_from_this(), event](const error_code& /*error*/) {
+      if (const std::shared_ptr<Transport> transport = target.lock()) {
+        transport->watched_[event] = false;
+        transport->reactor_.has_news = true;
+        transport->on_ready();
+      }
+    });
+  }
+
+  std::function<void()> on_ready = [] {};
+
+ private:
+  using Tls = asio::ssl::stream<RecordLayer&>;
+
+  // Returns whether it is done.
+  bool shake_hands() {
+    if (!handshake_) {
+      return true;
+    }
+    error_code error;
+    tls_->handshake(*handshake_, error);
+    // Also after a failure, whose alert tells the peer the reason.
+    error_code sending_error;
+    send_all(socket_, records_.unsent, sending_error);
+    check(error);
+    check(sending_error);
+    if (!error) {
+      handshake_.reset();
+    }
+    return !error;
+  }
+
+  // Not all at once, so that the peer can decrypt meanwhile.
+  void encrypt_some(ByteQueue& output) {
+    constexpr std::size_t enough = 64 << 10;
+    while (!output.empty() && records_.unsent.size() < enough) {
+      error_code error;
+      output.consume(
+          tls_->write_some(asio::const_buffer(output.bytes().data(), output.size()), error));
+      if (error) {
+        fail(error);
+      }
+    }
+  }
+
+  void check(const error_code& error) {
+    if (error && error != asio::error::would_block) {
+      fail(error);
+    }
+  }
+
+  [[noreturn]] void fail(const error_code& error) {
+    if (error.category() == asio::error::get_ssl_category()) {
+      const long verdict = SSL_get_verify_result(tls_->native_handle());
+      throw NetworkError("TLS failed: " + (verdict != X509_V_OK
+                                               ? X509_verify_cert_error_string(verdict)
+                                               : error.message()));
+    }
+    // Messages have their own lengths, so neither end announces the end in TLS.
+    throw_network_error(error == asio::ssl::error::stream_truncated ? asio::error::eof : error);
+  }
+
+  Reactor& reactor_;
+  Socket socket_;
+  RecordLayer records_;
+  std::optional<Tls> tls_;
+  std::optional<Tls::handshake_type> handshake_;  // Until it is done.
+  std::array<bool, 2> watched_{};                 // By wait_read and wait_write.
+};
+
+Stream::Stream(EventLoop& loop, const Endpoint& server, const TlsContext* tls, Deadline deadline)
+    : loop_(loop),
+      transport_(std::make_shared<Transport>(loop.reactor(), connect_to(loop, server, deadline),
+                                             tls, &server)) {}
+
+Stream::Stream(EventLoop& loop, Socket&& accepted, const TlsContext* tls)
+    : loop_(loop),
+      transport_(std::make_shared<Transport>(loop.reactor(), std::move(accepted), tls, nullptr)) {}
+
+void Stream::send() { transport_->send(output_); }
+
+bool Stream::is_sending() const { return transport_->is_sending(output_); }
 
 bool Stream::receive(std::size_t limit) {
-  const std::span<std::byte> room = input_.prepare(limit);
-  std::size_t received = 0;
-  if (tls_) {
-    ERR_clear_error();
-    received = tls_outcome(SSL_read(tls_.get(), room.data(), static_cast<int>(room.size())));
-  } else {
-    received = raw_outcome(receive_raw(room));
+  const std::size_t count = transport_->receive({input_.prepare(limit).data(), limit});
+  input_.commit(count);
+  return count != 0;
+}
+
+void Stream::watch() {
+  transport_->watch(Socket::wait_read);
+  watch_output();
+}
+
+void Stream::watch_output() {
+  if (is_sending()) {
+    transport_->watch(Socket::wait_write);
   }
-  input_.commit(received);
-  return received != 0;
 }
 
-pollfd Stream::interest() const {
-  const bool sending =
-      output_blocked_ || (!output_.empty() && (!tls_ || SSL_is_init_finished(tls_.get()) != 0));
-  return {socket_.get(), static_cast<short>(sending ? POLLIN | POLLOUT : POLLIN), 0};
-}
+void Stream::when_ready(std::function<void()> action) { transport_->on_ready = std::move(action); }
 
-void Stream::await(const Deadline& deadline) const {
-  const pollfd wanted = interest();
-  if (deadline.passed() || !net::await({&wanted, 1}, deadline)) {
+void Stream::await(Deadline deadline) {
+  watch();
+  if (deadline.passed() || !loop_.wait(deadline)) {
     throw Silence();
   }
-}
-
-std::string printable(std::span<const std::byte> message) {
-  constexpr std::size_t longest = 300;
-  std::string text;
-  for (const std::byte byte : message.first(std::min(message.size(), longest))) {
-    text += byte >= std::byte{' '} && byte <= std::byte{'~'} ? static_cast<char>(byte) : '?';
-  }
-  return text;
 }
 
 }  // namespace mtvm::memory::net

@@ -18,6 +18,11 @@ struct MarkTask {
   std::uint64_t detail;
 };
 
+// What one page, with this XXH3 hash, adds to the digest by which an evaluator checks a mark.
+constexpr std::uint64_t digest_term(std::uint64_t page, std::uint64_t hash) {
+  return hash * (2 * page + 1);
+}
+
 // The pages of one space as they were at the snapshot.
 class SnapshotPages {
  public:

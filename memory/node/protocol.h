@@ -2,10 +2,10 @@
 
 // What evaluators and nodes say to each other.
 //
-// A connection carries frames: a header, then a payload of little-endian 64-bit words and page
-// bytes. The client sends requests, as many at once as it likes, and the node answers each in order
-// with `success` or `failure`. A failure ends the conversation. A frame that fails its checks ends
-// the connection, and the client resumes on a new one.
+// A connection carries frames (frames.h): a header, then a payload of little-endian 64-bit words
+// and page bytes. The client sends requests, as many at once as it likes, and the node answers each
+// in order with `success` or `failure`. A failure ends the conversation. A frame that fails its
+// checks ends the connection, and the client resumes on a new one.
 //
 // One space of one run is a *session* on each of its nodes. The header's layout, `hello`'s number
 // and `failure` stay the same in every version, so that any two versions can refuse each other.
@@ -14,16 +14,9 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
-#include <optional>
-#include <span>
-#include <stdexcept>
 #include <string>
-#include <type_traits>
-#include <vector>
 
-#include "memory/net/byte_queue.h"
-#include "memory/net/endpoint.h"
+#include "memory/net/errors.h"
 
 namespace mtvm::memory::node {
 
@@ -135,82 +128,5 @@ class Refusal : public net::NetworkError {
  private:
   Failure failure_;
 };
-
-struct FrameHeader {
-  std::uint32_t payload_size;
-  Message message;
-  std::uint64_t argument;
-  // Numbers an owner's requests, so that the node does none twice after a resumption.
-  std::uint64_t sequence;
-  std::uint32_t payload_check;
-  std::uint32_t header_check;
-};
-
-// Reads a payload from the front. Throws Refusal if it is too short.
-class Payload {
- public:
-  Payload() = default;
-  explicit Payload(std::span<const std::byte> bytes) : rest_(bytes) {}
-
-  [[nodiscard]] std::size_t size() const { return rest_.size(); }
-  [[nodiscard]] bool empty() const { return rest_.empty(); }
-  std::span<const std::byte> take_bytes(std::size_t count);
-  template <class Record>
-  Record take() {
-    Record record{};
-    std::memcpy(&record, take_bytes(sizeof record).data(), sizeof record);
-    return record;
-  }
-  template <class Record>
-  std::vector<Record> take_all() {
-    std::vector<Record> records;
-    records.reserve(size() / sizeof(Record));
-    while (!empty()) {
-      records.push_back(take<Record>());
-    }
-    return records;
-  }
-  Share take_share();
-
- private:
-  std::span<const std::byte> rest_;
-};
-
-struct Frame {
-  Message message;
-  std::uint64_t argument;
-  std::uint64_t sequence;
-  Payload payload;  // Good until the queue that it came from grows.
-};
-
-// Removes the first frame, if all of it has come. Throws NetworkError at a damaged or long one.
-std::optional<Frame> take_frame(net::ByteQueue& input, std::size_t payload_limit);
-// How many bytes to ask a socket for: the rest of the first frame, and a little of what follows.
-std::size_t bytes_to_receive(const net::ByteQueue& input);
-
-template <class Record>
-std::span<const std::byte> bytes_of(const Record& record) {
-  static_assert(std::has_unique_object_representations_v<Record>);
-  return std::as_bytes(std::span(&record, 1));
-}
-
-// Builds a frame at the back of a queue. An unfinished one is taken back.
-class FrameWriter {
- public:
-  explicit FrameWriter(net::ByteQueue& output);
-  FrameWriter(const FrameWriter&) = delete;
-  FrameWriter& operator=(const FrameWriter&) = delete;
-  ~FrameWriter() { output_.truncate(finished_size_); }
-
-  void add(std::span<const std::byte> bytes) { output_.append(bytes); }
-  void finish(Message message, std::uint64_t argument, std::uint64_t sequence = 0);
-
- private:
-  net::ByteQueue& output_;
-  std::size_t finished_size_;
-};
-
-void put_frame(net::ByteQueue& output, Message message, std::uint64_t argument = 0,
-               std::span<const std::byte> payload = {});
 
 }  // namespace mtvm::memory::node

@@ -32,11 +32,6 @@ struct MarkRequest {
   std::vector<RootRange> root_ranges;
 };
 
-// What one page, with this XXH3 hash, adds to a digest.
-constexpr std::uint64_t digest_term(std::uint64_t page, std::uint64_t hash) {
-  return hash * (2 * page + 1);
-}
-
 struct PagesRead {
   std::vector<std::uint64_t> pages;  // bit `page % 64` of word `page / 64`
   std::uint64_t digest = 0;          // the sum of their digest_terms

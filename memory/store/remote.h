@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "memory/net/waiting.h"
+#include "memory/net/deadline.h"
 #include "memory/store/store.h"
 
 namespace mtvm::memory {

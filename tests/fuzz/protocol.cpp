@@ -6,8 +6,9 @@
 #include <array>
 #include <cstdlib>
 #include <optional>
+#include <vector>
 
-#include "memory/node/conversation.h"
+#include "memory/node/server/conversation.h"
 #include "vm/gc/marking_rules.h"
 
 namespace mtvm::memory::node {
@@ -88,23 +89,25 @@ class Clients {
       requests.append(std::as_bytes(std::span<const char>(input_.ConsumeRandomLengthString(80))));
       return;
     }
-    FrameWriter frame(requests);
+    net::ByteQueue payload;
     const bool is_well_formed = input_.ConsumeBool();
     std::size_t words = number() % 8;
     if (is_well_formed &&
         (message == Message::list || message == Message::scan || message == Message::mark_begin)) {
-      frame.add(bytes_of(Share{1 + number() % 2, {1}}));
+      payload.append(bytes_of(Share{1 + number() % 2, {1}}));
     }
     if (is_well_formed && message == Message::mark_begin) {
-      frame.add(bytes_of(std::array{number() * 16, number() * 16}));
+      payload.append(bytes_of(std::array{number() * 16, number() * 16}));
       words = 0;
     } else if (is_well_formed && message == Message::write) {
       words = 1 + page_size / 8;
     }
     for (; words > 0; --words) {
-      frame.add(bytes_of(number()));
+      payload.append(bytes_of(number()));
     }
-    frame.finish(message, number(), is_well_formed ? ++sequence_ : number());
+    const std::uint64_t argument = number();
+    put_gathered_frame(requests, message, argument, std::array{payload.bytes()},
+                       is_well_formed ? ++sequence_ : number());
   }
 
   Node& node_;

@@ -28,8 +28,8 @@ bool Link::attempt(Action action) {
   }
 }
 
-void Link::connect(Role role, const net::Deadline& deadline) {
-  client_ = site_->connect(role, deadline.at_most(handshake_time_));
+void Link::connect(Role role, net::Deadline deadline) {
+  client_ = site_->connect(loop_, role, deadline.at_most(handshake_time_));
   connections_refused_ = 0;
 }
 
@@ -37,7 +37,7 @@ bool Link::awaits(Ticket ticket) const {
   return std::ranges::binary_search(pending_, ticket, {}, &Request::ticket);
 }
 
-std::optional<Welcome> Link::open(const net::Deadline& deadline) {
+std::optional<Welcome> Link::open(net::Deadline deadline) {
   Welcome welcome{};
   for (unsigned count = 1; !attempt([&] {
          connect(Role::open, deadline);
@@ -49,17 +49,17 @@ std::optional<Welcome> Link::open(const net::Deadline& deadline) {
     }
   }
   site_->hello.token = welcome.token;
-  site_->last_silence = last_silence_of(welcome.node_id);
   last_reply_ = net::Clock::now();
   return welcome;
 }
 
-bool Link::reconnect(const net::Deadline& deadline, net::Duration grace) {
+bool Link::reconnect(net::Deadline deadline, net::Duration grace) {
+  mending_since_ = mending_since_.value_or(net::Clock::now());
   const net::Deadline listening = deadline.at_most(grace);
   while (!refusal_ && !deadline.passed() &&
          (connections_refused_ < most_connections_refused || !listening.passed())) {
     if (reconnections_++ > 0) {
-      net::await({}, deadline.at_most(std::chrono::milliseconds(std::min(reconnections_, 50U))));
+      loop_.sleep_until(deadline.at_most(std::chrono::milliseconds(std::min(reconnections_, 50U))));
     }
     if (!deadline.passed() && attempt([&] { connect(Role::resume, deadline); })) {
       for (const Request& request : pending_) {
@@ -81,12 +81,12 @@ void Link::submit(Request request) {
 }
 
 void Link::transmit(const Request& request) {
-  FrameWriter frame(client_->stream().output());
-  frame.add(std::as_bytes(std::span(request.words)));
+  std::vector<Bytes> pieces{std::as_bytes(std::span(request.words))};
   for (const std::byte* page : request.sources) {
-    frame.add({page, site_->hello.page_size});
+    pieces.emplace_back(page, site_->hello.page_size);
   }
-  frame.finish(request.message, request.argument, request.sequence);
+  put_gathered_frame(client_->stream().output(), request.message, request.argument, pieces,
+                     request.sequence);
 }
 
 bool Link::pump() {
@@ -105,6 +105,7 @@ bool Link::pump() {
     return false;
   }
   last_reply_ = net::Clock::now();
+  mending_since_.reset();
   reconnections_ = 0;
   return true;
 }
@@ -126,7 +127,7 @@ std::deque<Request> Link::abandon() {
   return std::exchange(pending_, {});
 }
 
-void Link::leave(const net::Deadline& deadline) {
+void Link::leave(net::Deadline deadline) {
   // The connection may turn out to have broken while it was idle.
   for (int attempts = 2; attempts > 0 && !is_lost() && site_->hello.token != Token{}; --attempts) {
     const bool left = attempt([&] {

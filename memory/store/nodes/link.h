@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "memory/node/client.h"
 #include "memory/store/nodes/site.h"
 #include "memory/store/store.h"
 
@@ -37,8 +36,8 @@ struct Request {
 class Link {
  public:
   // A handshake that takes longer than `handshake_time` is tried again.
-  Link(std::shared_ptr<Site> site, net::Duration handshake_time)
-      : site_(std::move(site)), handshake_time_(handshake_time) {}
+  Link(net::EventLoop& loop, std::shared_ptr<Site> site, net::Duration handshake_time)
+      : loop_(loop), site_(std::move(site)), handshake_time_(handshake_time) {}
 
   [[nodiscard]] const std::shared_ptr<Site>& site() const { return site_; }
   [[nodiscard]] bool is_lost() const { return site_->lost; }
@@ -46,40 +45,48 @@ class Link {
   [[nodiscard]] const std::deque<Request>& pending() const { return pending_; }
   [[nodiscard]] bool awaits(Ticket ticket) const;
   [[nodiscard]] net::Clock::time_point last_reply() const { return last_reply_; }
-  [[nodiscard]] unsigned reconnections_since_reply() const { return reconnections_; }
+  // When it first tried to reconnect after that, if it has.
+  [[nodiscard]] std::optional<net::Clock::time_point> mending_since() const {
+    return mending_since_;
+  }
+  // Whether the node has since kept anyone waiting in vain.
+  [[nodiscard]] bool was_silent() const { return site_->last_silence->load() > last_reply_; }
   // Why the last connection broke, and whether the node itself refused.
   [[nodiscard]] const std::string& trouble() const { return trouble_; }
   [[nodiscard]] std::optional<Failure> refusal() const { return refusal_; }
-  [[nodiscard]] pollfd interest() const { return client_->stream().interest(); }
 
   // These two block. While connections are refused, `reconnect` tries only for `grace`.
-  std::optional<Welcome> open(const net::Deadline& deadline);
-  bool reconnect(const net::Deadline& deadline, net::Duration grace);
+  std::optional<Welcome> open(net::Deadline deadline);
+  bool reconnect(net::Deadline deadline, net::Duration grace);
 
   // These two never block. `pump` says whether a request was answered.
   void submit(Request request);
   bool pump();
+  // While it is connected: has the loop wake when `pump` may get further.
+  void watch() { client_->stream().watch(); }
 
   // Gives the node up, and returns what it never answered.
   std::deque<Request> abandon();
   // Ends the session if it can, and touches no buffer.
-  void leave(const net::Deadline& deadline);
+  void leave(net::Deadline deadline);
 
  private:
   // Does something with the connection; if that fails, notes why and drops the connection.
   template <class Action>
   bool attempt(Action action);
-  void connect(Role role, const net::Deadline& deadline);
+  void connect(Role role, net::Deadline deadline);
   void transmit(const Request& request);
   void complete(const Request& request, Frame& reply) const;
 
+  net::EventLoop& loop_;
   std::shared_ptr<Site> site_;
   net::Duration handshake_time_;
   std::unique_ptr<Client> client_;
   std::deque<Request> pending_;
   std::uint64_t last_sequence_ = 0;
   net::Clock::time_point last_reply_{};
-  unsigned reconnections_ = 0;
+  std::optional<net::Clock::time_point> mending_since_;
+  unsigned reconnections_ = 0;  // Since the last reply.
   std::string trouble_;
   std::optional<Failure> refusal_;
   unsigned connections_refused_ = 0;  // In a row.

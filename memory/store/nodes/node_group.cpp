@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "memory/option_values.h"
+
 namespace mtvm::memory::node {
 namespace {
 
@@ -17,7 +19,7 @@ bool is_among(const std::vector<Link*>& links, const Link& link) {
 }  // namespace
 
 NodeGroup::NodeGroup(const StoreOptions& options) : options_(options), patience_(options.remote) {
-  const std::vector<std::string> addresses = net::split_list(options.address);
+  const std::vector<std::string> addresses = split_list(options.address);
   if (addresses.size() > max_nodes) {
     throw OptionError(fmt::format("the {} store has {} nodes; the limit is {}",
                                   name_of(options.space), addresses.size(), max_nodes));
@@ -26,13 +28,11 @@ NodeGroup::NodeGroup(const StoreOptions& options) : options_(options), patience_
     throw OptionError(fmt::format("--replicas {} needs as many nodes, but {} has {}",
                                   options.remote.replicas, options.name(), addresses.size()));
   }
-  const auto tls = net::TlsContext::from_secret_file(options.remote.secret_file);
+  const auto tls = net::tls_from_secret_file(options.remote.secret_file);
+  const Hello hello{Role::open, options.remote.layout_version, options.page_size};
   for (const std::string& address : addresses) {
-    auto site = std::make_shared<Site>();
-    site->endpoint = net::parse_endpoint(address);
-    site->tls = tls;
-    site->hello = {Role::open, options.remote.layout_version, options.page_size};
-    links_.emplace_back(std::move(site), patience_.answer / 3);
+    links_.emplace_back(loop_, std::make_shared<Site>(net::parse_endpoint(address), tls, hello),
+                        patience_.answer / 3);
   }
   holders_.resize(links_.size());
   for (std::size_t lane = 0; lane < lane_count(); ++lane) {
@@ -64,8 +64,13 @@ void NodeGroup::open_sessions() {
   std::map<std::uint64_t, const Link*> seen;
   std::uint64_t shortest_lease = 3'600'000;
   for (Link& link : links_) {
-    const std::optional<Welcome> welcome = link.open(net::Deadline::after(patience_.answer));
+    const net::Clock::time_point began = net::Clock::now();
+    const net::Deadline end{began + patience_for(link)};
+    const std::optional<Welcome> welcome = link.open(end);
     if (!welcome) {
+      if (end.passed()) {
+        *link.site()->last_silence = began;
+      }
       lose(link, link.trouble());
       continue;
     }
@@ -78,15 +83,15 @@ void NodeGroup::open_sessions() {
   }
   restore_replicas();
   lease_keeper_.emplace(std::chrono::milliseconds(std::max<std::uint64_t>(shortest_lease / 4, 10)),
-                        [this](const net::Cancellation& stop) { renew_leases(stop); });
+                        [this](net::EventLoop& loop) { renew_leases(loop); });
 }
 
 // A connection keeps a session alive, but it may break unnoticed while the evaluator is idle.
-void NodeGroup::renew_leases(const net::Cancellation& cancellation) const {
+void NodeGroup::renew_leases(net::EventLoop& loop) const {
   for (const Link& link : links_) {
     try {
       if (!link.is_lost()) {
-        link.site()->connect(Role::visit, net::Deadline::after(patience_.answer, &cancellation));
+        link.site()->connect(loop, Role::visit, net::Deadline::after(patience_.answer));
       }
     } catch (const net::NetworkError&) {
       // The evaluator finds out for itself when it next needs the node.
@@ -158,40 +163,48 @@ void NodeGroup::settle(Condition finished) {
   }
 }
 
+// Halfway through its patience it tries a new connection, because it may be only the old one that
+// is dead, as when a firewall has forgotten it. The second half counts from that try: if this
+// process was suspended meanwhile, the node has not had its chance.
 bool NodeGroup::sleep_or_mend(net::Clock::time_point began) {
-  std::vector<pollfd> sockets;
   net::Deadline wake = net::Deadline::after(patience_.answer);
   for (Link& link : links_) {
     if (link.pending().empty()) {
       continue;
     }
-    const bool was_silent = link.site()->last_silence->load() > link.last_reply();
-    const net::Duration patience = was_silent ? patience_.farewell : patience_.answer;
+    const net::Duration half = patience_for(link) / 2;
     const net::Clock::time_point quiet_since = std::max(began, link.last_reply());
-    const net::Deadline end{quiet_since + patience};
-    // Halfway, it may be only the connection that is dead, as when a firewall has forgotten it.
-    const net::Deadline next =
-        link.reconnections_since_reply() == 0 ? net::Deadline{quiet_since + patience / 2} : end;
-    if (link.is_connected() && !next.passed()) {
-      sockets.push_back(link.interest());
-      wake.time = std::min(wake.time, next.time);
-      continue;
+    const net::Deadline halfway{quiet_since + half};
+    const net::Clock::time_point tried = link.mending_since().value_or(net::Clock::now());
+    const net::Deadline end{std::max(halfway.time, tried) + half};
+    const net::Deadline next = link.mending_since() ? end : halfway;
+    if (!link.is_connected() || next.passed()) {
+      return mend(link, quiet_since, end);
     }
-    // A tunnel or proxy may be back in a moment, but a Unix socket goes only with its node.
-    const net::Duration grace = link.site()->endpoint.is_unix() ? 0ms
-                                : is_last_copy(link)            ? 2000ms
-                                                                : 100ms;
-    if (link.reconnect(end, grace)) {
-      return true;
-    }
-    if (end.passed()) {
-      *link.site()->last_silence = quiet_since;
-    }
-    lose(link, link.is_connected() ? net::Silence().what() : link.trouble());
-    return false;
+    link.watch();
+    wake.time = std::min(wake.time, next.time);
   }
-  net::await(sockets, wake);
+  loop_.wait(wake);
   return true;
+}
+
+net::Duration NodeGroup::patience_for(const Link& link) const {
+  return link.was_silent() ? patience_.farewell : patience_.answer;
+}
+
+bool NodeGroup::mend(Link& link, net::Clock::time_point quiet_since, net::Deadline end) {
+  // A tunnel or proxy may be back in a moment, but a Unix socket goes only with its node.
+  const net::Duration grace = link.site()->endpoint.is_unix() ? 0ms
+                              : is_last_copy(link)            ? 2000ms
+                                                              : 100ms;
+  if (link.reconnect(end, grace)) {
+    return true;
+  }
+  if (end.passed()) {
+    *link.site()->last_silence = quiet_since;
+  }
+  lose(link, link.is_connected() ? net::Silence().what() : link.trouble());
+  return false;
 }
 
 bool NodeGroup::is_last_copy(const Link& link) const {
@@ -227,26 +240,28 @@ void NodeGroup::lose(Link& link, const std::string& cause) {
 }
 
 void NodeGroup::restore_replicas() {
-  const auto load = [this](const Link& link) {
-    return std::ranges::count_if(holders_, [&](const auto& lane) { return is_among(lane, link); });
-  };
   while (std::exchange(lost_a_node_, false)) {
     for (std::size_t lane = 0; lane < lane_count(); ++lane) {
-      while (holders_[lane].size() < options_.remote.replicas) {
-        Link* target = nullptr;
-        for (Link& link : links_) {
-          if (!link.is_lost() && !is_among(holders_[lane], link) &&
-              (target == nullptr || load(link) < load(*target))) {
-            target = &link;
-          }
-        }
-        if (target == nullptr) {
-          break;
-        }
-        copy_lane(lane, *target);
+      Link* spare = nullptr;
+      while (holders_[lane].size() < options_.remote.replicas && (spare = spare_for(lane))) {
+        copy_lane(lane, *spare);
       }
     }
   }
+}
+
+Link* NodeGroup::spare_for(std::size_t lane) {
+  const auto load = [this](const Link& link) {
+    return std::ranges::count_if(holders_, [&](const auto& held) { return is_among(held, link); });
+  };
+  Link* spare = nullptr;
+  for (Link& link : links_) {
+    if (!link.is_lost() && !is_among(holders_[lane], link) &&
+        (spare == nullptr || load(link) < load(*spare))) {
+      spare = &link;
+    }
+  }
+  return spare;
 }
 
 // The run stands still meanwhile, so nothing changes under the copy. The copy takes no part in a

@@ -6,7 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "memory/net/background.h"
+#include "memory/net/background_task.h"
+#include "memory/net/poller.h"
 #include "memory/store/nodes/link.h"
 #include "memory/store/remote.h"
 
@@ -47,7 +48,7 @@ class NodeGroup {
  private:
   void open_sessions();
   void leave();
-  void renew_leases(const net::Cancellation& cancellation) const;
+  void renew_leases(net::EventLoop& loop) const;
   [[nodiscard]] bool awaits(Ticket ticket) const;
   bool pump();
   [[nodiscard]] bool is_idle() const;
@@ -55,13 +56,19 @@ class NodeGroup {
   void settle(Condition finished);
   // For a wait that found no answers at `began`. Returns false if it has lost a node.
   bool sleep_or_mend(net::Clock::time_point began);
+  [[nodiscard]] net::Duration patience_for(const Link& link) const;
+  // Reconnects, or else loses the node and returns false.
+  bool mend(Link& link, net::Clock::time_point quiet_since, net::Deadline end);
   [[nodiscard]] bool is_last_copy(const Link& link) const;
   void lose(Link& link, const std::string& cause);
   void restore_replicas();
+  // The least loaded node that could take a copy of the lane. Null if there is none.
+  Link* spare_for(std::size_t lane);
   void copy_lane(std::size_t lane, Link& target);
 
   StoreOptions options_;
   Patience patience_;
+  net::EventLoop loop_;
   std::deque<Link> links_;
   std::vector<std::vector<Link*>> holders_;
   Ticket last_ticket_ = 0;

@@ -1,10 +1,11 @@
 #include "memory/store/nodes/remote_mark.h"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <map>
 
-#include "memory/net/background.h"
+#include "memory/net/background_task.h"
 
 namespace mtvm::memory::node {
 namespace {
@@ -29,8 +30,7 @@ class SnapshotLost : public std::exception {};
 // One try at a mark, on the sites that seem well.
 class MarkAttempt {
  public:
-  MarkAttempt(MarkPlan& plan, const net::Cancellation& cancellation)
-      : plan_(plan), cancellation_(cancellation) {}
+  MarkAttempt(MarkPlan& plan, net::EventLoop& loop) : plan_(plan), loop_(loop) {}
 
   // Nothing if a site failed; that is noted in the plan.
   std::optional<MarkResult> run() {
@@ -100,7 +100,7 @@ class MarkAttempt {
       visits.by_lane.push_back(&chosen);
     }
     for (Visit& chosen : visits.all) {
-      chosen.client = chosen.site->connect(Role::visit, turn_to(chosen));
+      chosen.client = chosen.site->connect(loop_, Role::visit, turn_to(chosen));
     }
     return visits;
   }
@@ -108,18 +108,14 @@ class MarkAttempt {
   // The next failure is this site's.
   net::Deadline turn_to(const Visit& visit) {
     suspect_ = visit.site;
-    return net::Deadline::after(plan_.patience / 2, &cancellation_);
+    return net::Deadline::after(plan_.patience / 2);
   }
 
   // A request whose payload is the visit's share and some words.
   Frame call(Visit& visit, Message message, std::uint64_t argument,
              std::span<const std::uint64_t> words) {
-    {
-      FrameWriter frame(visit.client->stream().output());
-      frame.add(bytes_of(visit.share));
-      frame.add(std::as_bytes(words));
-      frame.finish(message, argument);
-    }
+    put_gathered_frame(visit.client->stream().output(), message, argument,
+                       std::array<Bytes, 2>{bytes_of(visit.share), std::as_bytes(words)});
     return visit.client->await_reply(turn_to(visit));
   }
 
@@ -153,7 +149,6 @@ class MarkAttempt {
   // Ends when no marker has work, no task is in transit and no step is out.
   void relay_until_done() {
     for (;;) {
-      std::vector<pollfd> sockets;
       std::optional<net::Deadline> wake;
       bool answered = false;
       for (Visit& marker : heap_.all) {
@@ -164,7 +159,7 @@ class MarkAttempt {
         if (finish_step(marker)) {
           answered = true;
         } else {
-          sockets.push_back(marker.client->stream().interest());
+          marker.client->stream().watch();
           wake = wake && wake->time < marker.answer_due->time ? wake : marker.answer_due;
         }
       }
@@ -172,7 +167,7 @@ class MarkAttempt {
         return;
       }
       if (!answered) {
-        net::await(sockets, *wake);
+        loop_.wait(*wake);
       }
     }
   }
@@ -233,7 +228,7 @@ class MarkAttempt {
   }
 
   MarkPlan& plan_;
-  const net::Cancellation& cancellation_;
+  net::EventLoop& loop_;
   Site* suspect_ = nullptr;
   Visits heap_;
   std::size_t in_transit_ = 0;
@@ -242,7 +237,7 @@ class MarkAttempt {
 class RemoteMark final : public Mark {
  public:
   explicit RemoteMark(MarkPlan plan)
-      : plan_(std::move(plan)), task_([this](const net::Cancellation& stop) { run(stop); }) {}
+      : plan_(std::move(plan)), task_([this](net::EventLoop& loop) { run(loop); }) {}
 
   [[nodiscard]] bool finished() const override { return finished_; }
   std::optional<MarkResult> wait() override {
@@ -251,13 +246,13 @@ class RemoteMark final : public Mark {
   }
 
  private:
-  void run(const net::Cancellation& cancellation) {
+  void run(net::EventLoop& loop) {
     try {
       while (!result_) {
-        result_ = MarkAttempt(plan_, cancellation).run();
+        result_ = MarkAttempt(plan_, loop).run();
       }
     } catch (const std::exception&) {
-      // Cancelled, out of holders or out of memory: there is no result.
+      // Stopped, out of holders or out of memory: there is no result.
     }
     finished_ = true;
   }

@@ -35,7 +35,9 @@ Address parse_address(const StoreOptions& options) {
   rest.remove_prefix(std::min(rest.find_first_not_of('/'), rest.size()));
 
   Address address;
-  if (const std::size_t at = rest.rfind('@'); at != std::string_view::npos) {
+  // A password may hold any character, and so may the name of its file.
+  const std::size_t at = rest.rfind('@', rest.find("password-file="));
+  if (at != std::string_view::npos) {
     address.user = rest.substr(0, at);
     rest.remove_prefix(at + 1);
   }
@@ -70,7 +72,7 @@ Address parse_address(const StoreOptions& options) {
     address.password = net::read_secret(password_file);
   }
   if (uses_tls) {
-    address.tls = net::TlsContext::from_certificate_authorities();
+    address.tls = net::tls_from_certificate_authorities();
   }
   return address;
 }

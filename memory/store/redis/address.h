@@ -4,9 +4,9 @@
 #include <memory>
 #include <string>
 
+#include "memory/net/deadline.h"
 #include "memory/net/endpoint.h"
 #include "memory/net/tls.h"
-#include "memory/net/waiting.h"
 #include "memory/store/store.h"
 
 namespace mtvm::memory::redis {

@@ -41,13 +41,13 @@ bool Cluster::attempt(Server& server, Action action) {
   }
 }
 
-Cluster::Cluster(Settings settings, Finished finished, const net::Cancellation* cancellation)
-    : settings_(std::move(settings)),
+Cluster::Cluster(net::EventLoop& loop, Settings settings, Finished finished)
+    : loop_(loop),
+      settings_(std::move(settings)),
       lease_milliseconds_(std::to_string(settings_.address.lease / 1ms)),
-      finished_(std::move(finished)),
-      cancellation_(cancellation) {
+      finished_(std::move(finished)) {
   slots_.assign(slot_count, &server_at(settings_.address.server));
-  if (!ask_for_slots(net::Deadline::after(settings_.patience, cancellation_))) {
+  if (!ask_for_slots(net::Deadline::after(settings_.patience))) {
     throw RedisError(trouble_);
   }
 }
@@ -176,41 +176,49 @@ void Cluster::finish(const Command& command) {
 }
 
 void Cluster::wait_until(const std::function<bool()>& condition) {
-  std::optional<net::Deadline> end;
-  bool has_reconnected = false;
-  net::Duration pause{};
   while (!condition()) {
-    if (pump() || (put_off_.empty() && poller_.poll([this] { return pump(); }))) {
-      end.reset();
-      has_reconnected = false;
-      continue;
-    }
-    end = end.value_or(net::Deadline::after(settings_.patience, cancellation_));
-    if (end->passed()) {
-      throw RedisError(trouble_);
-    }
-    if (!put_off_.empty()) {
-      net::await({}, end->at_most(pause));
-      pause = std::min<net::Duration>(pause + 2ms, 50ms);
-      retry(*end);
-      continue;
-    }
-    // Halfway, the connection may be dead, or a replica may have taken over.
-    const net::Deadline halfway{end->time - settings_.patience / 2, cancellation_};
-    if (!await_replies(has_reconnected ? *end : halfway)) {
-      has_reconnected = true;
+    if (!poll()) {
+      await_progress();
     }
   }
 }
 
-bool Cluster::await_replies(const net::Deadline& deadline) {
-  std::vector<pollfd> sockets;
+bool Cluster::poll() {
+  return pump() || (put_off_.empty() && poller_.poll([this] { return pump(); }));
+}
+
+void Cluster::await_progress() {
+  const std::size_t before = unfinished_;
+  const net::Duration half = settings_.patience / 2;
+  net::Deadline end = net::Deadline::after(settings_.patience);
+  bool has_reconnected = false;
+  net::Duration pause{};
+  do {
+    if (end.passed() && (has_reconnected || !put_off_.empty())) {
+      throw RedisError(trouble_);
+    }
+    if (!put_off_.empty()) {
+      loop_.sleep_until(end.at_most(pause));
+      pause = std::min<net::Duration>(pause + 2ms, 50ms);
+      retry(end);
+    } else if (has_reconnected) {
+      await_replies(end);
+    } else if (!await_replies({end.time - half})) {
+      // The connection may be dead, or a replica may have taken over. The second half counts from
+      // now: if this process was suspended meanwhile, the server has not had its chance.
+      has_reconnected = true;
+      end = net::Deadline::after(half);
+    }
+  } while (unfinished_ == before && !poll());
+}
+
+bool Cluster::await_replies(net::Deadline deadline) {
   for (const Server& server : servers_) {
     if (!server.sent.empty()) {
-      sockets.push_back(server.connection->stream().interest());
+      server.connection->stream().watch();
     }
   }
-  if (net::await(sockets, deadline)) {
+  if (!deadline.passed() && loop_.wait(deadline)) {
     return true;
   }
   for (Server& server : servers_) {
@@ -221,7 +229,7 @@ bool Cluster::await_replies(const net::Deadline& deadline) {
   return false;
 }
 
-void Cluster::retry(const net::Deadline& deadline) {
+void Cluster::retry(net::Deadline deadline) {
   const auto turn = [&] { return deadline.at_most(settings_.patience / 4); };
   if (servers_.size() > 1) {
     ask_for_slots(turn());
@@ -240,10 +248,10 @@ void Cluster::retry(const net::Deadline& deadline) {
   }
 }
 
-bool Cluster::connect(Server& server, const net::Deadline& deadline) {
+bool Cluster::connect(Server& server, net::Deadline deadline) {
   return server.connection || attempt(server, [&] {
            server.connection =
-               std::make_unique<Connection>(server.endpoint, settings_.address, deadline);
+               std::make_unique<Connection>(loop_, server.endpoint, settings_.address, deadline);
          });
 }
 
@@ -258,7 +266,7 @@ void Cluster::disconnect(Server& server, std::string_view cause) {
 
 // Asks the servers in turn, one at each call. One that is no part of a cluster answers with an
 // error, and keeps every slot.
-bool Cluster::ask_for_slots(const net::Deadline& deadline) {
+bool Cluster::ask_for_slots(net::Deadline deadline) {
   Server& informant = servers_[next_informant_++ % servers_.size()];
   return informant.sent.empty() && connect(informant, deadline) && attempt(informant, [&] {
            load_slots(informant, *informant.connection->call({"CLUSTER", "SLOTS"}, deadline));

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "memory/net/poller.h"
 #include "memory/store/redis/connection.h"
 
 namespace mtvm::memory::redis {
@@ -35,7 +36,7 @@ class Cluster {
   };
   using Finished = std::function<void(const Command&)>;
 
-  Cluster(Settings settings, Finished finished, const net::Cancellation* cancellation = nullptr);
+  Cluster(net::EventLoop& loop, Settings settings, Finished finished);
 
   [[nodiscard]] std::size_t unfinished() const { return unfinished_; }
   // Only queues it.
@@ -71,18 +72,22 @@ class Cluster {
   // Does something with a connection; if that fails, its jobs are put off.
   template <class Action>
   bool attempt(Server& server, Action action);
-  bool connect(Server& server, const net::Deadline& deadline);
+  bool connect(Server& server, net::Deadline deadline);
   void disconnect(Server& server, std::string_view cause);
   void load_slots(const Server& informant, const redisReply& ranges);
-  bool ask_for_slots(const net::Deadline& deadline);
+  bool ask_for_slots(net::Deadline deadline);
+  // Pumps for a moment, while that pays.
+  bool poll();
+  // Sleeps, reconnects and tries again until a command finishes, or the patience runs out.
+  void await_progress();
   // Drops the connections that are still silent at the deadline, and then returns false.
-  bool await_replies(const net::Deadline& deadline);
-  void retry(const net::Deadline& deadline);
+  bool await_replies(net::Deadline deadline);
+  void retry(net::Deadline deadline);
 
+  net::EventLoop& loop_;
   Settings settings_;
   std::string lease_milliseconds_;
   Finished finished_;
-  const net::Cancellation* cancellation_;
   std::deque<Server> servers_;
   std::vector<Server*> slots_;
   std::vector<Job> put_off_;

@@ -10,9 +10,9 @@ std::string printable_text_of(const redisReply& reply) {
   return net::printable(std::as_bytes(std::span(text_of(reply))));
 }
 
-Connection::Connection(const net::Endpoint& server, const Address& address,
-                       const net::Deadline& deadline)
-    : stream_(server, address.tls.get(), deadline), reader_(redisReaderCreate()) {
+Connection::Connection(net::EventLoop& loop, const net::Endpoint& server, const Address& address,
+                       net::Deadline deadline)
+    : stream_(loop, server, address.tls.get(), deadline), reader_(redisReaderCreate()) {
   if (!reader_) {
     throw std::bad_alloc();
   }
@@ -26,7 +26,7 @@ Connection::Connection(const net::Endpoint& server, const Address& address,
   }
 }
 
-void Connection::log_in(const Address& address, const net::Deadline& deadline) {
+void Connection::log_in(const Address& address, net::Deadline deadline) {
   // The run's secret may be meant for its nodes, so a server gets it only on demand.
   if (address.user.empty() && !text_of(*call({"PING"}, deadline)).starts_with("NOAUTH")) {
     return;
@@ -82,7 +82,7 @@ Reply Connection::poll_reply() {
   }
 }
 
-Reply Connection::call(Words command, const net::Deadline& deadline) {
+Reply Connection::call(Words command, net::Deadline deadline) {
   enqueue(command);
   for (;;) {
     if (Reply reply = poll_reply()) {

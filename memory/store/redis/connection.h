@@ -36,16 +36,17 @@ class Connection {
   using Words = std::initializer_list<std::string_view>;
 
   // Connects and logs in. Throws RedisError too.
-  Connection(const net::Endpoint& server, const Address& address, const net::Deadline& deadline);
+  Connection(net::EventLoop& loop, const net::Endpoint& server, const Address& address,
+             net::Deadline deadline);
 
   net::Stream& stream() { return stream_; }
   void enqueue(Words command);
   // Sends what it can. Null if the next reply has not come.
   Reply poll_reply();
-  Reply call(Words command, const net::Deadline& deadline);
+  Reply call(Words command, net::Deadline deadline);
 
  private:
-  void log_in(const Address& address, const net::Deadline& deadline);
+  void log_in(const Address& address, net::Deadline deadline);
 
   net::Stream stream_;
   std::unique_ptr<redisReader, FreeHiredis> reader_;

@@ -11,8 +11,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "memory/net/background.h"
-#include "memory/net/secret.h"
+#include "memory/net/background_task.h"
+#include "memory/net/random.h"
 #include "memory/store/redis/cluster.h"
 #include "memory/store/remote.h"
 
@@ -68,11 +68,11 @@ class RedisStore final : public Store {
       : name_(options.name()),
         patience_(options.remote),
         settings_{parse_address(options),
-                  fmt::format("mtvm:{}:{}:", run_name(), name_of(options.space)), options.page_size,
-                  patience_.answer},
-        cluster_(settings_, [this](const Command& command) { note_finished(command); }),
+                  fmt::format("mtvm:{}:{}:", net::random_name(), name_of(options.space)),
+                  options.page_size, patience_.answer},
+        cluster_(loop_, settings_, [this](const Command& command) { note_finished(command); }),
         lease_keeper_(settings_.address.lease / 3,
-                      [this](const net::Cancellation& stop) { renew_keys(stop); }) {}
+                      [this](net::EventLoop& loop) { renew_keys(loop); }) {}
 
   ~RedisStore() override {
     try {
@@ -123,8 +123,6 @@ class RedisStore final : public Store {
   }
 
  private:
-  static std::string run_name() { return net::random_name().substr(0, 20); }
-
   template <class Action>
   void guarded(Action action) {
     latch_.check();
@@ -173,10 +171,9 @@ class RedisStore final : public Store {
     });
   }
 
-  void renew_keys(const net::Cancellation& cancellation) const {
+  void renew_keys(net::EventLoop& loop) const {
     try {
-      Cluster cluster(
-          settings_, [](const Command& /*command*/) {}, &cancellation);
+      Cluster cluster(loop, settings_, [](const Command& /*command*/) {});
       send_for_all(cluster, Command::Verb::renew);
     } catch (const RedisError&) {
       // There is time for another try before the keys expire.
@@ -191,6 +188,7 @@ class RedisStore final : public Store {
   std::unordered_map<Ticket, std::size_t> unfinished_;
   Ticket last_ticket_ = 0;
   FailureLatch latch_;
+  net::EventLoop loop_;
   Cluster cluster_;
   net::BackgroundTask lease_keeper_;
 };

@@ -2,7 +2,7 @@
 #include <csignal>
 
 #include "tests/frontend/repl/terminal.h"
-#include "tests/memory/remote/node_process.h"
+#include "tests/support/node_process.h"
 
 namespace mtvm::testing {
 namespace {

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+
+#include "memory/net/stream.h"
+#include "memory/node/frames.h"
+
+namespace mtvm::memory::node {
+
+// A client's side of one connection. Calls throw Refusal, or another NetworkError.
+class Client {
+ public:
+  // Connects and says hello. `tls` may be null.
+  Client(net::EventLoop& loop, const net::Endpoint& node, const net::TlsContext* tls,
+         const Hello& hello, net::Deadline deadline);
+
+  // The answer to the hello, until the next call.
+  Payload& greeting() { return greeting_; }
+  net::Stream& stream() { return stream_; }
+
+  // Sends what it can, and returns the next reply if it has come. A reply's payload is good until
+  // the next call.
+  std::optional<Frame> poll_reply();
+  Frame await_reply(net::Deadline deadline);
+  Frame call(Message message, std::uint64_t argument, Bytes payload, net::Deadline deadline);
+
+ private:
+  net::Stream stream_;
+  Payload greeting_;
+};
+
+}  // namespace mtvm::memory::node

@@ -1,0 +1,84 @@
+#pragma once
+
+// How the messages of protocol.h travel as bytes.
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include "memory/net/byte_queue.h"
+#include "memory/node/protocol.h"
+
+namespace mtvm::memory::node {
+
+using net::Bytes;
+
+struct FrameHeader {
+  std::uint32_t payload_size;
+  Message message;
+  std::uint64_t argument;
+  // Numbers an owner's requests, so that the node does none twice after a resumption.
+  std::uint64_t sequence;
+  std::uint32_t payload_check;
+  std::uint32_t header_check;
+};
+
+// Reads a payload from the front. Throws Refusal if it is too short.
+class Payload {
+ public:
+  Payload() = default;
+  explicit Payload(Bytes bytes) : rest_(bytes) {}
+
+  [[nodiscard]] std::size_t size() const { return rest_.size(); }
+  [[nodiscard]] bool empty() const { return rest_.empty(); }
+  Bytes take_bytes(std::size_t count);
+  template <class Record>
+  Record take() {
+    Record record{};
+    std::memcpy(&record, take_bytes(sizeof record).data(), sizeof record);
+    return record;
+  }
+  template <class Record>
+  std::vector<Record> take_all() {
+    std::vector<Record> records;
+    records.reserve(size() / sizeof(Record));
+    while (!empty()) {
+      records.push_back(take<Record>());
+    }
+    return records;
+  }
+  Share take_share();
+
+ private:
+  Bytes rest_;
+};
+
+struct Frame {
+  Message message;
+  std::uint64_t argument;
+  std::uint64_t sequence;
+  Payload payload;  // Good until the queue that it came from grows.
+};
+
+// Removes the first frame, if all of it has come. Throws NetworkError at a damaged or long one.
+std::optional<Frame> take_frame(net::ByteQueue& input, std::size_t payload_limit);
+// How many bytes to ask a socket for: the rest of the first frame, and a little of what follows.
+std::size_t bytes_to_receive(const net::ByteQueue& input);
+
+template <class Record>
+Bytes bytes_of(const Record& record) {
+  static_assert(std::has_unique_object_representations_v<Record>);
+  return std::as_bytes(std::span(&record, 1));
+}
+
+void put_frame(net::ByteQueue& output, Message message, std::uint64_t argument = 0,
+               Bytes payload = {});
+// The payload is the pieces, one after another.
+void put_gathered_frame(net::ByteQueue& output, Message message, std::uint64_t argument,
+                        std::span<const Bytes> pieces, std::uint64_t sequence = 0);
+
+}  // namespace mtvm::memory::node

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "memory/net/event_loop.h"
+#include "memory/net/listener.h"
+#include "memory/node/server/conversation.h"
+#include "memory/node/server/delay_line.h"
+#include "memory/node/server/server_options.h"
+
+namespace mtvm::memory::node {
+
+// Carries one client's conversation over its stream, in short turns between those of the others.
+class Connection {
+ public:
+  // The loop calls `wants_turn` when there may be something to do. That may destroy the connection.
+  Connection(net::EventLoop& loop, net::Arrival arrival, Node& node, const ServerOptions& options,
+             const std::function<void(Connection&)>& wants_turn);
+
+  [[nodiscard]] bool is_welcome() const { return conversation_.is_welcome(); }
+  [[nodiscard]] const std::string& peer() const { return conversation_.peer(); }
+
+  // Throws if the connection should be closed.
+  void take_turn();
+
+ private:
+  // Says whether more can be done at once.
+  bool serve();
+  [[nodiscard]] bool has_room();
+  void send();
+  void limit_stay();
+  void await_more();
+
+  net::Stream stream_;
+  net::Alarm alarm_;
+  net::Duration handshake_time_;
+  std::optional<net::Deadline> end_of_stay_;  // While the client is not welcome.
+  std::optional<DelayLine> delay_line_;
+  Conversation conversation_;
+};
+
+}  // namespace mtvm::memory::node

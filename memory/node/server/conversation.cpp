@@ -1,0 +1,212 @@
+#include "memory/node/server/conversation.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "memory/node/server/log.h"
+
+namespace mtvm::memory::node {
+namespace {
+
+constexpr std::size_t word_size = sizeof(std::uint64_t);
+
+void send_pages(const SessionPages& pages, Payload& numbers, net::ByteQueue& output) {
+  if (numbers.size() / word_size * pages.page_size() > max_payload) {
+    throw Refusal(Failure::bad_request, "too many pages in one read");
+  }
+  std::vector<Bytes> found;
+  found.reserve(numbers.size() / word_size);
+  while (!numbers.empty()) {
+    const auto page = numbers.take<std::uint64_t>();
+    const std::byte* bytes = pages.current().find(page);
+    if (bytes == nullptr) {
+      throw Refusal(Failure::gone, fmt::format("the node has no page {}", page));
+    }
+    found.emplace_back(bytes, pages.page_size());
+  }
+  put_gathered_frame(output, Message::success, 0, found);
+}
+
+void send_page_list(const SessionPages& pages, Frame& request, net::ByteQueue& output) {
+  const Share share = request.payload.take_share();
+  std::vector<std::uint64_t> found;
+  std::uint64_t page = pages.current().next(request.argument, max_pages);
+  for (std::size_t seen = 0; page < max_pages && seen < batch_bytes / word_size; ++seen) {
+    if (share.contains(page * pages.page_size())) {
+      found.push_back(page);
+    }
+    page = pages.current().next(page + 1, max_pages);
+  }
+  put_frame(output, Message::success, page < max_pages ? page : no_more,
+            std::as_bytes(std::span(found)));
+}
+
+void change_pages(SessionPages& pages, Frame& request) {
+  Payload& payload = request.payload;
+  switch (request.message) {
+    case Message::write: {
+      const std::size_t entry_size = word_size + pages.page_size();
+      if (payload.size() % entry_size != 0) {
+        throw Refusal(Failure::bad_request, "a write does not hold whole pages");
+      }
+      Payload numbers(payload.take_bytes(payload.size() / entry_size * word_size));
+      while (!numbers.empty()) {
+        pages.write(numbers.take<std::uint64_t>(), request.argument,
+                    payload.take_bytes(pages.page_size()));
+      }
+      break;
+    }
+    case Message::drop: {
+      const std::uint64_t first = std::min(payload.take<std::uint64_t>(), max_pages);
+      const std::uint64_t count = std::min(payload.take<std::uint64_t>(), max_pages);
+      pages.drop(first, first + count, request.argument);
+      break;
+    }
+    case Message::hold: pages.hold(request.argument); break;
+    case Message::release: pages.release(); break;
+    default: throw Refusal(Failure::bad_request, "not an owner's request");
+  }
+}
+
+}  // namespace
+
+Conversation::Conversation(Node& node, std::string peer) : node_(node), peer_(std::move(peer)) {
+  ++node_.connections;
+}
+
+Conversation::~Conversation() {
+  --node_.connections;
+  if (const auto owned = owned_session()) {
+    owned->owner = nullptr;
+    owned->last_heard = net::Clock::now();
+    log(Severity::info, "session {}: lost {}; the lease runs", owned->number, peer_);
+  }
+}
+
+bool Conversation::step(net::ByteQueue& input, net::ByteQueue& output) {
+  if (failed_) {
+    input.consume(input.size());
+    return false;
+  }
+  std::optional<Frame> request;
+  if (!marking_) {
+    request = take_frame(input, role_ ? max_payload : max_hello_payload);
+    if (!request) {
+      return false;
+    }
+  }
+  // No refusal, which is final: it may be a delayed old handshake that took the session over, and
+  // then the client must be free to resume again.
+  if ((role_ == Role::open || role_ == Role::resume) && !owned_session()) {
+    throw net::NetworkError("the session has ended, or moved to another connection");
+  }
+  try {
+    if (request) {
+      serve(*request, output);
+    } else {
+      marking_ = !visit().work(output);
+    }
+  } catch (const Refusal& refusal) {
+    fail(refusal, output);
+  } catch (const std::bad_alloc&) {
+    fail(Refusal(Failure::quota, "the node's machine is out of memory"), output);
+  } catch (const std::exception& error) {
+    fail(Refusal(Failure::bad_request, error.what()), output);
+  }
+  return true;
+}
+
+void Conversation::serve(Frame& request, net::ByteQueue& output) {
+  if (!role_ || role_ == Role::status) {
+    greet(request, output);
+  } else if (role_ == Role::visit) {
+    marking_ = !visit().serve(request, output);
+  } else {
+    serve_owner(request, output);
+  }
+}
+
+void Conversation::greet(Frame& request, net::ByteQueue& output) {
+  if (request.message != Message::hello) {
+    throw Refusal(Failure::bad_request, "expected a hello");
+  }
+  if (request.argument != protocol_version) {
+    throw Refusal(Failure::incompatible,
+                  fmt::format("the node speaks protocol {} and the client protocol {}",
+                              protocol_version, request.argument));
+  }
+  const auto hello = request.payload.take<Hello>();
+  if (hello.role < Role::open || hello.role > Role::status) {
+    throw Refusal(Failure::bad_request, "an unknown role");
+  }
+  role_ = hello.role;
+  if (hello.role == Role::status) {
+    put_frame(output, Message::success, 0, bytes_of(node_.status()));
+    return;
+  }
+  if (hello.layout_version != node_.rules().layout_version()) {
+    throw Refusal(Failure::incompatible,
+                  fmt::format("the node has object layout {:x} and the client layout {:x}; run the "
+                              "same version of mtvm on both",
+                              node_.rules().layout_version(), hello.layout_version));
+  }
+
+  const auto greeted =
+      hello.role == Role::open ? node_.open(hello.page_size) : node_.find(hello.token);
+  session_ = greeted;
+  greeted->last_heard = net::Clock::now();
+  if (hello.role != Role::visit) {
+    greeted->owner = this;
+    log(Severity::info, "session {}: {} by {}", greeted->number,
+        hello.role == Role::open ? "opened" : "resumed", peer_);
+  }
+  put_frame(output, Message::success, 0, bytes_of(node_.welcome(*greeted)));
+}
+
+void Conversation::serve_owner(Frame& request, net::ByteQueue& output) {
+  const auto owned = owned_session();
+  switch (request.message) {
+    case Message::read: send_pages(owned->pages, request.payload, output); return;
+    case Message::list: send_page_list(owned->pages, request, output); return;
+    case Message::goodbye:
+      log(Severity::info, "session {}: closed", owned->number);
+      node_.close(*owned);
+      break;
+    default:
+      if (request.sequence > owned->last_sequence) {
+        change_pages(owned->pages, request);
+        owned->last_sequence = request.sequence;
+      }
+  }
+  put_frame(output, Message::success);
+}
+
+SnapshotVisit& Conversation::visit() {
+  if (const auto visited = session_.lock(); visited && !visit_) {
+    visit_.emplace(node_, visited->pages);
+  }
+  if (!visit_ || !visit_->is_current()) {
+    throw Refusal(Failure::gone, "the snapshot is not held");
+  }
+  return *visit_;
+}
+
+void Conversation::fail(const Refusal& refusal, net::ByteQueue& output) {
+  log(Severity::warning, "refused {}: {}", peer_, refusal.what());
+  failed_ = true;
+  marking_ = false;
+  visit_.reset();
+  // Half a request may have been done, and no client goes on after a refusal.
+  if (const auto owned = owned_session()) {
+    node_.close(*owned);
+  }
+  put_frame(output, Message::failure, static_cast<std::uint64_t>(refusal.failure()),
+            std::as_bytes(std::span(std::string_view(refusal.what()))));
+}
+
+std::shared_ptr<Session> Conversation::owned_session() const {
+  const std::shared_ptr<Session> session = session_.lock();
+  return session && session->owner == this ? session : nullptr;
+}
+
+}  // namespace mtvm::memory::node

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "memory/net/deadline.h"
+#include "memory/node/marker.h"
+#include "memory/node/protocol.h"
+#include "memory/node/server/quota.h"
+#include "memory/node/server/session_pages.h"
+
+namespace mtvm::memory::node {
+
+class Conversation;
+
+inline constexpr std::size_t max_sessions = 4096;
+
+struct NodeSettings {
+  std::uint64_t quota_bytes = 0;
+  net::Duration lease = std::chrono::seconds(60);
+  std::string version{};
+};
+
+struct Session {
+  Session(std::uint64_t session_number, const Token& session_token, std::size_t page_size,
+          Quota& quota)
+      : number(session_number), token(session_token), pages(page_size, quota) {}
+
+  std::uint64_t number;  // For logs, which must not show the token.
+  Token token;
+  SessionPages pages;
+  std::uint64_t last_sequence = 0;
+  // The conversation that may use the pages. While there is none, the lease runs.
+  const Conversation* owner = nullptr;
+  net::Clock::time_point last_heard{};
+};
+
+// Everything that a memory node holds. It knows nothing of sockets.
+class Node {
+ public:
+  Node(NodeSettings settings, const MarkingRules& rules);
+
+  [[nodiscard]] const MarkingRules& rules() const { return rules_; }
+  [[nodiscard]] net::Duration lease() const { return settings_.lease; }
+  Quota& quota() { return quota_; }
+  [[nodiscard]] Welcome welcome(const Session& session) const;
+  [[nodiscard]] NodeStatus status() const;
+
+  // The node is a session's only lasting owner. These two throw Refusal.
+  std::shared_ptr<Session> open(std::uint64_t page_size);
+  [[nodiscard]] std::shared_ptr<Session> find(const Token& token) const;
+  void close(const Session& session);
+
+  // Ends the sessions whose leases have run out, and gives unused memory back.
+  void sweep(net::Clock::time_point now);
+  [[nodiscard]] bool needs_sweep() const;
+
+  std::uint64_t connections = 0;
+  std::uint64_t marks_begun = 0;
+
+ private:
+  NodeSettings settings_;
+  const MarkingRules& rules_;
+  std::uint64_t id_ = 0;
+  Quota quota_;
+  std::map<Token, std::shared_ptr<Session>> sessions_;
+  std::uint64_t sessions_opened_ = 0;
+};
+
+}  // namespace mtvm::memory::node

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "memory/net/deadline.h"
+#include "memory/node/frames.h"
+#include "memory/node/marker.h"
+#include "memory/node/server/node.h"
+#include "memory/system/mapping.h"
+
+namespace mtvm::memory::node {
+
+// A node's part in one mark: it scans or marks a session's snapshot, and accounts for the pages
+// that it reads. Every call but `is_current` needs the snapshot to be held still, and may throw.
+class SnapshotVisit final : private SnapshotPages {
+ public:
+  SnapshotVisit(Node& node, const SessionPages& pages);
+
+  [[nodiscard]] bool is_current() const { return !snapshot_.expired(); }
+
+  // Answers a request, or returns false if it needs `work` first.
+  bool serve(Frame& request, net::ByteQueue& output);
+  // Marks for a moment. Returns whether it has answered.
+  bool work(net::ByteQueue& output);
+
+ private:
+  [[nodiscard]] unsigned page_shift() const override {
+    return std::countr_zero(pages_.page_size());
+  }
+  [[nodiscard]] bool owns(std::uint64_t page) const override {
+    return share_.contains(page << page_shift());
+  }
+  const std::uint64_t* read(std::uint64_t page) override;
+
+  void scan(std::uint64_t address, Payload& payload, net::ByteQueue& output);
+  void begin_mark(std::uint64_t bitmap_words, Payload& payload);
+  void begin_step(Payload& payload);
+
+  Node& node_;
+  const SessionPages& pages_;
+  std::weak_ptr<const SessionPages::Snapshot> snapshot_;
+  Share share_;
+  Charge bitmaps_charge_;
+  Charge tasks_charge_;  // For those that the marker has been given since it last ran out.
+  std::vector<std::uint64_t> pages_read_;
+  std::uint64_t digest_ = 0;
+  std::optional<Mapping> bitmap_memory_;
+  std::span<std::uint64_t> bitmap_;
+  std::unique_ptr<Marker> marker_;
+  std::vector<MarkTask> elsewhere_;
+  net::Clock::time_point step_began_{};
+};
+
+}  // namespace mtvm::memory::node

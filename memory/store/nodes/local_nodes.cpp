@@ -1,0 +1,87 @@
+#include "memory/store/nodes/local_nodes.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <system_error>
+#include <vector>
+
+#include "memory/net/random.h"
+#include "memory/net/tls.h"
+#include "memory/store/store.h"
+#include "memory/system/file_descriptor.h"
+
+namespace mtvm::memory {
+namespace {
+
+// A node's only output says that it listens.
+void await_listening(const FileDescriptor& output) {
+  constexpr int patience_milliseconds = 30'000;
+  pollfd readable{output.get(), POLLIN, 0};
+  char first = 0;
+  if (TEMP_FAILURE_RETRY(poll(&readable, 1, patience_milliseconds)) != 1 ||
+      read(output.get(), &first, 1) != 1) {
+    throw std::runtime_error("it never began to listen");
+  }
+}
+
+}  // namespace
+
+FileDescriptor LocalNodes::start_node(const std::string& address, const std::string& secret_file) {
+  std::vector<std::string> words{"mtvm", "serve", "--listen", address, "--log", "off"};
+  if (!secret_file.empty()) {
+    words.insert(words.end(), {"--secret-file", secret_file});
+  }
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) {
+    throw std::system_error(errno, std::generic_category());
+  }
+  FileDescriptor output(ends[0]);
+  const FileDescriptor node_end(ends[1]);
+  // By this name the program is found even if its file has been replaced since.
+  nodes_.emplace_back("/proc/self/exe", words, StandardStreams{.output = node_end.get()});
+  return output;
+}
+
+LocalNodes::LocalNodes(MemoryOptions& options) {
+  if (options.remote.replicas > space_count) {
+    throw OptionError(fmt::format("--distributed starts {} nodes, too few for --replicas {}",
+                                  space_count, options.remote.replicas));
+  }
+  // A bad secret is reported once here, and not by every node.
+  net::tls_from_secret_file(options.remote.secret_file);
+
+  const auto names_no_store = [](const SpaceOptions& space) {
+    return space.store == SpaceOptions().store;
+  };
+  const std::size_t count = std::max<std::size_t>(
+      std::ranges::count_if(options.spaces, names_no_store), options.remote.replicas);
+  std::vector<std::string> addresses;
+  try {
+    std::vector<FileDescriptor> outputs;
+    while (addresses.size() < count) {
+      addresses.push_back("unix:@mtvm-" + net::random_name());
+      outputs.push_back(start_node(addresses.back(), options.remote.secret_file));
+    }
+    std::ranges::for_each(outputs, await_listening);
+  } catch (const std::runtime_error& error) {
+    throw StoreError("cannot start a node for --distributed", error.what());
+  }
+
+  std::size_t first = 0;
+  for (SpaceOptions& space : options.spaces) {
+    if (names_no_store(space)) {
+      space.store = addresses[first];
+      for (std::size_t copy = 1; copy < options.remote.replicas; ++copy) {
+        space.store += "," + addresses[(first + copy) % count];
+      }
+      ++first;
+    }
+  }
+}
+
+}  // namespace mtvm::memory
