@@ -4,6 +4,7 @@
 
 #include "frontend/compiler/closures/limit_registers.h"
 #include "frontend/compiler/closures/pack_variables.h"
+#include "frontend/compiler/constants.h"
 #include "frontend/compiler/flow/jumps.h"
 #include "frontend/compiler/flow/liveness.h"
 #include "frontend/compiler/flow/moves.h"
@@ -16,11 +17,6 @@
 namespace mtvm::frontend {
 namespace {
 
-// Later units may use any of a library's procedures, and its source will be gone by then.
-void simplify_exports(std::span<StaticProcedure* const> procedures, Simplifier& simplifier) {
-  for (StaticProcedure* procedure : procedures) simplifier.simplify_procedure(*procedure);
-}
-
 // Unless it uses one of these, a program cannot return from a call twice.
 bool can_capture(const vm::Primitive* primitive) {
   constexpr std::array<std::string_view, 5> harmless{"%fix-address!", "apply", "%apply-values",
@@ -31,8 +27,111 @@ bool can_capture(const vm::Primitive* primitive) {
 
 }  // namespace
 
+class Compiler::Compilation {
+ public:
+  // `scratch` holds the units.
+  Compilation(Compiler& compiler, core::Arena& scratch)
+      : compiler_(compiler),
+        machine_(compiler.machine_),
+        system_(*compiler.system_),
+        simplifier_(machine_, system_, compiler.globals_, nodes_, scratch, compiler.optimize_),
+        linker_(machine_, compiler.loader_, {compiler.lasting_, system_}),
+        generator_(machine_, compiler.globals_, linker_, {scratch, system_}) {
+    // Globals may point into the tree from now on, even if the compilation fails.
+    compiler.kept_trees_.push_back(tree_);
+  }
+
+  vm::Value run(std::span<core::Unit> units, Purpose purpose) {
+    for (core::Unit& unit : units) add_unit(unit);
+    if (!std::exchange(compiler_.has_raise_, true)) link_raise();
+    StaticProcedure main{.lambda = nodes_.thunk(join_forms(units.back(), purpose)),
+                         .is_passing = true};
+    const bool may_reenter = purpose != Purpose::program || !compiler_.optimize_ ||
+                             std::ranges::any_of(compiler_.primitives_used_, can_capture);
+
+    const vm::Label entry = linker_.labels_of(main).entry;
+    while (StaticProcedure* procedure = linker_.next_without_code()) {
+      for (Routine& routine : generate(*procedure, may_reenter || procedure->is_system)) {
+        tidy_jumps(routine.operations);
+        if (compiler_.optimize_) remove_moves(routine.operations);
+        record_liveness(routine.operations);
+        compiler_.loader_.add_procedure(routine.name, routine.operations);
+      }
+    }
+    linker_.finish();
+    if (!tree_is_needed_ && !simplifier_.has_loaded_system_code()) compiler_.kept_trees_.pop_back();
+    return make_plain_closure(machine_.heap(), compiler_.loader_.address(entry));
+  }
+
+ private:
+  void add_unit(core::Unit& unit) {
+    using Constants = Simplifier::Constants;
+    tree_is_needed_ |= unit.closed;
+    const std::vector<StaticProcedure*> exported = compiler_.globals_.classify(unit, nodes_, tree_);
+    for (core::Expression* form : unit.forms) {
+      forms_.push_back(
+          simplifier_.simplify_form(form, unit.closed ? Constants::in_cells : Constants::loose));
+    }
+    // Later units may use any of a library's procedures, and its source will be gone by then.
+    for (StaticProcedure* procedure : exported) simplifier_.simplify_procedure(*procedure);
+  }
+
+  // The evaluator calls it when an instruction or a primitive fails.
+  void link_raise() {
+    StaticProcedure* raise = referenced_procedure(simplifier_.value_of(&system_.global("raise")));
+    machine_.state<vm::SlowPaths>().set_raise(linker_.closure_of(*raise));
+  }
+
+  core::Expression* join_forms(const core::Unit& last, Purpose purpose) {
+    const std::vector<core::Expression*> initializers = simplifier_.finish();
+    compiler_.primitives_used_ = simplifier_.primitives_used();
+    // Only these reach a continuation, the last two through code that is compiled later.
+    const bool has_continuations = compiler_.uses_primitive("%call/cc") ||
+                                   compiler_.uses_primitive("%compile-datum") ||
+                                   compiler_.uses_primitive("%compile-next");
+    if (has_continuations && last.statement_sizes.size() > 1) {
+      start_statements_once(forms_, last.statement_sizes, nodes_);
+    }
+    if (forms_.empty()) forms_.push_back(nodes_.constant(vm::Value::unspecified()));
+    if (purpose != Purpose::eval) {
+      core::Variable* result = nodes_.temporary();
+      forms_.back() =
+          nodes_.let(std::array{core::Binding{result, forms_.back()}}, nodes_.reference(result));
+    }
+    forms_.insert(forms_.begin(), initializers.begin(), initializers.end());
+    core::Expression* all = nodes_.sequence(forms_);
+    return last.closed ? all
+                       : gather_constants(all, compiler_.constants_handover_, machine_, nodes_);
+  }
+
+  std::vector<Routine> generate(StaticProcedure& procedure, bool may_reenter) {
+    try {
+      return generator_.generate(procedure, may_reenter);
+    } catch (const Generator::OutOfRegisters&) {
+      tree_is_needed_ |= !procedure.is_passing;
+      pack_variables(*procedure.lambda, nodes_);
+      limit_registers(*procedure.lambda, machine_.stack().register_limit(), nodes_);
+      return generator_.generate(procedure, true);
+    }
+  }
+
+  Compiler& compiler_;
+  vm::Machine& machine_;
+  core::SystemDefinitions& system_;
+  std::shared_ptr<core::Arena> tree_ = std::make_shared<core::Arena>();
+  bool tree_is_needed_ = false;  // For good, as opposed to until a name is redefined.
+  NodeMaker nodes_{*tree_, system_};
+  Simplifier simplifier_;
+  Linker linker_;
+  Generator generator_;
+  std::vector<core::Expression*> forms_;
+};
+
 Compiler::Compiler(vm::Machine& machine, bool optimize)
-    : machine_(machine), optimize_(optimize), loader_(machine.code()), globals_(machine, loader_) {}
+    : machine_(machine),
+      optimize_(optimize),
+      loader_(machine.code()),
+      globals_(machine, loader_, lasting_) {}
 
 bool Compiler::uses_primitive(std::string_view name) const {
   return std::ranges::any_of(primitives_used_,
@@ -40,63 +139,7 @@ bool Compiler::uses_primitive(std::string_view name) const {
 }
 
 vm::Value Compiler::compile(std::span<core::Unit> units, core::Arena& arena, Purpose purpose) {
-  NodeMaker nodes{*kept_trees_.emplace_back(std::make_unique<core::Arena>()), *system_};
-  Simplifier simplifier{machine_, *system_, globals_, nodes, arena, optimize_};
-  Linker linker{machine_, loader_, {lasting_, *system_}};
-
-  std::vector<core::Expression*> forms;
-  for (core::Unit& unit : units) {
-    const std::vector<StaticProcedure*> exported = globals_.classify(unit, nodes);
-    for (core::Expression* form : unit.forms) forms.push_back(simplifier.simplify_form(form));
-    simplify_exports(exported, simplifier);
-  }
-  if (!std::exchange(has_raise_, true)) {
-    auto* raise =
-        core::as<core::ProcedureReference>(simplifier.value_of(&system_->global("raise")));
-    machine_.state<vm::SlowPaths>().set_raise(linker.closure_of(*raise->procedure));
-  }
-  const std::vector<core::Expression*> initializers = simplifier.finish();
-  primitives_used_ = simplifier.primitives_used();
-  // Only these reach a continuation, the last two through code that is compiled later.
-  const bool has_continuations = uses_primitive("%call/cc") || uses_primitive("%compile-datum") ||
-                                 uses_primitive("%compile-next");
-  if (has_continuations && units.back().statement_sizes.size() > 1) {
-    start_statements_once(forms, units.back().statement_sizes, nodes);
-  }
-  if (forms.empty()) forms.push_back(nodes.constant(vm::Value::unspecified()));
-  if (purpose != Purpose::eval) {
-    core::Variable* result = nodes.temporary();
-    forms.back() =
-        nodes.let(std::array{core::Binding{result, forms.back()}}, nodes.reference(result));
-  }
-  forms.insert(forms.begin(), initializers.begin(), initializers.end());
-  const bool may_reenter = purpose != Purpose::program || !optimize_ ||
-                           std::ranges::any_of(primitives_used_, can_capture);
-
-  StaticProcedure main{.lambda = nodes.thunk(nodes.sequence(forms))};
-  const vm::Label entry = linker.labels_of(main).entry;
-  Generator generator{machine_, globals_, linker, {arena, *system_}};
-  bool keeps_trees = simplifier.made_lasting_facts();
-  while (StaticProcedure* procedure = linker.next_without_code()) {
-    std::vector<Routine> routines;
-    try {
-      routines = generator.generate(*procedure, may_reenter || procedure->is_system);
-    } catch (const Generator::OutOfRegisters&) {
-      keeps_trees = keeps_trees || procedure != &main;
-      pack_variables(*procedure->lambda, nodes);
-      limit_registers(*procedure->lambda, machine_.stack().register_limit(), nodes);
-      routines = generator.generate(*procedure, true);
-    }
-    for (Routine& routine : routines) {
-      tidy_jumps(routine.operations);
-      if (optimize_) remove_moves(routine.operations);
-      record_liveness(routine.operations);
-      loader_.add_procedure(routine.name, routine.operations);
-    }
-  }
-  linker.finish();
-  if (!keeps_trees) kept_trees_.pop_back();
-  return make_plain_closure(machine_.heap(), loader_.address(entry));
+  return Compilation{*this, arena}.run(units, purpose);
 }
 
 }  // namespace mtvm::frontend

@@ -2,15 +2,17 @@
 
 // The core language to loaded code. The passes, in order:
 //
-//   globals          which globals are constant, or may be assumed to be
-//   resolve_letrec   letrec* to let, and groups of procedures
-//   simplify         constant folding and inlining
-//   prune            dead bindings; what is used once goes to its use
-//   statements       what a continuation of a top-level form goes on with
-//   loops, closures  how each lambda reaches its free variables
-//   generator        operations (after pack_variables and limit_registers, if a record would not
-//   fit) jumps, moves     peephole passes liveness         what the collector needs to know at each
-//   call
+//   survey, globals          which globals are constant, or may be assumed to be
+//   optimize/resolve_letrec  letrec* to let, and groups of procedures
+//   optimize/simplifier      constant folding and inlining
+//   optimize/prune           dead bindings; what is used once goes to its use
+//   statements               what a continuation of a top-level form goes on with
+//   constants                the literals of code that runs once
+//   closures/                loops, and how each lambda reaches its free variables. If a record
+//                            would not fit, pack_variables and limit_registers come first
+//   generate/                operations
+//   flow/jumps, flow/moves   peephole passes
+//   flow/liveness            what the collector needs to know at each call
 
 #include <memory>
 #include <vector>
@@ -41,14 +43,17 @@ class Compiler final : public core::UnitCompiler {
   [[nodiscard]] bool uses_primitive(std::string_view name) const;
 
  private:
+  class Compilation;
+
   vm::Machine& machine_;
   core::SystemDefinitions* system_ = nullptr;
   bool optimize_;
   vm::Loader loader_;
-  Globals globals_;
   core::Arena lasting_;
-  // Simplified procedures, which later compilations may inline or give code to.
-  std::vector<std::unique_ptr<core::Arena>> kept_trees_;
+  Globals globals_;
+  // Simplified code of libraries, which later compilations may inline or give code to.
+  std::vector<std::shared_ptr<core::Arena>> kept_trees_;
+  std::optional<vm::Cell> constants_handover_;
   std::vector<const vm::Primitive*> primitives_used_;
   bool has_raise_ = false;
 };

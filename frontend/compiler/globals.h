@@ -3,12 +3,13 @@
 // What the compiler knows of global variables and static procedures, from one compilation to the
 // next.
 
-#include <deque>
+#include <memory>
 #include <optional>
 #include <unordered_map>
 #include <vector>
 
 #include "frontend/compiler/nodes.h"
+#include "frontend/compiler/survey.h"
 #include "vm/bytecode/loader.h"
 #include "vm/machine.h"
 
@@ -32,6 +33,7 @@ struct StaticProcedure {
   core::Lambda* lambda = nullptr;  // A primitive gets one with its code.
   Stage stage = Stage::source;
   bool is_system = false;
+  bool is_passing = false;  // No later compilation needs it, unless a GlobalFacts holds its tree.
   bool is_recursive = false;
   bool never_returns = false;
   bool is_being_inlined = false;
@@ -39,60 +41,64 @@ struct StaticProcedure {
   std::optional<vm::Cell> closure{};
 };
 
-// That a global still has the value that code was compiled for.
-struct Premise {
-  bool holds = true;
-  std::vector<vm::PatchSite> sites{};
-};
+inline core::Expression* new_static_procedure(const StaticProcedure& procedure, NodeMaker& nodes) {
+  return nodes.make<core::ProcedureReference>(nodes.arena().make<StaticProcedure>(procedure));
+}
 
 struct GlobalFacts {
   // A user's name for an import that they have not redefined.
   core::Global* alias = nullptr;
   // Otherwise its value, if that is known: a Constant or a ProcedureReference.
   core::Expression* value = nullptr;
-  // If set, `alias` and `value` are right only while it holds.
-  Premise* premise = nullptr;
+  // Set if a later unit may change those two, so that code may only assume them.
+  bool is_assumed = false;
+  std::uint32_t version = 0;           // Rises when what was assumed stops being true.
+  std::vector<vm::PatchSite> sites{};  // Where code assumes this version.
+  // Holds an assumed `value`. Other trees refer to that only inside an Assumption.
+  std::shared_ptr<core::Arena> tree{};
 
   bool is_seen = false;
   bool is_written = false;
   bool is_constant = false;  // Defined once and never assigned.
   bool is_volatile = false;  // Some code that is already compiled may change it at any time.
+  bool is_assigned_by_procedure = false;
   bool may_be_read_early = false;
   std::optional<vm::Cell> cell{};
 };
 
 class Globals {
  public:
-  Globals(vm::Machine& machine, vm::Loader& loader) : machine_(machine), loader_(loader) {}
+  // The procedures that stand for primitives are made in `lasting`.
+  Globals(vm::Machine& machine, vm::Loader& loader, core::Arena& lasting)
+      : machine_(machine), loader_(loader), lasting_(lasting) {}
 
   GlobalFacts& facts(const core::Global* global) { return facts_[global]; }
   vm::Cell cell(const core::Global* global);
-
-  StaticProcedure* add_procedure(const StaticProcedure& procedure) {
-    return &procedures_.emplace_back(procedure);
+  bool holds(const core::Assumption& assumption) {
+    return facts(assumption.global).version == assumption.version;
   }
   StaticProcedure* procedure_of(const vm::Primitive& primitive);
 
   // Decides what may be known of each global that the unit mentions, and diverts earlier code that
   // assumed otherwise. Changes the forms to match: constant procedures need no definition, and a
-  // redefined import needs a first value.
+  // redefined import needs a first value. `tree` is the arena of `nodes`.
   // Returns a library's procedures.
-  std::vector<StaticProcedure*> classify(core::Unit& unit, NodeMaker& nodes);
+  std::vector<StaticProcedure*> classify(core::Unit& unit, NodeMaker& nodes,
+                                         const std::shared_ptr<core::Arena>& tree);
 
  private:
-  struct Use;
-  class Survey;
-
-  void retract(GlobalFacts& facts);
-  static core::Expression* copy_of_import(core::Global* global, NodeMaker& nodes);
-  void classify_definition(const Use& use, bool closed, NodeMaker& nodes);
+  void retract(GlobalFacts& known);
+  void reimport(core::Global* global);
+  // These tell whether the global's cell needs the value of its import.
+  bool classify_reading(core::Global* global, bool closed);
+  bool classify_writing(const GlobalUse& use, bool closed);
+  void classify_definition(const GlobalUse& use, bool closed, NodeMaker& nodes);
 
   vm::Machine& machine_;
   vm::Loader& loader_;
+  core::Arena& lasting_;
   std::unordered_map<const core::Global*, GlobalFacts> facts_;
   std::unordered_map<const vm::Primitive*, StaticProcedure*> primitives_;
-  std::deque<StaticProcedure> procedures_;
-  std::deque<Premise> premises_;
 };
 
 }  // namespace mtvm::frontend

@@ -83,7 +83,7 @@ StaticProcedure* referenced_procedure(Expression* expression) {
 
 std::optional<vm::Value> immediate_value(Expression* expression) {
   auto* constant = as<core::Constant>(expression);
-  if (constant == nullptr || constant->cell) return std::nullopt;
+  if (constant == nullptr || constant->cell || constant->value.is_pointer()) return std::nullopt;
   return constant->value;
 }
 

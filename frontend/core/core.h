@@ -18,7 +18,6 @@ struct Primitive;
 }
 
 namespace mtvm::frontend {
-struct Premise;
 struct StaticProcedure;
 }  // namespace mtvm::frontend
 
@@ -80,7 +79,8 @@ struct Node : Expression {
   Node(vm::SourcePosition source) : Expression{form_of_node, source} {}
 };
 
-// An immediate value, or a cell that holds a heap object.
+// A heap object in `value` is good until the next collection, so the compiler moves it: to `cell`,
+// or to the constants of a thunk.
 struct Constant : Node<Form::constant> {
   vm::Value value;
   std::optional<vm::Cell> cell{};
@@ -162,9 +162,10 @@ struct ProcedureReference : Node<Form::procedure_reference> {
   frontend::StaticProcedure* procedure;
 };
 
-// Is `fast` while the premise holds, and `general` from then on.
+// Is `fast` until the global is next defined or assigned, and `general` from then on.
 struct Assumption : Node<Form::assumption> {
-  frontend::Premise* premise;
+  const Global* global;
+  std::uint32_t version;  // Of what the compiler knew of it.
   Expression* fast;
   Expression* general;
 };
@@ -184,6 +185,8 @@ struct Unit {
   // How many of the forms each top-level datum of the source became. In a program they cover the
   // last forms.
   std::vector<std::size_t> statement_sizes{};
+  // Globals of earlier Units that an import has given a new meaning.
+  std::vector<Global*> reimported{};
 };
 
 // Gives the compiler the definitions in frontend/library/, each expanded when first needed.
@@ -200,7 +203,8 @@ class SystemDefinitions {
 class UnitCompiler {
  public:
   virtual ~UnitCompiler() = default;
-  // A thunk that runs the units in order and returns the value of the last.
+  // A thunk that runs the units in order and returns the value of the last. It must be called once,
+  // before anything else is compiled.
   virtual vm::Value compile(std::span<Unit> units, Arena& arena) = 0;
 };
 

@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <deque>
+#include <memory>
+#include <optional>
 #include <unordered_map>
 #include <utility>
 #include <variant>
@@ -23,8 +25,16 @@ struct GlobalVariable : core::Global {
   Identifier* identifier = nullptr;  // Plain.
   bool defined = false;              // Here, so that it no longer merely stands for an import.
   bool assignable = false;           // Of a library: code in later Units may assign it.
-  std::size_t first_unit = 0;        // How many Units its home had finished when it was made.
+  std::size_t unit = 0;  // How many Units its home had finished when it was made or last defined.
+
+  // The import that it stands for, or else itself.
+  [[nodiscard]] const GlobalVariable& original() const {
+    return imported != nullptr && !defined ? *static_cast<const GlobalVariable*>(imported) : *this;
+  }
 };
+
+// The syntax of one expansion. It lives for as long as a macro that is in it has a name.
+struct SyntaxStore : SyntaxArena, std::enable_shared_from_this<SyntaxStore> {};
 
 using Unbound = std::monostate;
 using Meaning =
@@ -47,7 +57,7 @@ using Exports = std::vector<std::pair<Identifier*, Meaning>>;
 // One bit for each of the system's libraries.
 using LibrarySet = std::uint64_t;
 
-// Thrown, before anything changes, by code that needs an environment of its own.
+// Thrown by code that needs an environment of its own.
 struct EnvironmentIsShared {};
 
 class Environment {
@@ -69,8 +79,14 @@ class Environment {
   void import(Identifier* name, Meaning meaning);
   // Takes time only for the names that have been used.
   void import_system(LibrarySet library);
-  // Returns the variables of earlier Units that imports have given a new meaning since the last.
-  std::vector<GlobalVariable*> finish_unit();
+  // An import that is assigned becomes the environment's own.
+  void note_assignment(GlobalVariable& variable);
+
+  // The changes that one Unit makes are all kept, or all undone.
+  void begin_unit();
+  void abandon_unit();
+  // Returns the variables of earlier Units that imports have given a new meaning.
+  std::vector<core::Global*> finish_unit();
 
   // Whether the system's public names are visible without an import.
   void see_everything(bool on) { sees_everything_ = on; }
@@ -78,14 +94,35 @@ class Environment {
   void seal() { sealed_ = true; }
   // From now on, it stands for many environments that have the same imports.
   void share() { shared_ = true; }
-  void expect_unshared() const {
-    if (shared_) throw EnvironmentIsShared{};
-  }
   [[nodiscard]] core::Global::Owner owner() const { return owner_; }
-  [[nodiscard]] const auto& table() const { return table_; }
+  // Those that its code has defined, imported one by one or mentioned, in no order.
+  [[nodiscard]] std::vector<Identifier*> names() const;
+  // Whether its code mentions the name as a variable, and nothing defines it.
+  bool lacks(Identifier* name) { return table_.contains(name) && !is_bound(find(name)); }
 
  private:
+  struct Entry {
+    Meaning meaning{};
+    // What the name stood for until a macro took it. Code that uses that sees a later definition.
+    GlobalVariable* displaced = nullptr;
+    std::shared_ptr<SyntaxStore> syntax{};  // Of a macro that was defined here.
+  };
+  // How things stood when the current Unit began.
+  struct Journal {
+    LibrarySet system_libraries = 0;
+    std::size_t variable_count = 0;
+    std::vector<std::pair<Identifier*, std::optional<Entry>>> entries{};
+    std::vector<std::pair<GlobalVariable*, GlobalVariable>> variables{};
+  };
+
   Meaning visible_in_system(Identifier* name);
+  void expect_unshared() const;
+  // Null unless the name stands for a variable of this environment.
+  GlobalVariable* own_variable(Identifier* name);
+  void restore_displaced(Identifier* name);
+  // These note the present state in the journal.
+  Entry& changing(Identifier* name);
+  GlobalVariable& changing(GlobalVariable& variable);
 
   SystemLibrary& system_;
   NameTable& names_;
@@ -94,12 +131,11 @@ class Environment {
   bool sealed_ = false;
   bool shared_ = false;
   LibrarySet system_libraries_ = 0;
-  std::unordered_map<Identifier*, Meaning> table_;
+  std::unordered_map<Identifier*, Entry> table_;
   std::deque<GlobalVariable> variables_;
-  // Those whose name a macro has taken. Code that uses one sees a later definition of the name.
-  std::unordered_map<Identifier*, GlobalVariable*> displaced_;
-  std::vector<GlobalVariable*> reimported_;
+  std::vector<core::Global*> reimported_;
   std::size_t finished_units_ = 0;
+  Journal journal_;
 };
 
 }  // namespace mtvm::frontend

@@ -26,11 +26,11 @@ Script Expander::open_program(const Source& source) {
   Environment& environment = top_level_->new_environment(core::Global::Owner::program);
   environment.see_everything(true);
   top_level_->program_start = source.position(0);
-  return {&source, &environment, true};
+  return {source.position(0), &environment, true};
 }
 
 Script Expander::open_interactive(const Source& source) {
-  return {&source, &top_level_->interaction_environment(), false};
+  return {source.position(0), &top_level_->interaction_environment(), false};
 }
 
 std::vector<core::Unit> Expander::expand_next(Script& script, core::Arena& arena) {
@@ -39,7 +39,7 @@ std::vector<core::Unit> Expander::expand_next(Script& script, core::Arena& arena
 
 void Expander::forget_unfinished_libraries() {
   vm::Machine& machine = top_level_->machine;
-  std::erase_if(top_level_->libraries, [&](const auto& library) {
+  top_level_->library_changes += std::erase_if(top_level_->libraries, [&](const auto& library) {
     const vm::Cell has_run = top_level_->library_has_run.at(library.first);
     return machine.heap().car(machine.symbols().load(has_run)).is_false();
   });
@@ -57,7 +57,7 @@ std::string Expander::show_expansion(const Source& source) {
 std::vector<std::string> Expander::defined_names() {
   Environment& environment = top_level_->interaction_environment();
   std::vector<std::string> names;
-  for (const auto& [name, meaning] : environment.table()) {
+  for (Identifier* name : environment.names()) {
     if (environment.defines(name)) names.emplace_back(name->text);
   }
   std::sort(names.begin(), names.end());
@@ -70,6 +70,17 @@ std::vector<std::string> Expander::names_starting_with(std::string_view prefix) 
 
 std::string Expander::advice_for_unbound(std::string_view name) {
   return advice_for(*top_level_, top_level_->names.intern(name));
+}
+
+bool Expander::is_unbound_at(std::string_view name, vm::SourcePosition position) {
+  Identifier* identifier = top_level_->names.intern(name);
+  const auto mention = top_level_->unbound_mentions.find(identifier);
+  return mention != top_level_->unbound_mentions.end() && mention->second.position == position &&
+         is_missing(*top_level_, identifier);
+}
+
+bool Expander::names_syntax(std::string_view name) {
+  return is_syntax_somewhere(*top_level_, top_level_->names.intern(name));
 }
 
 const SourceError* Expander::fault_behind(std::string_view message) const {

@@ -29,10 +29,9 @@ inline constexpr std::size_t max_nesting = 10'000;
 
 // How far a source text has been expanded.
 struct Script {
-  const Source* source;
+  vm::SourcePosition next;
   Environment* environment;
   bool whole;  // Nothing so far can reach the environment at run time.
-  std::size_t offset = 0;
   bool fold_case = false;
 };
 
@@ -67,6 +66,10 @@ class Expander final : public core::SystemDefinitions {
   std::vector<std::string> names_starting_with(std::string_view prefix);
   // For an unbound variable: "did you mean length?", "it is exported by (scheme write)" or "".
   std::string advice_for_unbound(std::string_view name);
+  // Whether the position is that of the last mention of a variable that is still unbound.
+  bool is_unbound_at(std::string_view name, vm::SourcePosition position);
+  // Whether it is a keyword or macro of the system, or of any environment.
+  bool names_syntax(std::string_view name);
   // The fault in a loaded file that the error object with this message stands for, or null.
   [[nodiscard]] const SourceError* fault_behind(std::string_view message) const;
   // Everything that frontend/library/ defines, macros apart.

@@ -4,13 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <numeric>
 
 namespace mtvm::frontend {
 namespace {
 
 void add_bound_names(Environment& environment, std::vector<std::string_view>& names) {
-  for (const auto& [name, meaning] : environment.table()) {
+  for (Identifier* name : environment.names()) {
     if (is_bound(environment.find(name))) names.push_back(name->text);
   }
 }
@@ -19,6 +20,10 @@ void add_public_names(const SystemLibrary& system, std::vector<std::string_view>
   for (const Identifier* name : system.names()) {
     if (!name->text.starts_with('%')) names.push_back(name->text);
   }
+}
+
+bool same_letter(unsigned char left, unsigned char right) {
+  return std::tolower(left) == std::tolower(right);
 }
 
 // How many insertions, deletions, changes and swaps of neighbours turn one into the other.
@@ -30,11 +35,11 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
     std::rotate(rows.begin(), rows.begin() + 2, rows.end());
     rows[0][0] = row;
     for (std::size_t column = 1; column <= to.size(); ++column) {
-      const std::size_t change = from[row - 1] == to[column - 1] ? 0 : 1;
+      const std::size_t change = same_letter(from[row - 1], to[column - 1]) ? 0 : 1;
       std::size_t& best = rows[0][column];
       best = std::min({rows[1][column] + 1, rows[0][column - 1] + 1, rows[1][column - 1] + change});
-      if (row > 1 && column > 1 && from[row - 1] == to[column - 2] &&
-          from[row - 2] == to[column - 1]) {
+      if (row > 1 && column > 1 && same_letter(from[row - 1], to[column - 2]) &&
+          same_letter(from[row - 2], to[column - 1])) {
         best = std::min(best, rows[2][column - 2] + 1);
       }
     }
@@ -45,11 +50,16 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 // The first of the closest candidates, if it is close enough to be a slip of the fingers.
 std::string_view nearest_name(std::string_view name, std::span<const std::string_view> candidates) {
   constexpr std::size_t longest_compared = 100;
-  if (name.size() > longest_compared) return {};
+  if (name.empty() || name.size() > longest_compared) return {};
   std::size_t too_far = std::min<std::size_t>(name.size() / 3, 3) + 1;
   std::string_view nearest;
   for (const std::string_view candidate : candidates) {
     if (candidate == name || candidate.size() >= name.size() + too_far) continue;
+    // A word of three letters is one change away from too many others.
+    if (name.size() <= 3 && candidate.size() == name.size() &&
+        candidate.substr(1) == name.substr(1) && !same_letter(name[0], candidate[0])) {
+      continue;
+    }
     if (const std::size_t distance = edit_distance(name, candidate); distance < too_far) {
       too_far = distance;
       nearest = candidate;
@@ -69,15 +79,20 @@ std::vector<std::string> completions(TopLevel& top_level, std::string_view prefi
   return {names.begin(), std::unique(names.begin(), names.end())};
 }
 
+bool is_missing(TopLevel& top_level, Identifier* name) {
+  return std::ranges::any_of(top_level.environments,
+                             [&](Environment& environment) { return environment.lacks(name); });
+}
+
+bool is_syntax_somewhere(TopLevel& top_level, Identifier* name) {
+  return is_syntax(top_level.system.public_meaning(name)) ||
+         std::ranges::any_of(top_level.environments, [&](Environment& environment) {
+           return is_syntax(environment.find(name));
+         });
+}
+
 std::string advice_for(TopLevel& top_level, Identifier* unbound) {
-  std::vector<std::string_view> names;
-  bool is_missing_somewhere = false;
-  for (Environment& environment : top_level.environments) {
-    add_bound_names(environment, names);
-    is_missing_somewhere = is_missing_somewhere || (environment.table().contains(unbound) &&
-                                                    !is_bound(environment.find(unbound)));
-  }
-  if (!is_missing_somewhere) return "it is used before its definition has run";
+  if (!is_missing(top_level, unbound)) return "it is used before its definition has run";
 
   SystemLibrary& system = top_level.system;
   if (system.exporters(unbound) != 0) {
@@ -88,8 +103,10 @@ std::string advice_for(TopLevel& top_level, Identifier* unbound) {
       if (name == unbound) return fmt::format("it is exported by {}", library);
     }
   }
+  std::vector<std::string_view> names;
+  for (Environment& environment : top_level.environments) add_bound_names(environment, names);
   std::sort(names.begin(), names.end());  // The tables' order depends on addresses.
-  const std::vector<std::string_view>& locals = top_level.locals_near_unbound[unbound];
+  const std::vector<std::string_view>& locals = top_level.unbound_mentions[unbound].locals;
   names.insert(names.begin(), locals.rbegin(), locals.rend());
   add_public_names(system, names);
   const std::string_view nearest = nearest_name(unbound->text, names);

@@ -11,6 +11,9 @@
 namespace mtvm::frontend {
 
 std::vector<std::string> completions(TopLevel& top_level, std::string_view prefix);
+// Whether some code mentions it as a variable that nothing defines.
+bool is_missing(TopLevel& top_level, Identifier* name);
+bool is_syntax_somewhere(TopLevel& top_level, Identifier* name);
 std::string advice_for(TopLevel& top_level, Identifier* unbound);
 
 }  // namespace mtvm::frontend

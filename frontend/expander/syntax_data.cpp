@@ -8,12 +8,6 @@
 
 namespace mtvm::frontend {
 
-void pin(Syntax* atom, vm::SymbolSpace& symbols) {
-  if (atom->pinned || !atom->value.is_pointer()) return;
-  atom->cell = symbols.add_cell(atom->value);
-  atom->pinned = true;
-}
-
 vm::Value SyntaxData::to_value(Syntax* syntax) {
   vm::Heap& heap = machine_.heap();
   std::vector<std::pair<Syntax*, vm::Value>> unfilled;
@@ -42,7 +36,6 @@ vm::Value SyntaxData::to_value(Syntax* syntax) {
   while (!unfilled.empty()) {
     const auto [node, object] = unfilled.back();
     unfilled.pop_back();
-    machine_.check_interrupt();
     if (node->is_pair()) {
       heap.set_cdr(object, start(node->cdr));
       heap.set_car(object, start(node->car));

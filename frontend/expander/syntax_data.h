@@ -15,9 +15,6 @@ class Machine;
 
 namespace mtvm::frontend {
 
-// Makes an atom outlast collections.
-void pin(Syntax* atom, vm::SymbolSpace& symbols);
-
 class SyntaxData {
  public:
   SyntaxData(vm::Machine& machine, NameTable& names, Allowance& allowance)

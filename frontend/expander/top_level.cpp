@@ -6,10 +6,11 @@ namespace mtvm::frontend {
 
 std::vector<core::Unit> TopLevel::expand_next(Script& script, core::Arena& arena) {
   Translator translator(*this, arena, *script.environment);
-  SourceCursor cursor{script.source, script.offset, script.fold_case};
+  const Source& source = *sources.find(script.next);
+  SourceCursor cursor{&source, source.offset(script.next), script.fold_case};
   const auto read = [&] {
     Syntax* form = translator.read(cursor);
-    script.offset = cursor.offset;
+    script.next = source.position(cursor.offset);
     script.fold_case = cursor.fold_case;
     return form;
   };

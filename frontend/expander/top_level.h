@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -16,6 +17,12 @@
 #include "vm/machine.h"
 
 namespace mtvm::frontend {
+
+// Where a name was used while it was unbound.
+struct UnboundMention {
+  vm::SourcePosition position{};
+  std::vector<std::string_view> locals{};  // The innermost local names there.
+};
 
 struct TopLevel {
   TopLevel(vm::Machine& owner, Sources& texts, core::UnitCompiler& unit_compiler,
@@ -47,13 +54,12 @@ struct TopLevel {
   std::deque<Environment> environments;
   Environment* interaction = nullptr;
   vm::SourcePosition program_start{};
-  std::deque<Script> scripts;                // Those that `load` has opened.
   std::map<std::string, Exports> libraries;  // The user's, by written name.
+  std::size_t library_changes = 0;
   // For each of those, a pair whose car its body sets to #t as it ends.
   std::map<std::string, vm::Cell> library_has_run;
-  std::vector<std::shared_ptr<SyntaxArena>> macro_arenas;
-  // The innermost local names around the last mention of each name that was unbound.
-  std::unordered_map<const Identifier*, std::vector<std::string_view>> locals_near_unbound;
+  std::unordered_set<std::shared_ptr<SyntaxStore>> lasting_syntax;
+  std::unordered_map<const Identifier*, UnboundMention> unbound_mentions;  // The last of each.
   // The last fault that `eval` or `load` raised as an error object, and that object's message.
   std::optional<std::pair<SourceError, std::string>> raised_fault;
   // By the position of the definition, which is expanded anew for each name that it defines.

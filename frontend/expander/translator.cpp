@@ -11,10 +11,8 @@ namespace mtvm::frontend {
 namespace {
 
 bool is_system_variable(const core::Global& global, std::string_view name) {
-  const auto& own = static_cast<const GlobalVariable&>(global);
-  const auto* original = static_cast<const GlobalVariable*>(
-      own.imported != nullptr && !own.defined ? own.imported : &own);
-  return original->owner == core::Global::Owner::system && original->identifier->text == name;
+  const GlobalVariable& original = static_cast<const GlobalVariable&>(global).original();
+  return original.owner == core::Global::Owner::system && original.identifier->text == name;
 }
 
 bool reaches_interaction_environment(const core::Global& global) {
@@ -87,7 +85,7 @@ Translator::~Translator() {
 
 Syntax* Translator::read(SourceCursor& cursor) {
   const std::size_t start = cursor.offset;
-  Syntax* form = read_syntax(cursor, top_level_.machine.heap(), top_level_.names, *syntax_arena_);
+  Syntax* form = read_syntax(cursor, top_level_.machine.heap(), top_level_.names, *syntax_);
   allowance_.grant(cursor.offset - start);
   return form;
 }
@@ -139,8 +137,11 @@ const Keyword* Translator::expand_head(Syntax*& form) {
     const Meaning meaning = resolve(form->car->identifier);
     const auto* macro = meaning_as<const Macro>(meaning);
     if (macro == nullptr) return meaning_as<const Keyword>(meaning);
-    top_level_.machine.check_interrupt();
-    if (form->car->identifier->renames == nullptr) macro_use_ = form->position;
+    // The system's code is expanded in the middle of a compilation, which must not be cut short.
+    if (environment_->owner() != core::Global::Owner::system) top_level_.machine.check_interrupt();
+    if (macro->store != nullptr && macro->store != syntax_.get()) {
+      stores_used_.insert(macro->store->shared_from_this());
+    }
     form = apply_macro(*macro, form, *this);
   }
   return nullptr;
@@ -149,7 +150,10 @@ const Keyword* Translator::expand_head(Syntax*& form) {
 const Macro* Translator::transformer(Syntax* rules, std::size_t depth) {
   const Keyword* keyword = expand_head(rules);
   if (keyword != nullptr && keyword->name == "syntax-rules") {
-    return compile_macro(rules, *environment_, depth, top_level_.machine.symbols(), *syntax_arena_);
+    Macro* macro =
+        compile_macro(rules, *environment_, depth, top_level_.machine.symbols(), *syntax_);
+    macro->store = syntax_.get();
+    return macro;
   }
   wrong("(syntax-rules (literal ...) (pattern template) ...)", rules);
 }
@@ -189,16 +193,16 @@ Meaning Translator::variable_named(Syntax* name) {
   if (is_syntax(meaning)) {
     fail(fmt::format("expected a variable, got the syntactic keyword {}", plain->text), name);
   }
-  if (!is_bound(meaning)) note_locals_near(plain);
+  if (!is_bound(meaning)) note_unbound(name);
   return binding != nullptr ? meaning : &environment->variable(plain);
 }
 
-void Translator::note_locals_near(const Identifier* unbound) {
+void Translator::note_unbound(const Syntax* name) {
   constexpr std::size_t most = 32;
-  std::vector<std::string_view>& locals = top_level_.locals_near_unbound[unbound];
-  locals.clear();
+  UnboundMention& mention = top_level_.unbound_mentions[name->identifier->plain];
+  mention = {name->position};
   for (const Identifier* local : std::span{bound_}.last(std::min(bound_.size(), most))) {
-    if (local->renames == nullptr) locals.push_back(local->text);
+    if (local->renames == nullptr) mention.locals.push_back(local->text);
   }
 }
 
@@ -249,23 +253,18 @@ core::Expression* Translator::assignment(Syntax* name, Syntax* value, vm::Source
                      name->identifier->text),
          name);
   }
-  global->home->expect_unshared();
-  if (global->imported != nullptr) global->defined = true;
+  global->home->note_assignment(*global);
   return make<core::GlobalAssignment>(position, global, value_for(name, value), false);
 }
 
 core::Expression* Translator::quotation(Syntax* datum) {
-  if (!datum->is_atom()) return constant(data_.to_value(datum), datum->position);
-  pin(datum, top_level_.machine.symbols());
-  return datum->pinned
-             ? make<core::Constant>(datum->position, vm::Value::unspecified(), datum->cell)
-             : constant(datum->value, datum->position);
+  if (datum->pinned)
+    return make<core::Constant>(datum->position, vm::Value::unspecified(), datum->cell);
+  return constant(data_.to_value(datum), datum->position);
 }
 
 core::Expression* Translator::constant(vm::Value value, vm::SourcePosition position) {
-  if (!value.is_pointer()) return make<core::Constant>(position, value);
-  return make<core::Constant>(position, vm::Value::unspecified(),
-                              top_level_.machine.symbols().add_cell(value));
+  return make<core::Constant>(position, value);
 }
 
 core::Expression* Translator::lambda(vm::Value name, core::Clause clause,
@@ -309,7 +308,7 @@ std::span<Syntax*> Translator::elements(Syntax* list, std::string_view expected,
   Syntax* rest = list;
   for (; rest->is_pair(); rest = rest->cdr, ++length) allowance_.spend(Allowance::cost_of_node / 4);
   if (!rest->is_null() || length < min || length > max) wrong(expected, list);
-  const std::span<Syntax*> result = syntax_arena_->array<Syntax*>(length);
+  const std::span<Syntax*> result = syntax_->array<Syntax*>(length);
   for (Syntax*& element : result) {
     element = list->car;
     list = list->cdr;
@@ -334,16 +333,13 @@ void Translator::fail(const std::string& message, const Syntax* where) const {
       message, source != nullptr && !source->is_system ? where->position : allowance_.position());
 }
 
-void Translator::fail_in_macro(const std::string& message) const {
-  throw SourceError(message, macro_use_);
-}
-
 void Translator::add_library(const std::string& name, Exports exports, core::Unit unit) {
   const vm::Value no = vm::Value::boolean(false);
-  core::Expression* has_run = constant(top_level_.machine.heap().cons(no, no), {});
+  const vm::Value has_run = top_level_.machine.heap().cons(no, no);
   unit.forms.push_back(
-      call_system("set-car!", arena_.list({has_run, constant(vm::Value::boolean(true), {})}), {}));
-  top_level_.library_has_run[name] = *core::as<core::Constant>(has_run)->cell;
+      call_system("set-car!", {constant(has_run), constant(vm::Value::boolean(true))}, {}));
+  top_level_.library_has_run[name] = top_level_.machine.symbols().add_cell(has_run);
+  ++top_level_.library_changes;
   top_level_.libraries[name] = std::move(exports);
   libraries_added_.push_back(name);
   units_.push_back(std::move(unit));
@@ -351,12 +347,10 @@ void Translator::add_library(const std::string& name, Exports exports, core::Uni
 
 std::vector<core::Unit> Translator::take_units(core::Unit last) {
   libraries_added_.clear();
+  // A macro that outlives this expansion may be made of what others inserted.
+  if (syntax_.use_count() > 1) top_level_.lasting_syntax.merge(stores_used_);
   units_.push_back(std::move(last));
   return std::move(units_);
-}
-
-void Translator::keep_syntax() {
-  if (!std::exchange(syntax_is_kept_, true)) top_level_.macro_arenas.push_back(syntax_arena_);
 }
 
 }  // namespace mtvm::frontend

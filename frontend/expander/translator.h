@@ -13,6 +13,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
 
 #include "frontend/core/restorer.h"
@@ -69,7 +70,7 @@ class Translator {
 
   TopLevel& top_level() { return top_level_; }
   core::Arena& arena() { return arena_; }
-  SyntaxArena& syntax_arena() { return *syntax_arena_; }
+  SyntaxArena& syntax_arena() { return *syntax_; }
   Allowance& allowance() { return allowance_; }
   SyntaxData& data() { return data_; }
   Environment& environment() { return *environment_; }
@@ -123,8 +124,6 @@ class Translator {
   Identifier* identifier(Syntax* syntax);
   [[noreturn]] void wrong(std::string_view expected, Syntax* got);
   [[noreturn]] void wrong_use(const Keyword* keyword, Syntax* form);
-  // At the last use of a macro that the user wrote, as opposed to one that a template inserted.
-  [[noreturn]] void fail_in_macro(const std::string& message) const;
   [[noreturn]] void fail(const std::string& message, const Syntax* where) const;
 
   // Whether user code has mentioned something that reaches its environment at run time.
@@ -134,8 +133,6 @@ class Translator {
   void add_library(const std::string& name, Exports exports, core::Unit unit);
   std::vector<core::Unit> take_units(core::Unit last);
   std::vector<std::string>& libraries_in_progress() { return libraries_in_progress_; }
-  // Makes what has been read and expanded so far outlive the expansion.
-  void keep_syntax();
 
  private:
   friend class Nesting;
@@ -148,20 +145,19 @@ class Translator {
   };
   Reference locate(Identifier* name, std::size_t depth);
   Meaning variable_named(Syntax* name);
-  void note_locals_near(const Identifier* unbound);
+  void note_unbound(const Syntax* name);
   core::Expression* call(Syntax* form);
 
   TopLevel& top_level_;
   core::Arena& arena_;
   Environment* environment_;
-  std::shared_ptr<SyntaxArena> syntax_arena_ = std::make_shared<SyntaxArena>();
-  bool syntax_is_kept_ = false;
+  std::shared_ptr<SyntaxStore> syntax_ = std::make_shared<SyntaxStore>();
+  std::unordered_set<std::shared_ptr<SyntaxStore>> stores_used_;  // By other expansions' macros.
   Allowance allowance_;
   SyntaxData data_;
   std::vector<Identifier*> bound_;  // By the scopes in force, innermost last.
   std::size_t depth_ = 0;
   std::size_t nesting_ = 0;
-  vm::SourcePosition macro_use_{};
   bool reflective_ = false;
   std::vector<core::Unit> units_;
   std::vector<std::string> libraries_added_;

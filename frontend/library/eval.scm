@@ -8,7 +8,7 @@
 ;; The interaction environment has #f for its number.
 ;;
 ;; The expander never frees an environment, and programs make one for each call of eval. So those
-;; with the same standard imports share a number, each until it is about to change. Until then it
+;; with the same imports share a number, each until it is about to change. Until then it
 ;; keeps its import sets.
 (define-record-type %environment
   (%make-environment number import-sets)
@@ -30,25 +30,25 @@
     (%set-environment-number! where (%environment-importing (%environment-import-sets where)))
     (%set-environment-import-sets! where #f)))
 
-(define (%standard-import-set? set)
-  (and (pair? set)
-       (pair? (cdr set))
-       (or (eq? (car set) 'scheme)
-           (and (eq? (car set) 'only) (pair? (cadr set)) (eq? (caadr set) 'scheme)))))
-
-;; ((import-sets . number) ...)
+;; ((import-sets . number) ...), good while (%library-changes) stays as it was.
 (define %shared-environments '())
+(define %shared-since 0)
+
+(define (%copy-pairs datum)
+  (if (pair? datum) (cons (%copy-pairs (car datum)) (%copy-pairs (cdr datum))) datum))
 
 (define (environment . import-sets)
-  (cond ((not (every %standard-import-set? import-sets))
-         (%make-environment (%environment-importing import-sets) #f))
-        ((assoc import-sets %shared-environments)
-         => (lambda (shared) (%make-environment (cdr shared) (car shared))))
-        (else
-         (let ((number (%share-environment! (%environment-importing import-sets)))
-               (kept (map list-copy import-sets)))
-           (set! %shared-environments (cons (cons kept number) %shared-environments))
-           (%make-environment number kept)))))
+  (unless (= %shared-since (%library-changes))
+    (set! %shared-since (%library-changes))
+    (set! %shared-environments '()))
+  (let ((shared (or (assoc import-sets %shared-environments) (%new-shared-environment import-sets))))
+    (%make-environment (cdr shared) (car shared))))
+
+(define (%new-shared-environment import-sets)
+  (let* ((number (%share-environment! (%environment-importing import-sets)))
+         (shared (cons (%copy-pairs import-sets) number)))
+    (set! %shared-environments (cons shared %shared-environments))
+    shared))
 
 (define eval
   (case-lambda
@@ -82,8 +82,10 @@
      (unless (string? file) (%wrong-argument 'load "a file's name" file))
      (unless (%environment? where) (%wrong-argument 'load "an environment" where))
      (%unshare-environment! where)
-     (let ((script (%open-script file (%environment-number where) (%current-script))))
+     (let ((script (%open-script file (%current-script))))
        (parameterize ((%current-script script))
-         (do ((thunk (%compile-next script) (%compile-next script)))
-             ((not thunk))
-           (thunk)))))))
+         (let next ()
+           (let ((thunk (%compile-next script (%environment-number where))))
+             (when thunk
+               (thunk)
+               (next)))))))))

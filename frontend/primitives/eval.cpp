@@ -1,5 +1,6 @@
-// The primitives under `eval` and `load` (frontend/library/eval.scm). They know an environment, or
-// a file being loaded, by its number.
+// The primitives under `eval` and `load` (frontend/library/eval.scm). They know an environment by
+// its number, and a place in a file that is being loaded by a pair: its position, and whether case
+// is folded there.
 
 #include <fmt/core.h>
 
@@ -24,8 +25,12 @@ Environment& numbered_environment(TopLevel& top_level, Value number) {
              : top_level.environments[vm::expect_index(number, top_level.environments.size())];
 }
 
-Script& numbered_script(TopLevel& top_level, Value number) {
-  return top_level.scripts[vm::expect_index(number, top_level.scripts.size())];
+vm::SourcePosition position_of(vm::Heap& heap, Value place) {
+  return static_cast<vm::SourcePosition>(heap.car(place).as_fixnum());
+}
+
+Value position_number(vm::SourcePosition position) {
+  return vm::from_size(static_cast<std::size_t>(position));
 }
 
 // Turns faults in the code into errors that a program can handle.
@@ -74,31 +79,40 @@ Value compile_datum(vm::Machine& machine, Value datum, Value environment) {
   });
 }
 
-// `loader` is the file being loaded that asks for this one, or #f.
-Value open_script(vm::Machine& machine, Value file, Value environment, Value loader) {
+// The start of a file. `loader` is a place in the one that asks for it, or #f.
+Value open_script(vm::Machine& machine, Value file, Value loader) {
   TopLevel& top_level = top_level_of(machine);
-  const std::string path = vm::to_utf8(machine.heap(), file);
-  vm::SourcePosition near{};
-  if (!loader.is_false()) near = numbered_script(top_level, loader).source->position(0);
+  vm::Heap& heap = machine.heap();
+  const std::string path = vm::to_utf8(heap, file);
+  const vm::SourcePosition near =
+      loader.is_false() ? vm::SourcePosition::unknown : position_of(heap, loader);
   std::error_code unreadable;
   const bool is_here = std::filesystem::exists(path, unreadable);
   return raising_scheme_errors(top_level, [&] {
     const Source& source = top_level.sources.add_file(
         is_here ? path : find_file(top_level, path, near).value_or(path));
-    top_level.scripts.push_back({&source, &numbered_environment(top_level, environment), false});
-    return vm::from_size(top_level.scripts.size() - 1);
+    return heap.cons(position_number(source.position(0)), Value::boolean(false));
   });
 }
 
-// A thunk for the next form, or #f at the end.
-Value compile_next(vm::Machine& machine, Value number) {
+// A thunk for the form at `place`, which moves past it; or #f at the end.
+Value compile_next(vm::Machine& machine, Value place, Value environment) {
   TopLevel& top_level = top_level_of(machine);
-  Script& script = numbered_script(top_level, number);
+  vm::Heap& heap = machine.heap();
+  Script script{position_of(heap, place), &numbered_environment(top_level, environment), false,
+                heap.cdr(place).is_true()};
   return raising_scheme_errors(top_level, [&] {
     core::Arena arena;
     std::vector<core::Unit> units = top_level.expand_next(script, arena);
+    heap.set_car(place, position_number(script.next));
+    heap.set_cdr(place, Value::boolean(script.fold_case));
     return units.empty() ? Value::boolean(false) : top_level.compiler.compile(units, arena);
   });
+}
+
+// A number that changes whenever a library's name comes to mean something else.
+Value library_changes(vm::Machine& machine) {
+  return vm::from_size(top_level_of(machine).library_changes);
 }
 
 Value feature_list(vm::Machine& machine) {
@@ -115,6 +129,7 @@ constexpr std::array eval_table{
     vm::primitive<compile_datum>("%compile-datum", vm::library::internal, vm::Effect::machine),
     vm::primitive<open_script>("%open-script", vm::library::internal),
     vm::primitive<compile_next>("%compile-next", vm::library::internal, vm::Effect::machine),
+    vm::primitive<library_changes>("%library-changes", vm::library::internal),
     vm::primitive<feature_list>("features", vm::library::base),
 };
 

@@ -45,6 +45,9 @@ struct Source {
   [[nodiscard]] vm::SourcePosition position(std::size_t offset) const {
     return static_cast<vm::SourcePosition>(first_position + offset);
   }
+  [[nodiscard]] std::size_t offset(vm::SourcePosition position) const {
+    return static_cast<std::uint32_t>(position) - first_position;
+  }
 };
 
 struct Location {

@@ -15,8 +15,6 @@ using core::Expression;
 constexpr std::size_t entry_registers = vm::max_register_arguments + 1;
 // For one expression whose operands are leaves or calls of thunks.
 constexpr std::size_t working_registers = vm::max_register_arguments + 5;
-// A larger group of procedures is built by assignment, which needs no registers all at once.
-constexpr std::size_t max_group_size = 4;
 
 class RegisterLimiter {
  public:
@@ -37,7 +35,8 @@ class RegisterLimiter {
       return visit_procedure(*thunk);
     }
     if (auto* let = as<core::Let>(expression)) return visit_let(*let, in_use);
-    if (as<core::Letrec>(expression) != nullptr) return visit_letrec(expression, in_use);
+    if (auto* letrec = as<core::Letrec>(expression)) return visit_letrec(*letrec, in_use);
+    if (is_long_primitive_call(expression)) return;
 
     const bool is_call = expression->form == core::Form::call;
     const bool holds_operands = is_call || expression->form == core::Form::primitive_call;
@@ -58,23 +57,11 @@ class RegisterLimiter {
     visit(let.body, in_use);
   }
 
-  void visit_letrec(Expression*& expression, std::size_t in_use) {
-    auto* letrec = as<core::Letrec>(expression);
-    const bool is_loop = loops_.contains(letrec);
-    if (letrec->bindings.size() > max_group_size) {
-      std::vector<Expression*> steps;
-      for (auto& [variable, value] : letrec->bindings) {
-        variable->assigned = true;
-        steps.push_back(nodes_.make<core::LocalAssignment>(variable, value));
-        value = nodes_.constant(vm::Value::unspecified());
-      }
-      steps.push_back(letrec->body);
-      expression = nodes_.let(letrec->bindings, nodes_.sequence(steps));
-      return visit(expression, in_use);
-    }
+  void visit_letrec(core::Letrec& letrec, std::size_t in_use) {
+    const bool is_loop = loops_.contains(&letrec);
     // A loop may yet become a procedure, if a jump to it ends up in a thunk.
-    in_use += letrec->bindings.size();
-    for (const core::Binding& binding : letrec->bindings) {
+    in_use += letrec.bindings.size();
+    for (const core::Binding& binding : letrec.bindings) {
       auto* lambda = as<core::Lambda>(binding.value);
       if (is_loop) {
         visit_procedure(*lambda, in_use + lambda->clauses[0].parameters.size());
@@ -82,7 +69,7 @@ class RegisterLimiter {
         visit_procedure(*lambda);
       }
     }
-    visit(letrec->body, in_use);
+    visit(letrec.body, in_use);
   }
 
   Loops loops_;

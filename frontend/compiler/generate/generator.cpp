@@ -176,12 +176,12 @@ void Generator::generate_let(core::Let& let, Target target) {
 }
 
 void Generator::generate_assumption(core::Assumption& assumption, Target target) {
-  if (!assumption.premise->holds) return generate(assumption.general, target);
+  if (!globals_.holds(assumption)) return generate(assumption.general, target);
   const vm::Label general = linker_.new_label();
   const vm::Label end = linker_.new_label();
   code_.push_back({.role = vm::Operation::Role::patch_site,
                    .label = general,
-                   .sites = &assumption.premise->sites});
+                   .sites = &globals_.facts(assumption.global).sites});
   generate(assumption.fast, target);
   place(end);
 

@@ -207,8 +207,7 @@ bool Generator::generate_structure(core::PrimitiveCall& call, Target target) {
   if (name == "%make-record" && (header = record_header(machine_, call)))
     fields = fields.subspan(1);
   if (!header) return false;
-  const bool is_long =
-      fields.size() >= vm::max_register_arguments && std::ranges::all_of(fields, is_trivial);
+  const bool is_long = is_long_primitive_call(&call);
   const Operands in = is_long ? Operands{} : operands(fields);
   const Register object = take_register();
   make_object(object, *header, vm::Label::none, fields.size(),

@@ -35,9 +35,9 @@ Simplifier::Simplifier(vm::Machine& machine, core::SystemDefinitions& system, Gl
       scratch_(scratch, system),
       optimize_(optimize) {}
 
-Expression* Simplifier::simplify_form(Expression* source) {
+Expression* Simplifier::simplify_form(Expression* source, Constants constants) {
   const core::Restorer scope{context_};
-  context_ = {};
+  context_ = {constants};
   resolve_letrec(source, scratch_);
   Expression* result = simplify(source);
   if (optimize_) prune(result, nodes_);
@@ -48,7 +48,7 @@ void Simplifier::simplify_procedure(StaticProcedure& procedure) {
   if (procedure.stage != StaticProcedure::Stage::source) return;
   procedure.stage = StaticProcedure::Stage::simplifying;
   ++procedure_depth_;
-  procedure.lambda = as<core::Lambda>(simplify_form(procedure.lambda));
+  procedure.lambda = as<core::Lambda>(simplify_form(procedure.lambda, Constants::in_cells));
   if (procedure.is_recursive && optimize_) {
     Expression* whole =
         unrolled(*procedure.lambda, nodes_.make<core::ProcedureReference>(&procedure));
@@ -57,7 +57,6 @@ void Simplifier::simplify_procedure(StaticProcedure& procedure) {
   }
   --procedure_depth_;
   procedure.stage = StaticProcedure::Stage::simplified;
-  made_lasting_facts_ = true;
 }
 
 std::vector<Expression*> Simplifier::finish() {
@@ -71,8 +70,7 @@ std::vector<Expression*> Simplifier::finish() {
 
 Expression* Simplifier::simplify(Expression* expression) {
   switch (expression->form) {
-    case Form::constant:
-      return nodes_.arena().make<core::Constant>(*as<core::Constant>(expression));
+    case Form::constant: return constant(*as<core::Constant>(expression));
     case Form::local_reference: return local_reference(*as<core::LocalReference>(expression));
     case Form::local_assignment: {
       auto* source = as<core::LocalAssignment>(expression);
@@ -104,8 +102,8 @@ Expression* Simplifier::simplify(Expression* expression) {
     }
     case Form::assumption: {
       auto* source = as<core::Assumption>(expression);
-      if (!source->premise->holds) return simplify(source->general);
-      return nodes_.make<core::Assumption>(source->premise, simplify(source->fast),
+      if (!globals_.holds(*source)) return simplify(source->general);
+      return nodes_.make<core::Assumption>(source->global, source->version, simplify(source->fast),
                                            simplify(source->general));
     }
   }
@@ -137,6 +135,14 @@ OriginId Simplifier::moved_origin(OriginId origin, const vm::Primitive* primitiv
 Simplifier::Knowledge* Simplifier::knowledge_of(Expression* expression) {
   const Variable* variable = referenced_variable(expression);
   return variable != nullptr ? static_cast<Knowledge*>(variable->note) : nullptr;
+}
+
+Expression* Simplifier::constant(const core::Constant& source) {
+  auto* copy = nodes_.arena().make<core::Constant>(source);
+  if (copy->value.is_pointer() && context_.constants == Constants::in_cells) {
+    copy->cell = machine_.symbols().add_cell(std::exchange(copy->value, Value::unspecified()));
+  }
+  return copy;
 }
 
 Expression* Simplifier::local_reference(core::LocalReference& source) {
@@ -179,8 +185,8 @@ Expression* Simplifier::global_reference(core::Global* global, const Expression&
                                                : nullptr;
   if (known == nullptr) return read_cell();
   if (facts.may_be_read_early) known = nodes_.sequence(read_cell(), known);
-  if (facts.premise == nullptr) return known;
-  return nodes_.make<core::Assumption>(facts.premise, known, read_cell());
+  if (!facts.is_assumed) return known;
+  return nodes_.make<core::Assumption>(global, facts.version, known, read_cell());
 }
 
 // A system variable is constant if it is a procedure or has a public name.
@@ -189,15 +195,16 @@ void Simplifier::load_system_variable(core::Global* global) {
   if (std::exchange(facts.is_seen, true)) return;
   Expression* source = system_.definition(*global, scratch_.arena());
   const std::string name = machine_.symbols().name(global->name);
-  made_lasting_facts_ = true;
+  has_loaded_system_code_ = true;
   if (auto* definition = as<core::Lambda>(source)) {
-    facts.value = nodes_.make<core::ProcedureReference>(globals_.add_procedure(
+    facts.value = new_static_procedure(
         {.lambda = definition,
          .is_system = true,
-         .never_returns = name == "error" || name == "raise" || name == "exit"}));
+         .never_returns = name == "error" || name == "raise" || name == "exit"},
+        nodes_);
     return;
   }
-  Expression* value = simplify_form(source);
+  Expression* value = simplify_form(source, Constants::in_cells);
   if (value->form == Form::procedure_reference || (is_trivial(value) && !name.starts_with('%'))) {
     facts.value = value;
     return;
@@ -214,7 +221,6 @@ Expression* Simplifier::global_assignment(core::GlobalAssignment& source) {
   GlobalFacts& facts = globals_.facts(global);
   if (optimize_ && facts.is_constant && !facts.may_be_read_early && is_trivial(value)) {
     facts.value = value;
-    made_lasting_facts_ = true;
   }
   return nodes_.make_at<core::GlobalAssignment>(origin_of(source, nullptr, global->name), global,
                                                 value, source.is_definition);

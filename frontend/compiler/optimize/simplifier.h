@@ -25,8 +25,11 @@ class Simplifier {
   Simplifier(vm::Machine& machine, core::SystemDefinitions& system, Globals& globals,
              NodeMaker& nodes, core::Arena& scratch, bool optimize);
 
+  // Whether a form's heap constants get cells, as they must if a later compilation may copy them.
+  enum class Constants : std::uint8_t { in_cells, loose };
+
   // Also prunes. Takes one of a classified Unit's forms.
-  core::Expression* simplify_form(core::Expression* source);
+  core::Expression* simplify_form(core::Expression* source, Constants constants);
   core::Expression* value_of(core::Global* global);
   void simplify_procedure(StaticProcedure& procedure);
   // Simplifies the procedures that were put off. Returns the definitions of the system variables
@@ -37,8 +40,8 @@ class Simplifier {
   [[nodiscard]] const std::vector<const vm::Primitive*>& primitives_used() const {
     return primitives_used_;
   }
-  // Whether later compilations may refer to the results.
-  [[nodiscard]] bool made_lasting_facts() const { return made_lasting_facts_; }
+  // If so, later compilations may refer to the results.
+  [[nodiscard]] bool has_loaded_system_code() const { return has_loaded_system_code_; }
 
  private:
   // In a variable's note. A variable of the input has a replacement; one of the output may have a
@@ -51,6 +54,7 @@ class Simplifier {
   };
   // Whose code is being simplified.
   struct Context {
+    Constants constants = Constants::in_cells;
     vm::Value procedure = vm::Value::boolean(false);
     bool runs_once = true;  // It is inside no lambda.
     bool is_copy = false;   // The input has been simplified before.
@@ -66,6 +70,7 @@ class Simplifier {
   vm::OriginId origin_of(const core::Expression& source, const vm::Primitive* primitive = nullptr,
                          vm::Value variable = vm::Value::boolean(false));
   vm::OriginId moved_origin(vm::OriginId origin, const vm::Primitive* primitive);
+  core::Expression* constant(const core::Constant& source);
   core::Expression* local_reference(core::LocalReference& source);
   core::Expression* global_reference(core::Global* global, const core::Expression& source);
   core::Expression* global_assignment(core::GlobalAssignment& source);
@@ -119,7 +124,7 @@ class Simplifier {
   std::vector<StaticProcedure*> put_off_;
   std::vector<core::Expression*> initializers_;
   std::vector<const vm::Primitive*> primitives_used_;
-  bool made_lasting_facts_ = false;
+  bool has_loaded_system_code_ = false;
 };
 
 }  // namespace mtvm::frontend

@@ -94,7 +94,6 @@ Expression* Simplifier::reduce(const vm::Primitive& primitive, Expressions argum
     return total;
   }
   if (name == "%make-record-type" && context_.runs_once) {
-    // The field names are a constant list, which is in a cell unless it is empty.
     const auto* fields = core::as<core::Constant>(arguments[1]);
     const std::array values{*immediate_value(arguments[0]),
                             fields->cell ? machine_.symbols().load(*fields->cell) : fields->value};

@@ -54,7 +54,6 @@ core::Expression* translate_syntax_error(Translator& translator, const Use& use)
   for (Syntax* irritant : use.operands.subspan(1)) {
     message += " " + translator.data().show(irritant);
   }
-  if (use.form->car->identifier->renames != nullptr) translator.fail_in_macro(message);
   translator.fail(message, use.form);
 }
 

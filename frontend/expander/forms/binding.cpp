@@ -113,12 +113,9 @@ core::Expression* translate_letrec_star(Translator& translator, const Use& use) 
 bool may_capture_continuation(core::Expression* expression) {
   if (auto* call = core::as<core::Call>(expression)) {
     const auto* reference = core::as<core::GlobalReference>(call->procedure);
-    const auto* global =
-        reference != nullptr ? static_cast<const GlobalVariable*>(reference->global) : nullptr;
     const vm::Primitive* primitive =
-        global != nullptr && global->imported != nullptr && !global->defined
-            ? global->imported->primitive
-            : nullptr;
+        reference != nullptr ? static_cast<GlobalVariable*>(reference->global)->original().primitive
+                             : nullptr;
     return primitive == nullptr || primitive->effect == vm::Effect::machine ||
            std::ranges::any_of(call->arguments, may_capture_continuation);
   }

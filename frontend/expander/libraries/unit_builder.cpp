@@ -69,13 +69,7 @@ core::Expression* UnitBuilder::translate(const Step& step) {
 
 core::Unit UnitBuilder::finish(bool closed) {
   translate_procedures();
-  // A mention makes the compiler bring earlier code up to date.
-  std::vector<core::Expression*> mentions;
-  for (GlobalVariable* variable : translator_.environment().finish_unit()) {
-    mentions.push_back(translator_.make<core::GlobalReference>({}, variable));
-  }
-  if (!mentions.empty()) mentions.push_back(translator_.constant(vm::Value::unspecified(), {}));
-  unit_.forms.insert(unit_.forms.begin(), mentions.begin(), mentions.end());
+  unit_.reimported = environment_.finish_unit();
   unit_.closed = closed;
   return std::move(unit_);
 }
@@ -83,7 +77,7 @@ core::Unit UnitBuilder::finish(bool closed) {
 // Code above the redefinition of one of the user's own names keeps the syntax that it was written
 // for.
 void UnitBuilder::before_redefining(Identifier* name, bool as_macro) {
-  if (translator_.environment().defines(name) &&
+  if (environment_.defines(name) &&
       (as_macro || meaning_as<const Macro>(translator_.resolve(name)) != nullptr)) {
     place_steps();
     translate_procedures();
@@ -99,11 +93,11 @@ Meaning UnitBuilder::define_variable(Syntax* name) {
   Identifier* identifier = name->identifier;
   if (identifier->renames == nullptr) {
     before_redefining(identifier, false);
-    return &translator_.environment().define_variable(identifier);
+    return &environment_.define_variable(identifier);
   }
   if (identifier->binding == nullptr ||
       meaning_as<GlobalVariable>(identifier->binding->meaning) == nullptr) {
-    GlobalVariable& variable = translator_.environment().new_variable(identifier);
+    GlobalVariable& variable = environment_.new_variable(identifier);
     variable.defined = true;
     bind_alias(identifier, &variable);
   }
@@ -112,14 +106,13 @@ Meaning UnitBuilder::define_variable(Syntax* name) {
 
 void UnitBuilder::define_macro(Syntax* name, const Macro* macro) {
   imports_restrict_ = false;
-  translator_.keep_syntax();
   macros_.push_back(macro);
   if (name->identifier->renames != nullptr) {
     bind_alias(name->identifier, macro);
     return;
   }
   before_redefining(name->identifier, true);
-  translator_.environment().define_macro(name->identifier, macro);
+  environment_.define_macro(name->identifier, macro);
 }
 
 void UnitBuilder::define_record(const RecordDefinition& record, Syntax* form) {
@@ -138,7 +131,7 @@ void UnitBuilder::add_other(const Keyword* keyword, Syntax* form) {
   if (keyword != nullptr && keyword->role == Keyword::Role::import) {
     place_steps();
     const bool is_standard = import_all(translator_, translator_.use(keyword, form).operands);
-    if (is_standard && imports_restrict_) translator_.environment().see_everything(false);
+    if (is_standard && imports_restrict_) environment_.see_everything(false);
   } else if (keyword != nullptr && keyword->role == Keyword::Role::define_library) {
     define_library(translator_, translator_.use(keyword, form).form);
   } else {
@@ -161,8 +154,8 @@ void UnitBuilder::allow_assignment_by_macros() {
   }
   auto allow = [&](Identifier* name, bool is_assigned) {
     auto* variable = meaning_as<GlobalVariable>(translator_.resolve(name));
-    if (variable == nullptr || variable->home != &translator_.environment() ||
-        variable->assignable || (procedures.contains(variable) && !is_assigned)) {
+    if (variable == nullptr || variable->home != &environment_ || variable->assignable ||
+        (procedures.contains(variable) && !is_assigned)) {
       return;
     }
     variable->assignable = true;

@@ -12,7 +12,12 @@ namespace mtvm::frontend {
 // that is defined further down, or call a procedure that takes over a system macro's name.
 class UnitBuilder final : DefinitionScanner {
  public:
-  explicit UnitBuilder(Translator& translator) : DefinitionScanner(translator) {}
+  explicit UnitBuilder(Translator& translator)
+      : DefinitionScanner(translator), environment_(translator.environment()) {
+    environment_.begin_unit();
+  }
+  // Unless it is finished, it leaves the environment as it was.
+  ~UnitBuilder() override { environment_.abandon_unit(); }
 
   // In a program, imports of standard libraries that come before any code hide everything else.
   void begin_program() { imports_restrict_ = true; }
@@ -37,6 +42,7 @@ class UnitBuilder final : DefinitionScanner {
   void place_steps();
   core::Expression* translate(const Step& step);
 
+  Environment& environment_;
   core::Unit unit_;
   std::vector<Waiting> procedures_;
   std::vector<const Macro*> macros_;

@@ -26,8 +26,7 @@ class MacroUse {
         form_(form),
         translator_(translator),
         allowance_(translator.allowance()),
-        arena_(translator.syntax_arena()),
-        is_system_(macro.environment->owner() == core::Global::Owner::system) {}
+        arena_(translator.syntax_arena()) {}
 
   Syntax* expand() {
     for (const Rule& rule : macro_.rules) {
@@ -111,9 +110,9 @@ class MacroUse {
     return arena_.array<Match>(count).data();
   }
 
-  // Users know nothing of the system's macros, so what those make is blamed on the use.
+  // What a template makes is blamed on the use, since one template serves many.
   [[nodiscard]] vm::SourcePosition position_of(const Template& node) const {
-    return is_system_ ? form_->position : node.syntax->position;
+    return form_->position != vm::SourcePosition::unknown ? form_->position : node.syntax->position;
   }
 
   Syntax* fill(const Template& node) {
@@ -195,7 +194,6 @@ class MacroUse {
   Translator& translator_;
   Allowance& allowance_;
   SyntaxArena& arena_;
-  bool is_system_;
   std::vector<Match> slots_;
   std::span<Identifier> aliases_;
 };

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "frontend/expander/expander.h"
-#include "frontend/expander/syntax_data.h"
 
 namespace mtvm::frontend {
 namespace {
@@ -17,6 +16,13 @@ constexpr std::size_t max_rule_size = 1'000'000;
 
 [[noreturn]] void bad_rules(const std::string& message, const Syntax* where) {
   throw SourceError("syntax-rules: " + message, where->position);
+}
+
+// Makes an atom outlast collections.
+void pin(Syntax* atom, vm::SymbolSpace& symbols) {
+  if (atom->pinned || !atom->value.is_pointer()) return;
+  atom->cell = symbols.add_cell(atom->value);
+  atom->pinned = true;
 }
 
 class RuleCompiler {
@@ -219,8 +225,8 @@ class RuleCompiler {
 
 }  // namespace
 
-const Macro* compile_macro(Syntax* form, Environment& environment, std::size_t depth,
-                           vm::SymbolSpace& symbols, SyntaxArena& arena) {
+Macro* compile_macro(Syntax* form, Environment& environment, std::size_t depth,
+                     vm::SymbolSpace& symbols, SyntaxArena& arena) {
   const auto items = [&](Syntax* list) {
     std::vector<Syntax*> result;
     for (; list->is_pair() && result.size() < max_rule_size; list = list->cdr) {

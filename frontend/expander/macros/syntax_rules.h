@@ -12,6 +12,7 @@
 namespace mtvm::frontend {
 
 class Environment;
+struct SyntaxStore;
 
 struct Pattern {
   enum class Kind : std::uint8_t { anything, variable, literal, atom, list, vector };
@@ -56,10 +57,11 @@ struct Macro {
   Environment* environment;
   std::size_t depth;  // Of the innermost scope that its definition sees.
   std::span<Rule> rules;
+  SyntaxStore* store = nullptr;  // Where it lives, unless it is the system's.
 };
 
 // The macro lives in `arena`, and refers to `form`. Throws SourceError.
-const Macro* compile_macro(Syntax* form, Environment& environment, std::size_t depth,
-                           vm::SymbolSpace& symbols, SyntaxArena& arena);
+Macro* compile_macro(Syntax* form, Environment& environment, std::size_t depth,
+                     vm::SymbolSpace& symbols, SyntaxArena& arena);
 
 }  // namespace mtvm::frontend
