@@ -31,19 +31,26 @@ class ListCursor {
 
  private:
   [[gnu::always_inline]] const Pair* find(Value pair, std::size_t cells) {
-    const std::uint64_t address = pair.bits() - static_cast<std::uint64_t>(Tag::pair);
-    if ((address ^ anchor_) >= page_size_) [[unlikely]] {
-      anchor_ = address;
+    if ((pair.bits() ^ anchor_) >= page_size_) [[unlikely]] {
+      anchor_ = pair.bits();
+      page_ = anchor_ >> pager_.page_shift();
       asm volatile("");  // Keeps this a branch: a conditional move would wait for the cdr.
     }
-    const auto frame =
-        reinterpret_cast<std::uintptr_t>(pager_.translate<memory::Access::read>(anchor_, cells));
-    return reinterpret_cast<const Pair*>(frame - anchor_ + address);
+    if (pager_.observed()) [[unlikely]] {
+      pager_.count<memory::Observation::on>(page_, cells);
+    }
+    std::uintptr_t entry = pager_.table<memory::Access::read>()[page_];
+    if (entry == 0) [[unlikely]] {
+      entry = pager_.miss(page_, memory::Access::read);
+    }
+    return reinterpret_cast<const Pair*>(entry - static_cast<std::uint64_t>(Tag::pair) +
+                                         pair.bits());
   }
 
   memory::Pager& pager_;
   std::uint64_t page_size_;
-  std::uint64_t anchor_ = 0;
+  std::uint64_t anchor_ = 0;  // A pair in `page_`.
+  std::uint64_t page_ = 0;
 };
 
 // Notices when a walk comes back to an object, by Brent's method, which touches no page. It misses

@@ -6,7 +6,7 @@ namespace mtvm::vm {
 namespace {
 
 // False if a memory port's storage has to grow first.
-bool try_put_byte(OpenPort port, char byte) {
+[[gnu::always_inline]] inline bool try_put_byte(OpenPort port, char byte) {
   if (port.is_file()) {
     OutputFile& file = port.output_file();
     file.put(byte);

@@ -70,21 +70,24 @@ void transform_elements(Heap& heap, HeapAddress to, HeapAddress from, std::uint6
   });
 }
 
+inline constexpr std::uint64_t bytes_between_interrupts = std::uint64_t{1} << 20;
+
+[[gnu::noinline]] inline void copy_in_blocks(Heap& heap, HeapAddress to, HeapAddress from,
+                                             std::uint64_t bytes) {
+  const bool backwards = from < to && to < from + bytes;
+  for (std::uint64_t done = 0; done != bytes; heap.check_interrupt()) {
+    const std::uint64_t size = std::min(bytes - done, bytes_between_interrupts);
+    const std::uint64_t offset = backwards ? bytes - done - size : done;
+    heap.copy_bytes(to + offset, from + offset, size);
+    done += size;
+  }
+}
+
 // Heap::copy_bytes, for all but the collector, which Ctrl-C must not stop. The runs may overlap.
 template <class Element>
 void copy_elements(Heap& heap, HeapAddress to, HeapAddress from, std::uint64_t count) {
-  constexpr std::uint64_t block = std::uint64_t{1} << 20;
-  std::uint64_t bytes = count * sizeof(Element);
-  for (; bytes > block; heap.check_interrupt()) {
-    bytes -= block;
-    if (from < to && to < from + (bytes + block)) {
-      heap.copy_bytes(to + bytes, from + bytes, block);
-    } else {
-      heap.copy_bytes(to, from, block);
-      to = to + block;
-      from = from + block;
-    }
-  }
+  const std::uint64_t bytes = count * sizeof(Element);
+  if (bytes > bytes_between_interrupts) return copy_in_blocks(heap, to, from, bytes);
   heap.copy_bytes(to, from, bytes);
 }
 

@@ -126,6 +126,7 @@ std::size_t encode_utf8(Heap& heap, Text& text, std::span<char> room) {
 
 std::string to_utf8(Heap& heap, Text text) {
   std::string utf8;
+  if (text.length > utf8.capacity()) utf8.reserve(text.length);
   for_each_encoded_block(heap, text, [&](std::string_view block) { utf8 += block; });
   return utf8;
 }
