@@ -186,6 +186,7 @@
 (check #t (near? 1+1.7320508075688772i (expt -8 1/3)))
 (check #t (near? .20787957635076193 (expt +i +i)))
 (check #t (near? 1e100 (expt (+ (expt 10 400) 1) .25)))
+(check '(0. +inf.0 +inf.0+inf.0i) (list (expt 0. (/ huge)) (expt 0. (/ -1 huge)) (expt -inf.0 .25)))
 (check (expt 2. -1050) (expt (expt 2 1050) -1.))
 (check #t (near? 1 (expt 5 (expt 10 -17))))
 (check-error (expt 0 -1))
@@ -204,6 +205,7 @@
                         (list sin cos tan) (list asin acos atan)))
 (check (list 0 pi (- pi) -0. (/ pi 2) (/ pi 4))
        (map atan (list 0 0 -0. -0. 1 (expt 10 400)) (list 1 -1 -1 1. 0 (expt 10 400))))
+(check (list (/ pi 2) (/ pi -2)) (list (atan (/ huge) 0) (atan (- huge) 0)))
 (check-error (atan 0 0))
 (check-error (sin 'x))
 

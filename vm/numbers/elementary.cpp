@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
 #include <optional>
 
@@ -163,7 +164,9 @@ Value complex_power(Heap& heap, Number base, Number exponent) {
     return is_exact(heap, base) && is_exact(heap, exponent) ? zero : make_real(heap, 0);
   }
   const Complex logarithm_of_base = to_complex(heap, classify(heap, logarithm(heap, base.value)));
-  return store(heap, std::exp(raised * logarithm_of_base));
+  // A real exponent stays real: its imaginary 0.0 would turn an infinite logarithm into NaN.
+  return store(heap, std::exp(exponent.type == Type::complex ? raised * logarithm_of_base
+                                                             : raised.real() * logarithm_of_base));
 }
 
 Value power_to_exact_integer(Heap& heap, Number base, Number exponent) {
@@ -182,6 +185,26 @@ Value power_to_exact_integer(Heap& heap, Number base, Number exponent) {
   const Value result = exact ? exact_power(heap, base, count)
                              : power_by_squaring(heap, base.value, count.as_fixnum());
   return sign < 0 ? divide(heap, one, result) : result;
+}
+
+// Both are real, and the result is inexact.
+Value real_power(Heap& heap, Number base, Number exponent) {
+  double raised = to_double(heap, exponent);
+  // A ratio that rounds to zero must keep its sign, which decides a power of zero or of infinity.
+  if (raised == 0 && exponent.type == Type::ratio) {
+    raised = std::copysign(std::numeric_limits<double>::denorm_min(), raised);
+  }
+  const bool negative = is_negative(heap, base);
+  if (negative && std::isfinite(raised) && !is_integer(heap, exponent.value)) {
+    return complex_power(heap, base, exponent);
+  }
+  // A base beyond a double's range has only its small powers within it.
+  if (const Scaled scaled = scale_magnitude(heap, base);
+      scaled.exponent != 0 && !negative && std::abs(raised) < 2) {
+    const double doublings = static_cast<double>(scaled.exponent) * raised;
+    return make_real(heap, std::pow(scaled.fraction, raised) * std::exp2(doublings));
+  }
+  return make_real(heap, std::pow(to_double(heap, base), raised));
 }
 
 // A function that is real on all the reals, and has an exact value at 0.
@@ -236,18 +259,7 @@ Value power(Heap& heap, Value base, Value exponent) {
   if (x.type == Type::complex || y.type == Type::complex) {
     return are_equal(heap, exponent, zero) ? make_real(heap, 1) : complex_power(heap, x, y);
   }
-  const double raised = to_double(heap, y);
-  const bool negative = is_negative(heap, x);
-  if (negative && std::isfinite(raised) && !is_integer(heap, exponent)) {
-    return complex_power(heap, x, y);
-  }
-  // A base beyond a double's range has only its small powers within it.
-  if (const Scaled scaled = scale_magnitude(heap, x);
-      scaled.exponent != 0 && !negative && std::abs(raised) < 2) {
-    const double doublings = static_cast<double>(scaled.exponent) * raised;
-    return make_real(heap, std::pow(scaled.fraction, raised) * std::exp2(doublings));
-  }
-  return make_real(heap, std::pow(to_double(heap, x), raised));
+  return real_power(heap, x, y);
 }
 
 Value exponential(Heap& heap, Value number) {
@@ -299,7 +311,8 @@ Value angle_of_point(Heap& heap, Value x, Value y) {
     if (x == zero && y == zero) throw ArgumentError("the point (0, 0) has no angle");
     if (y == zero && !is_negative(heap, across)) return zero;
     // Either may be beyond a double's range while their ratio is not.
-    if (x != zero && (!x.is_fixnum() || !y.is_fixnum())) {
+    if (!x.is_fixnum() || !y.is_fixnum()) {
+      if (x == zero) return make_real(heap, sign_of(heap, up) * std::numbers::pi / 2);
       const double rise = to_double(heap, divide(heap, y, absolute(heap, x)));
       return make_real(heap, std::atan2(rise, sign_of(heap, across)));
     }

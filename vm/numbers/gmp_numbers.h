@@ -1,7 +1,8 @@
 #pragma once
 
-// GMP numbers outside the heap, which hold the operands and results of one operation. Their limbs
-// are recycled, so that arithmetic on numbers of ordinary size does not call malloc.
+// GMP numbers outside the heap, which hold the operands and results of one operation. They are not
+// gmpxx's classes because their limbs are recycled: with malloc, the cases of 2 limbs in
+// benchmarks/primitives/integers.scm take 1.2 to 1.65 times as long.
 
 #include <gmp.h>
 

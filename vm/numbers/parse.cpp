@@ -13,6 +13,7 @@
 #include "vm/numbers/elementary.h"
 #include "vm/numbers/gmp_numbers.h"
 #include "vm/numbers/representation.h"
+#include "vm/text/cases.h"
 
 namespace mtvm::vm::numbers {
 namespace {
@@ -40,7 +41,7 @@ struct NumberSyntax {
 };
 
 constexpr char lower_case(char letter) {
-  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  return static_cast<char>(convert_ascii_case(letter, Case::lower));
 }
 
 constexpr unsigned digit_of(char character) {

@@ -17,8 +17,8 @@ enum class PrintStyle : std::uint8_t { display, write, write_shared, write_simpl
 // May allocate work lists, but never collects.
 void print(Machine& machine, Value value, PrintStyle style, Sink& sink);
 
-// For messages. Text past about `limit` bytes becomes "...", and the time taken is bounded by the
-// limit, so cycles are cut off rather than labelled.
+// For messages. Text past about `limit` bytes becomes "...", and printing stops there, so cycles
+// are cut off rather than labelled.
 std::string print_to_string(Machine& machine, Value value, PrintStyle style = PrintStyle::write,
                             std::size_t limit = 200);
 
