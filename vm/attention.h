@@ -3,10 +3,12 @@
 #include <atomic>
 #include <cstdint>
 
+#include "vm/error.h"
+
 namespace mtvm::vm {
 
 // Work that must wait for a safe point: a procedure's entry, the top of a loop, or a return to
-// another stack page. Calls and loops compare the frame pointer with `limit` to check for room, so
+// another stack page. Calls and loops compare the frame pointer with a limit to check for room, so
 // a request lowers the limit, and polling costs nothing more.
 class Attention {
  public:
@@ -17,15 +19,22 @@ class Attention {
     pending_.fetch_or(reason);
     limit_.store(0);
   }
-  [[nodiscard]] bool pending(Reason reason) const {
-    return (pending_.load(std::memory_order_relaxed) & reason) != 0;
-  }
   // Clears the request, and says whether there was one.
   bool take(Reason reason) {
-    return pending(reason) && (pending_.fetch_and(~reason) & reason) != 0;
+    return (pending_.load(std::memory_order_relaxed) & reason) != 0 &&
+           (pending_.fetch_and(~reason) & reason) != 0;
+  }
+  // For loops whose length the program decides. Throws Interrupted after Ctrl-C.
+  void check_interrupt() {
+    if (take(interrupt)) [[unlikely]] {
+      throw Interrupted{};
+    }
   }
 
-  [[nodiscard]] std::uintptr_t limit() const { return limit_.load(std::memory_order_relaxed); }
+  // Whether a record at `frame` lacks room, or something has been requested.
+  [[nodiscard]] bool is_needed_at(const Value* frame) const {
+    return reinterpret_cast<std::uintptr_t>(frame) > limit_.load(std::memory_order_relaxed);
+  }
   void set_limit(std::uintptr_t limit) {
     limit_.store(limit, std::memory_order_relaxed);
     std::atomic_signal_fence(std::memory_order_seq_cst);

@@ -10,7 +10,16 @@
 
 namespace mtvm::vm {
 
-enum class ErrorKind : std::uint8_t { general, file, read, unbound, limit };
+enum class ErrorKind : std::uint8_t {
+  general,
+  file,
+  read,
+  unbound,
+  not_a_procedure,
+  argument_count,
+  stack_overflow,
+  limit,  // Any other limit on size.
+};
 
 // The fields of a Kind::error object: an ErrorKind as a fixnum, a string and a list.
 enum ErrorField : std::uint8_t { error_kind, error_message, error_irritants, error_field_count };
@@ -41,14 +50,15 @@ class ArgumentError : public Error {
 
 // These three leave the evaluator; no Scheme handler sees them.
 
-// Nothing handled `payload`, which is good until the machine next runs. The stack is left as it
-// was, for Machine::backtrace.
-struct Uncaught {
-  Value payload;
-};
 struct Exit {
   int status;
 };
+// Nothing handled `payload`, which is good until the machine next runs. The stack is left as it
+// was, for Stack::backtrace.
+struct Uncaught {
+  Value payload;
+};
+// Ctrl-C. The stack is left likewise.
 struct Interrupted {};
 
 }  // namespace mtvm::vm

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "memory/paged_memory.h"
+#include "vm/evaluator/evaluator.h"
 #include "vm/gc/collector.h"
 #include "vm/gc/marking_rules.h"
 #include "vm/machine_options.h"
@@ -26,15 +27,19 @@ std::unique_ptr<MachineOptions> completed(const MachineOptions& given) {
 Machine::Machine(const MachineOptions& options)
     : options_(completed(options)),
       memory_(std::make_unique<memory::PagedMemory>(
-          options_->memory, std::array{heap_capacity(options.collector), Stack::capacity(options),
+          options_->memory, std::array{Heap::capacity(options.collector), Stack::capacity(options),
                                        SymbolSpace::capacity, CodeSpace::capacity})),
       heap_(memory_->pager(Space::heap), attention_, options_->collector),
       symbols_(memory_->pager(Space::symbol), heap_, attention_),
       stack_(std::make_unique<Stack>(memory_->pager(Space::stack), heap_, attention_, options)),
-      code_(std::make_unique<CodeSpace>(memory_->pager(Space::code))),
+      code_(std::make_unique<CodeSpace>(memory_->pager(Space::code), symbols_)),
       collector_(std::make_unique<Collector>(*this)) {}
 
 Machine::~Machine() = default;
+
+Value Machine::call(Value procedure, std::span<const Value> arguments) {
+  return state<Evaluator>().run(procedure, arguments);
+}
 
 std::size_t Machine::next_state_index() {
   static std::atomic<std::size_t> next{0};

@@ -45,13 +45,7 @@ class Machine {
   // Instructions executed while observed.
   std::uint64_t& instructions() { return instructions_; }
 
-  // For loops whose length the program decides. Throws Interrupted after Ctrl-C.
-  void check_interrupt() {
-    if (attention_.pending(Attention::interrupt)) [[unlikely]] {
-      attention_.take(Attention::interrupt);
-      throw Interrupted{};
-    }
-  }
+  void check_interrupt() { attention_.check_interrupt(); }
 
   // This machine's one State, made from `Machine&` at first use: open files, a random source.
   template <class State>

@@ -3,9 +3,16 @@
 #include <cstdint>
 
 #include "memory/options.h"
-#include "vm/gc/options.h"
 
 namespace mtvm::vm {
+
+struct CollectorOptions {
+  bool enabled = true;
+  std::uint64_t nursery_size = std::uint64_t{4} << 20;
+  std::uint64_t max_heap = std::uint64_t{4} << 30;
+  // Collects at every chance, poisons dead space and verifies the heap.
+  bool stress = false;
+};
 
 struct MachineOptions {
   memory::MemoryOptions memory{};

@@ -15,6 +15,10 @@ namespace mtvm::vm {
 inline constexpr std::size_t cell_size = sizeof(Value);
 inline constexpr std::size_t granule_size = 2 * cell_size;
 
+constexpr std::uint64_t round_up_to(std::uint64_t power_of_two, std::uint64_t number) {
+  return (number + power_of_two - 1) & ~(power_of_two - 1);
+}
+
 enum class Traced : std::uint8_t { none, first_cell, all };
 
 // X(kind, name for users, bytes an element, which cells hold values)
@@ -88,6 +92,8 @@ class Header {
   [[nodiscard]] constexpr std::uint64_t length() const {
     return (kind() <= Kind::record ? static_cast<std::uint32_t>(bits_) : bits_) >> length_shift;
   }
+  // `length`, for a kind that is known to be neither closure nor record.
+  [[nodiscard]] constexpr std::uint64_t array_length() const { return bits_ >> length_shift; }
   [[nodiscard]] constexpr CodeAddress code() const { return static_cast<CodeAddress>(bits_ >> 32); }
   [[nodiscard]] constexpr Value record_type() const {
     return Value::record_type(static_cast<SymbolAddress>(bits_ >> 32));
@@ -95,7 +101,7 @@ class Header {
 
   // The whole object, with its header and padding.
   [[nodiscard]] constexpr std::uint64_t size_in_bytes() const {
-    return (cell_size + length() * layout().element_size + granule_size - 1) & ~(granule_size - 1);
+    return round_up_to(granule_size, cell_size + length() * layout().element_size);
   }
   // How many cells after the header hold values.
   [[nodiscard]] constexpr std::uint64_t traced_cells() const {

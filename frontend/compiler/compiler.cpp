@@ -11,7 +11,7 @@
 #include "frontend/compiler/generate/generator.h"
 #include "frontend/compiler/optimize/simplifier.h"
 #include "frontend/compiler/statements.h"
-#include "vm/evaluator/slow_paths.h"
+#include "vm/evaluator/evaluator.h"
 #include "vm/spaces/stack.h"
 
 namespace mtvm::frontend {
@@ -79,7 +79,7 @@ class Compiler::Compilation {
   // The evaluator calls it when an instruction or a primitive fails.
   void link_raise() {
     StaticProcedure* raise = referenced_procedure(simplifier_.value_of(&system_.global("raise")));
-    machine_.state<vm::SlowPaths>().set_raise(linker_.closure_of(*raise));
+    machine_.state<vm::Evaluator>().set_raise(linker_.closure_of(*raise));
   }
 
   core::Expression* join_forms(const core::Unit& last, Purpose purpose) {
@@ -130,7 +130,7 @@ class Compiler::Compilation {
 Compiler::Compiler(vm::Machine& machine, bool optimize)
     : machine_(machine),
       optimize_(optimize),
-      loader_(machine.code()),
+      loader_(machine),
       globals_(machine, loader_, lasting_) {}
 
 bool Compiler::uses_primitive(std::string_view name) const {

@@ -24,8 +24,7 @@ StaticProcedure* Globals::procedure_of(const vm::Primitive& primitive) {
 void Globals::retract(GlobalFacts& known) {
   if (std::exchange(known.is_assumed, false)) {
     ++known.version;
-    for (const vm::PatchSite& site : known.sites) loader_.patch(site);
-    known.sites = {};
+    loader_.patch(known.sites);
   }
   known.alias = nullptr;
   known.value = nullptr;

@@ -10,7 +10,7 @@
 
 #include "frontend/compiler/nodes.h"
 #include "frontend/compiler/survey.h"
-#include "vm/bytecode/loader.h"
+#include "vm/code/loader.h"
 #include "vm/machine.h"
 
 namespace mtvm::frontend {
@@ -52,8 +52,8 @@ struct GlobalFacts {
   core::Expression* value = nullptr;
   // Set if a later unit may change those two, so that code may only assume them.
   bool is_assumed = false;
-  std::uint32_t version = 0;           // Rises when what was assumed stops being true.
-  std::vector<vm::PatchSite> sites{};  // Where code assumes this version.
+  std::uint32_t version = 0;  // Rises when what was assumed stops being true.
+  vm::PatchList sites{};      // Where code assumes this version.
   // Holds an assumed `value`. Other trees refer to that only inside an Assumption.
   std::shared_ptr<core::Arena> tree{};
 

@@ -17,7 +17,7 @@
 #include "frontend/repl/space_commands.h"
 #include "memory/paged_memory.h"
 #include "policies/registry.h"
-#include "vm/bytecode/disassembler.h"
+#include "vm/code/disassembler.h"
 #include "vm/printer/printer.h"
 
 namespace mtvm::frontend {

@@ -39,6 +39,8 @@ struct alignas(8) Instruction {
     return Value::from_bits(static_cast<std::uint64_t>(std::int64_t{wide()}));
   }
   [[nodiscard]] std::uint16_t primitive() const { return static_cast<std::uint16_t>(offset); }
+  // Of a call: how far up the callee's record starts.
+  [[nodiscard]] std::size_t record_distance() const { return std::size_t{a} + 1; }
 
   // Views of a word of data.
   static Instruction from_data(std::uint64_t bits) { return std::bit_cast<Instruction>(bits); }
@@ -76,5 +78,7 @@ enum class Convention : std::uint8_t {
 
 // An Entry's `a` when no number of arguments can go straight to the body.
 inline constexpr std::uint8_t no_quick_entry = 0xff;
+// What the one Entry of a case-lambda with no clauses requires.
+inline constexpr std::uint32_t impossible_argument_count = 0xffff'ffff;
 
 }  // namespace mtvm::vm

@@ -50,19 +50,36 @@ constexpr Opcode opcode_of(Step step) {
 }
 constexpr Link link_of(Step step) { return static_cast<Link>(static_cast<unsigned>(step) % 4); }
 
+// The letters that may follow the fields in a format (opcodes.h).
+enum class Feature : char {
+  wide_number = 'i',
+  wide_value = 'v',
+  cell = 'g',          // `wide` is its address.
+  code_address = 't',  // Likewise.
+  small_fixnum = 's',
+  primitive_number = 'p',  // It is in `offset`.
+  test = 'j',              // Branches if the result equals d.
+  jump = 'J',              // Branches with no test.
+  data_word = 'k',
+  register_list = 'l',  // A word that lists c registers to read.
+  call = 'c',           // The data is a ReturnWord.
+  dead_end = 'x',       // Control never goes on to the next instruction.
+};
+
 struct OpcodeTraits {
   constexpr OpcodeTraits(std::string_view opcode_name, std::string_view format,
                          std::string_view primitive_name)
       : name(opcode_name), fields(format.substr(0, 4)), primitive(primitive_name) {
     for (const char letter : format.substr(4)) letters |= std::uint64_t{1} << (letter - 'A');
-    words += static_cast<unsigned>(has('k')) + static_cast<unsigned>(has('l'));
+    words += static_cast<unsigned>(has(Feature::data_word)) +
+             static_cast<unsigned>(has(Feature::register_list));
   }
 
-  [[nodiscard]] constexpr bool has(char letter) const {
-    return (letters >> (letter - 'A') & 1) != 0;
+  [[nodiscard]] constexpr bool has(Feature feature) const {
+    return (letters >> (static_cast<char>(feature) - 'A') & 1) != 0;
   }
-  [[nodiscard]] constexpr bool branches() const { return has('j') || has('J'); }
-  [[nodiscard]] constexpr bool is_call() const { return has('c'); }
+  [[nodiscard]] constexpr bool branches() const { return has(Feature::test) || has(Feature::jump); }
+  [[nodiscard]] constexpr bool is_call() const { return has(Feature::call); }
   [[nodiscard]] constexpr bool writes() const { return fields[0] == 'w'; }
 
   std::string_view name;

@@ -1,16 +1,12 @@
 // The instruction set: MTVM_OPCODE(name, format, primitive), each with its effect.
 //
 // The first four letters of a format are the fields a, b, c and d: `w` is a register that is
-// written, `r` one that is read, `n` a number, `-` unused. The letters after them add
-//   i  a `wide` number           v  a `wide` value          g  the `wide` address of a cell
-//   t  a `wide` code address     s  a `small` fixnum        p  a primitive's number, in `offset`
-//   j  a branch, taken if the test's result equals d        J  a branch with no test
-//   k  a word of data            l  a word that lists c registers to read
-//   c  a call, whose data is a ReturnWord
-//   x  control never goes on to the next instruction
+// written, `r` one that is read, `n` a number, `-` unused. Each letter after them is a Feature
+// (opcode.h).
 //
-// An instruction that names a primitive does what that does. The evaluator handles the common case
-// and calls the primitive for the rest, errors included.
+// An instruction that names a primitive does what that does. Its step (vm/evaluator/steps/) is
+// the common case, and the primitive is called for the rest, errors included. If its operands are
+// all registers, naming the primitive is enough for the compiler to use it.
 
 // clang-format off
 MTVM_OPCODE(Move,             "wr--",     "")   // r[a] = r[b]
@@ -22,7 +18,7 @@ MTVM_OPCODE(Load,             "wr--i",    "")   // r[a] = heap[r[b] + wide], unc
 MTVM_OPCODE(Store,            "rr--i",    "")   // heap[r[a] + wide] = r[b], unchecked
 MTVM_OPCODE(Initialize,       "rr--i",    "")   // Store, to an object made since the last safe point
 MTVM_OPCODE(Clear,            "n---i",    "")   // r[a + n] = 0 for each bit n of wide
-MTVM_OPCODE(Nothing,          "----",     "")
+MTVM_OPCODE(Nothing,          "----",     "")   // Pads
 
 // r[a] = a new object with tag b and the data as its header; the listed registers start it.
 MTVM_OPCODE(Make,             "wnn-kl",   "")
@@ -91,18 +87,18 @@ MTVM_OPCODE(IfAbove,          "r--nsj",   ">")
 MTVM_OPCODE(IfNotAbove,       "r--nsj",   "<=")
 MTVM_OPCODE(IfNotBelow,       "r--nsj",   ">=")
 
-MTVM_OPCODE(Jump,             "----Jx",   "")
-MTVM_OPCODE(FarJump,          "----tx",   "")   // Like every `t`, it may leave the page.
+MTVM_OPCODE(Jump,             "----Jx",   "")   // pc += offset
+MTVM_OPCODE(FarJump,          "----tx",   "")   // pc = wide. Like every `t`, it may leave the page.
 MTVM_OPCODE(Loop,             "----J",    "")   // Jumps, unless the machine needs attention.
-MTVM_OPCODE(SafePoint,        "wn--kc",   "")   // Gives it: a Call to nothing.
+MTVM_OPCODE(SafePoint,        "wn--kc",   "")   // Gives that attention: a Call to nothing.
 
 // A call puts the data, a ReturnWord, in r[a], and starts the callee's record after it, where the
 // b arguments are. The result replaces the return word. A tail call's arguments start at r[0].
 MTVM_OPCODE(Call,             "wn--tkc",  "")   // Calls a body; b includes its closure, if any.
 MTVM_OPCODE(CallClosure,      "wnr-kc",   "")   // Calls r[c].
-MTVM_OPCODE(TailCall,         "-n--tx",   "")
-MTVM_OPCODE(TailCallClosure,  "-nr-x",    "")
-MTVM_OPCODE(Return,           "r---x",    "")
+MTVM_OPCODE(TailCall,         "-n--tx",   "")   // Goes to a body, keeping the record.
+MTVM_OPCODE(TailCallClosure,  "-nr-x",    "")   // Likewise, to r[c].
+MTVM_OPCODE(Return,           "r---x",    "")   // Returns r[a].
 MTVM_OPCODE(Underflow,        "----x",    "")   // Returns r[0] from the first record of a page.
 
 // Never run: it describes the clause whose body follows, and closures point at it. A call with `a`

@@ -1,9 +1,7 @@
-#include "vm/evaluator/evaluate.h"
+#include "vm/evaluator/dispatch.h"
 
 namespace mtvm::vm {
 
-void evaluate_observed(Machine& machine, SlowPaths& slow) {
-  evaluate_instructions<memory::Observation::on>(machine, slow);
-}
+void Evaluator::run_observed() { dispatch<memory::Observation::on>(); }
 
 }  // namespace mtvm::vm

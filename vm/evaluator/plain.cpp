@@ -1,9 +1,7 @@
-#include "vm/evaluator/evaluate.h"
+#include "vm/evaluator/dispatch.h"
 
 namespace mtvm::vm {
 
-void evaluate_plain(Machine& machine, SlowPaths& slow) {
-  evaluate_instructions<memory::Observation::off>(machine, slow);
-}
+void Evaluator::run_plain() { dispatch<memory::Observation::off>(); }
 
 }  // namespace mtvm::vm

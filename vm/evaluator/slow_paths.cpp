@@ -1,14 +1,47 @@
-#include "vm/evaluator/slow_paths.h"
+// The instructions whose steps gave up, and the stack's side of calls and returns.
 
-#include <algorithm>
+#include <array>
 
+#include "vm/evaluator/evaluator.h"
 #include "vm/gc/collector.h"
 #include "vm/spaces/code_space.h"
-#include "vm/spaces/stack.h"
 
 namespace mtvm::vm {
 
-void SlowPaths::step() {
+// Calls the primitive that the opcode names, with arguments rebuilt from its format.
+template <Opcode opcode>
+void Evaluator::call_fallback() {
+  constexpr OpcodeTraits format = traits(opcode);
+  static const Primitive::Function function = find_primitive(traits(opcode).primitive).function;
+  const Instruction* pc = registers_.pc;
+  Value* frame = registers_.frame;
+
+  std::array<Value, 4> arguments;
+  std::size_t count = 0;
+  arguments[count++] = frame[format.writes() ? pc->b : pc->a];
+  if (format.has(Feature::data_word)) arguments[count++] = Header{pc[1].data()}.record_type();
+  if (format.has(Feature::wide_value)) arguments[count++] = pc->immediate();
+  if (format.has(Feature::small_fixnum)) arguments[count++] = Value::fixnum(pc->small());
+  if (!format.writes() && format.fields[1] == 'r') arguments[count++] = frame[pc->b];
+  if (format.fields[2] == 'r') arguments[count++] = frame[pc->c];
+  const Value value = function(machine_, arguments.data(), count);
+
+  if (format.writes()) {
+    frame[pc->a] = value;
+    count_stack(1);
+  }
+  const bool jumps = format.branches() && value.is_true() == (pc->d != 0);
+  registers_.pc += jumps ? pc->offset : static_cast<int>(format.words);
+}
+
+void Evaluator::slow_step() {
+  // One copy for each opcode, so that its format is read when compiling.
+  static constexpr std::array<void (Evaluator::*)(), opcode_traits.size()> fallbacks{
+#define MTVM_OPCODE(name, format, primitive) &Evaluator::call_fallback<Opcode::name>,
+#include "vm/bytecode/opcodes.h"
+#undef MTVM_OPCODE
+  };
+
   const Instruction instruction = *registers_.pc;
   const Opcode opcode = unfused(instruction.opcode);
   machine_.stack().suspend(registers_.frame);
@@ -43,37 +76,11 @@ void SlowPaths::step() {
       attend(0);
       return return_value(Value::unspecified());
     case Underflow: return underflow();
-    default: return call_fallback(opcode);
+    default: return (this->*fallbacks[static_cast<std::size_t>(opcode)])();
   }
 }
 
-// Rebuilds the primitive's arguments from the instruction's format.
-void SlowPaths::call_fallback(Opcode opcode) {
-  const OpcodeTraits& format = traits(opcode);
-  const Instruction* pc = registers_.pc;
-  Value* frame = registers_.frame;
-  const Primitive*& primitive = fallbacks_[static_cast<std::size_t>(opcode)];
-  if (primitive == nullptr) primitive = &find_primitive(format.primitive);
-
-  std::array<Value, 4> arguments;
-  std::size_t count = 0;
-  arguments[count++] = frame[format.writes() ? pc->b : pc->a];
-  if (format.has('k')) arguments[count++] = Header{pc[1].data()}.record_type();
-  if (format.has('v')) arguments[count++] = pc->immediate();
-  if (format.has('s')) arguments[count++] = Value::fixnum(pc->small());
-  if (!format.writes() && format.fields[1] == 'r') arguments[count++] = frame[pc->b];
-  if (format.fields[2] == 'r') arguments[count++] = frame[pc->c];
-  const Value value = primitive->function(machine_, arguments.data(), count);
-
-  if (format.writes()) {
-    frame[pc->a] = value;
-    count_stack(1);
-  }
-  const bool jumps = format.branches() && value.is_true() == (pc->d != 0);
-  registers_.pc += jumps ? pc->offset : static_cast<int>(format.words);
-}
-
-void SlowPaths::make_object() {
+void Evaluator::make_object() {
   Heap& heap = machine_.heap();
   const Instruction* pc = registers_.pc;
   const Value object = heap.allocate(Header{pc[1].data()});
@@ -85,24 +92,22 @@ void SlowPaths::make_object() {
   registers_.pc += traits(Opcode::Make).words;
 }
 
-void SlowPaths::push_record() {
-  const unsigned distance = registers_.pc->a + 1U;
+void Evaluator::push_record() {
+  const std::size_t distance = registers_.pc->record_distance();
   registers_.frame += distance;
   registers_.frame[-1] = registers_.pc[1].data();
   machine_.stack().suspend(registers_.frame);
   count_stack(1);
-  memory::Pager& pager = machine_.stack().pager();
-  if (pager.observed()) pager.counters().allocations += distance;
+  if (stack_pager_.observed()) stack_pager_.counters().allocations += distance;
 }
 
-void SlowPaths::go_to(CodeAddress address) {
+void Evaluator::go_to(CodeAddress address) {
   registers_.pc = machine_.code().read(address, 0);
   registers_.code_bias =
       reinterpret_cast<std::uintptr_t>(registers_.pc) - static_cast<std::uint32_t>(address);
 }
 
-// A safe point: the top record holds `live` values, and C++ holds none.
-void SlowPaths::attend(unsigned live) {
+void Evaluator::attend(unsigned live) {
   Stack& stack = machine_.stack();
   stack.suspend(registers_.frame, live);
   if (machine_.attention().take(Attention::collection)) {
@@ -112,18 +117,22 @@ void SlowPaths::attend(unsigned live) {
   machine_.check_interrupt();
 }
 
-void SlowPaths::enter(CodeAddress body, unsigned live) {
+void Evaluator::make_room(unsigned live) {
+  Stack& stack = machine_.stack();
+  stack.suspend(registers_.frame, live);
+  stack.make_room();
+  registers_.frame = stack.resume();
+}
+
+void Evaluator::enter(CodeAddress body, unsigned live) {
   if (needs_attention()) {
-    Stack& stack = machine_.stack();
-    stack.suspend(registers_.frame, live);
-    stack.make_room();
-    registers_.frame = stack.resume();
+    make_room(live);
     attend(live);
   }
   go_to(body);
 }
 
-void SlowPaths::return_value(Value value) {
+void Evaluator::return_value(Value value) {
   const ReturnWord word{registers_.frame[-1]};
   registers_.frame[-1] = value;
   registers_.frame -= word.distance();
@@ -131,7 +140,13 @@ void SlowPaths::return_value(Value value) {
   go_to(word.address());
 }
 
-void SlowPaths::underflow() {
+void Evaluator::return_at_safe_point(Value value) {
+  registers_.frame[0] = value;
+  if (needs_attention()) attend(1);
+  return_value(registers_.frame[0]);
+}
+
+void Evaluator::underflow() {
   const Value value = registers_.frame[0];
   Stack& stack = machine_.stack();
   if (!stack.underflow()) {
@@ -140,10 +155,8 @@ void SlowPaths::underflow() {
     return;
   }
   registers_.frame = stack.resume();
-  registers_.frame[0] = value;
   // A deep recursion may allocate all the way back without making a call.
-  if (needs_attention()) attend(1);
-  return_value(registers_.frame[0]);
+  return_at_safe_point(value);
 }
 
 }  // namespace mtvm::vm

@@ -15,9 +15,9 @@
 #include <vector>
 
 #include "vm/gc/collector.h"
-#include "vm/gc/heap_state.h"
 #include "vm/gc/remote_mark.h"
 #include "vm/gc/watch_list.h"
+#include "vm/spaces/heap/state.h"
 
 namespace mtvm::vm {
 

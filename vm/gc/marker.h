@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "memory/node/marker.h"
-#include "vm/gc/bitmap.h"
 #include "vm/object.h"
+#include "vm/spaces/heap/bitmap.h"
 
 namespace mtvm::vm {
 

@@ -12,8 +12,8 @@
 #include <stdexcept>
 
 #include "vm/gc/cell_search.h"
-#include "vm/gc/heap_state.h"
 #include "vm/machine.h"
+#include "vm/spaces/heap/state.h"
 #include "vm/spaces/stack.h"
 
 namespace mtvm::vm {
@@ -90,9 +90,8 @@ class Promoter {
         pending_(heap) {}
 
   void promote_all(Machine& machine) {
-    machine.stack().update_roots(Stack::Extent::recent, [this](Value value) {
-      return is_young(value) ? promote_root(value) : value;
-    });
+    machine.stack().update_roots(
+        [this](Value value) { return is_young(value) ? promote_root(value) : value; });
     SymbolSpace& symbols = machine.symbols();
     for (const Cell cell : symbols.remembered_cells()) {
       const Value value = symbols.load(cell);

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "vm/gc/heap_state.h"
 #include "vm/gc/minor_collection.h"
+#include "vm/spaces/heap/state.h"
 
 namespace mtvm::vm {
 

@@ -1,10 +1,10 @@
 // One line for each file of primitives: NAME.cpp defines `PrimitiveTable NAME_primitives()`.
 MTVM_PRIMITIVES(bits)
 MTVM_PRIMITIVES(booleans)
-MTVM_PRIMITIVES(call)
 MTVM_PRIMITIVES(characters)
-MTVM_PRIMITIVES(control)
 MTVM_PRIMITIVES(equivalence)
+MTVM_PRIMITIVES(errors)
+MTVM_PRIMITIVES(evaluator)  // vm/evaluator/primitives.cpp
 MTVM_PRIMITIVES(hash_tables)
 MTVM_PRIMITIVES(input)
 MTVM_PRIMITIVES(lists)

@@ -2,29 +2,63 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/iterator/counting_iterator.hpp>
 
 #include "vm/bytecode/opcode.h"
+#include "vm/spaces/byte_runs.h"
 
 namespace mtvm::vm {
+namespace {
 
-CodeSpace::CodeSpace(memory::Pager& pager) : pager_(pager) {
+SymbolAddress packed_name(Value name) {
+  return name.is_symbol() ? name.symbol_address() : SymbolAddress{};
+}
+
+Value unpacked_name(SymbolAddress name) {
+  return name == SymbolAddress{} ? Value::boolean(false) : Value::symbol(name);
+}
+
+// The last element that starts at or before the address.
+template <class Element>
+std::optional<Element> covering(const PagedVector<Element>& table, CodeAddress address) {
+  using Index = boost::counting_iterator<std::size_t>;
+  const std::size_t after =
+      *std::partition_point(Index{0}, Index{table.size()},
+                            [&](std::size_t index) { return table[index].start <= address; });
+  if (after == 0) return std::nullopt;
+  return table[after - 1];
+}
+
+}  // namespace
+
+CodeSpace::CodeSpace(memory::Pager& pager, SymbolSpace& symbols)
+    : pager_(pager), origins_(symbols), origin_runs_(symbols), procedures_(symbols) {
+  add_origin({});  // OriginId::none.
   write(underflow_stub, std::array{Instruction{.opcode = Opcode::Underflow}});
   end_ = underflow_stub + 1;
 }
 
-Origin CodeSpace::origin(CodeAddress address) const {
-  const auto after = std::ranges::upper_bound(origin_runs_, address, {}, &OriginRun::from);
-  return origin(after == origin_runs_.begin() ? OriginId::none : (after - 1)->origin);
+Origin CodeSpace::origin(OriginId id) const {
+  const PackedOrigin packed = origins_[static_cast<std::size_t>(id)];
+  return {.position = packed.position,
+          .caller = packed.caller,
+          .procedure = unpacked_name(packed.procedure),
+          .primitive = packed.primitive == 0 ? nullptr : primitives_[packed.primitive - 1],
+          .variable = unpacked_name(packed.variable)};
 }
 
-const CodeSpace::Procedure* CodeSpace::procedure_at(CodeAddress address) const {
-  const auto after = std::ranges::upper_bound(procedures_, address, {}, &Procedure::start);
-  return after == procedures_.begin() ? nullptr : &*(after - 1);
+Origin CodeSpace::origin(CodeAddress address) const {
+  const std::optional<OriginRun> run = covering(origin_runs_, address);
+  return origin(run ? run->origin : OriginId::none);
+}
+
+std::optional<CodeSpace::Procedure> CodeSpace::procedure_at(CodeAddress address) const {
+  return covering(procedures_, address);
 }
 
 Value CodeSpace::procedure_name(CodeAddress address) const {
-  const Procedure* procedure = procedure_at(address);
-  return procedure != nullptr ? procedure->name : Value::boolean(false);
+  const std::optional<Procedure> procedure = procedure_at(address);
+  return procedure ? procedure->name : Value::boolean(false);
 }
 
 std::uint16_t CodeSpace::primitive_number(const Primitive& primitive) {
@@ -35,19 +69,19 @@ std::uint16_t CodeSpace::primitive_number(const Primitive& primitive) {
 }
 
 void CodeSpace::write(CodeAddress address, std::span<const Instruction> words) {
-  std::ranges::copy(words, reinterpret_cast<Instruction*>(pager_.translate<memory::Access::write>(
-                               static_cast<std::uint64_t>(address), words.size())));
+  write_runs(pager_, static_cast<std::uint64_t>(address), std::as_bytes(words));
 }
 
 OriginId CodeSpace::add_origin(const Origin& origin) {
-  origins_.push_back(origin);
+  origins_.push_back({origin.position, origin.caller, packed_name(origin.procedure),
+                      packed_name(origin.variable),
+                      origin.primitive == nullptr ? 0 : primitive_number(*origin.primitive) + 1U});
   return static_cast<OriginId>(origins_.size() - 1);
 }
 
 void CodeSpace::set_origin(CodeAddress from, OriginId origin) {
-  if (origin_runs_.empty() || origin_runs_.back().origin != origin) {
-    origin_runs_.push_back({from, origin});
-  }
+  if (origin != last_origin_) origin_runs_.push_back({from, origin});
+  last_origin_ = origin;
 }
 
 void CodeSpace::add_procedure(const Procedure& procedure) {

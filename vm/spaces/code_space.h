@@ -1,9 +1,12 @@
 #pragma once
 
 // The code space, and what is known of its contents for messages. Code is never freed.
+// That knowledge is in PagedVectors, so asking for it may fault on the symbol space, but never on
+// this one.
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -11,6 +14,7 @@
 #include "memory/pager.h"
 #include "vm/bytecode/instruction.h"
 #include "vm/source_position.h"
+#include "vm/spaces/paged_vector.h"
 #include "vm/value.h"
 
 namespace mtvm::vm {
@@ -40,19 +44,18 @@ class CodeSpace {
     Value name;  // A symbol, or #f.
   };
 
-  explicit CodeSpace(memory::Pager& pager);
+  CodeSpace(memory::Pager& pager, SymbolSpace& symbols);
 
   // The evaluator keeps its place here whenever anything else may ask for it: before a primitive or
   // a slow path, and before a fault when observed.
   void suspend(CodeAddress place) { current_ = place; }
   [[nodiscard]] CodeAddress current() const { return current_; }
 
-  // These touch no page.
-  [[nodiscard]] Origin origin(OriginId id) const { return origins_[static_cast<std::size_t>(id)]; }
+  [[nodiscard]] Origin origin(OriginId id) const;
   [[nodiscard]] Origin origin(CodeAddress address) const;
-  [[nodiscard]] const Procedure* procedure_at(CodeAddress address) const;
+  [[nodiscard]] std::optional<Procedure> procedure_at(CodeAddress address) const;
   [[nodiscard]] Value procedure_name(CodeAddress address) const;
-  [[nodiscard]] std::span<const Procedure> procedures() const { return procedures_; }
+  [[nodiscard]] const PagedVector<Procedure>& procedures() const { return procedures_; }
 
   // Instructions name primitives by number.
   std::uint16_t primitive_number(const Primitive& primitive);
@@ -65,7 +68,7 @@ class CodeSpace {
     return reinterpret_cast<const Instruction*>(
         pager_.translate<memory::Access::read>(static_cast<std::uint64_t>(address), words));
   }
-  // The words lie in one page.
+  // May fault.
   void write(CodeAddress address, std::span<const Instruction> words);
 
   // For the loader, which adds code in rising order of address.
@@ -80,8 +83,16 @@ class CodeSpace {
   memory::Pager& pager() { return pager_; }
 
  private:
+  // An Origin in 20 bytes. Zero stands for #f and for no primitive.
+  struct PackedOrigin {
+    SourcePosition position;
+    OriginId caller;
+    SymbolAddress procedure;
+    SymbolAddress variable;
+    std::uint32_t primitive;  // Its number, plus one.
+  };
   struct OriginRun {
-    CodeAddress from;
+    CodeAddress start;
     OriginId origin;
   };
 
@@ -90,9 +101,10 @@ class CodeSpace {
   CodeAddress end_{};
   std::vector<const Primitive*> primitives_;
   std::unordered_map<const Primitive*, std::uint16_t> primitive_numbers_;
-  std::vector<Origin> origins_{Origin{}};
-  std::vector<OriginRun> origin_runs_;
-  std::vector<Procedure> procedures_;
+  PagedVector<PackedOrigin> origins_;
+  PagedVector<OriginRun> origin_runs_;
+  OriginId last_origin_ = OriginId::none;
+  PagedVector<Procedure> procedures_;
   std::function<void(CodeAddress, Step)> load_watcher_;
 };
 

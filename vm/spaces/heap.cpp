@@ -7,7 +7,8 @@
 #include <utility>
 
 #include "vm/error.h"
-#include "vm/gc/heap_state.h"
+#include "vm/spaces/byte_runs.h"
+#include "vm/spaces/heap/state.h"
 
 namespace mtvm::vm {
 namespace {
@@ -74,18 +75,22 @@ void fill_cells(Heap& heap, HeapAddress address, std::uint64_t count, Value valu
 
 }  // namespace
 
-Heap::State::State(memory::Pager& pager, Attention& requests, const CollectorOptions& settings)
-    : attention(requests),
-      options(with_fitting_nursery(settings)),
-      old(pager, young_capacity(settings), heap_capacity(settings)),
+Heap::State::State(memory::Pager& pager, const CollectorOptions& settings)
+    : options(with_fitting_nursery(settings)),
+      old(pager, young_capacity(settings), Heap::capacity(settings)),
       nursery_bytes(options.nursery_size),
       allowance(settings.max_heap) {}
 
+std::uint64_t Heap::capacity(const CollectorOptions& options) {
+  return (options.enabled ? 4 : 1) * young_capacity(options);
+}
+
 Heap::Heap(memory::Pager& pager, Attention& attention, const CollectorOptions& options)
     : pager_(pager),
+      attention_(attention),
       // With no collector nothing moves, so nothing is young.
       old_start_(HeapAddress{options.enabled ? young_capacity(options) : 0}),
-      state_(std::make_unique<State>(pager, attention, options)) {
+      state_(std::make_unique<State>(pager, options)) {
   limit_ = next_limit(*state_, 0);
 }
 
@@ -95,7 +100,7 @@ void Heap::remember(HeapAddress first, std::uint64_t count) {
   if (first < old_start_ || count == 0 || !state_->options.enabled) return;
   state_->remembered.add({first, count});
   if (state_->remembered.ranges().size() > state_->options.nursery_size / nursery_bytes_per_range) {
-    state_->attention.request(Attention::collection);
+    attention_.request(Attention::collection);
   }
 }
 
@@ -104,7 +109,7 @@ inline HeapAddress Heap::place(Header header) {
   HeapAddress address{};
   if (is_large_object(*state_, bytes)) [[unlikely]] {
     const std::uint64_t young_bytes = static_cast<std::uint64_t>(top_) - state_->nursery_begin;
-    state_->attention.request(Attention::collection);
+    attention_.request(Attention::collection);
     check_allowance(*state_, young_bytes + state_->large_bytes, bytes);
     address = state_->old.allocate(bytes);
     state_->large_bytes += bytes;
@@ -159,8 +164,7 @@ void Heap::pass_limit(HeapAddress address) {
   State& state = *state_;
   const auto first = static_cast<std::uint64_t>(address);
   const auto top = static_cast<std::uint64_t>(std::exchange(top_, address));
-  if (state.options.enabled && top > nursery_end(state))
-    state.attention.request(Attention::collection);
+  if (state.options.enabled && top > nursery_end(state)) attention_.request(Attention::collection);
   check_allowance(state, first - state.nursery_begin + state.large_bytes, top - first);
   if (state.background_work) state.background_work(background_step + top - first);
   top_ = HeapAddress{top};
@@ -168,21 +172,11 @@ void Heap::pass_limit(HeapAddress address) {
 }
 
 void Heap::read_bytes(HeapAddress from, std::span<std::byte> to) {
-  while (!to.empty()) {
-    const auto run = read_span<std::byte>(from, to.size());
-    std::memcpy(to.data(), run.data(), run.size());
-    from = from + run.size();
-    to = to.subspan(run.size());
-  }
+  read_runs(pager_, static_cast<std::uint64_t>(from), to);
 }
 
 void Heap::write_bytes(HeapAddress to, std::span<const std::byte> from) {
-  while (!from.empty()) {
-    const auto run = write_span<std::byte>(to, from.size());
-    std::memcpy(run.data(), from.data(), run.size());
-    to = to + run.size();
-    from = from.subspan(run.size());
-  }
+  write_runs(pager_, static_cast<std::uint64_t>(to), from);
 }
 
 void Heap::copy_bytes(HeapAddress to, HeapAddress from, std::uint64_t bytes) {
@@ -214,10 +208,6 @@ void Heap::copy_bytes(HeapAddress to, HeapAddress from, std::uint64_t bytes) {
   }
 }
 
-void Heap::check_interrupt() {
-  if (state_->attention.take(Attention::interrupt)) throw Interrupted{};
-}
-
 void Heap::count_allocations() {
   const auto top = static_cast<std::uint64_t>(top_);
   pager_.counters().allocations += (top - state_->counted_top) / cell_size;
@@ -235,13 +225,11 @@ void Heap::empty_nursery() {
   if (state.options.stress && top < stress_nursery_span) {
     state.nursery_begin = top;
   } else {
-    const auto page_end = [&](std::uint64_t address) {
-      return (address + pager_.page_size() - 1) & ~(pager_.page_size() - 1);
-    };
     // The nursery always runs a little past its size; more than that will not be wanted again soon.
-    const std::uint64_t kept = page_end(std::min(top, 2 * state.options.nursery_size));
+    const std::uint64_t kept =
+        round_up_to(pager_.page_size(), std::min(top, 2 * state.options.nursery_size));
     pager_.forget(0, kept);
-    if (top > kept) pager_.drop(kept, page_end(top));
+    if (top > kept) pager_.drop(kept, round_up_to(pager_.page_size(), top));
     state.nursery_begin = 0;
   }
   state.remembered.clear();

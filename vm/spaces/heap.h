@@ -23,6 +23,8 @@ struct CollectorOptions;
 
 class Heap {
  public:
+  // The size of the address space.
+  static std::uint64_t capacity(const CollectorOptions& options);
   Heap(memory::Pager& pager, Attention& attention, const CollectorOptions& options);
   Heap(const Heap&) = delete;
   Heap& operator=(const Heap&) = delete;
@@ -112,12 +114,11 @@ class Heap {
   // Changes whenever young objects have moved.
   [[nodiscard]] std::uint64_t nursery_generation() const { return nursery_generation_; }
   memory::Pager& pager() { return pager_; }
-  // As Machine::check_interrupt, for code that has only the heap.
-  void check_interrupt();
+  void check_interrupt() { attention_.check_interrupt(); }
   // Brings the pager's `allocations` up to date. Call it before reading or resetting the counters.
   void count_allocations();
 
-  // The collector's side; see vm/gc/heap_state.h.
+  // The collector's side; see vm/spaces/heap/state.h.
   struct State;
   State& state() { return *state_; }
   [[nodiscard]] HeapAddress top() const { return top_; }
@@ -145,6 +146,7 @@ class Heap {
   HeapAddress place(Header header);
 
   memory::Pager& pager_;
+  Attention& attention_;
   HeapAddress top_{};
   HeapAddress limit_{};
   HeapAddress old_start_{};

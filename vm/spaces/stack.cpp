@@ -72,7 +72,7 @@ void Stack::make_room() {
   if (index <= last_start) return;
   if (!can_grow()) {
     throw Error("stack overflow: recursion is deeper than --max-stack allows", {},
-                ErrorKind::limit);
+                ErrorKind::stack_overflow);
   }
 
   // Take the caller along, or a loop in it would cross the boundary at every call.

@@ -13,54 +13,24 @@
 // pointer to go back to.
 //
 // While the evaluator runs, it alone knows the frame pointer. It hands it over with `suspend`
-// before anything else here is used, and takes it back with `resume`.
+// before anything else here is used, and takes it back with `resume`. Everything that walks or
+// moves records may fault, which invalidates the frame pointer.
 
 #include <cstdint>
 #include <vector>
 
 #include "memory/pager.h"
 #include "vm/attention.h"
+#include "vm/bytecode/return_word.h"
 #include "vm/spaces/heap.h"
 
 namespace mtvm::vm {
 
 struct MachineOptions;
 
-// Where to return, how far down the caller's frame pointer is, and which of its registers are live.
-// It looks like a fixnum, and lets the collector walk the stack without reading code.
-class ReturnWord {
- public:
-  // Registers past these count as live, so compiled code clears the dead ones before a call.
-  static constexpr unsigned mask_width = 21;
-
-  explicit constexpr ReturnWord(Value cell) : bits_(cell.bits()) {}
-  constexpr ReturnWord(CodeAddress address, unsigned distance, std::uint64_t live_mask)
-      : bits_(std::uint64_t{static_cast<std::uint32_t>(address)} << 32 |
-              (live_mask & ((1U << mask_width) - 1)) << mask_shift | distance << Value::tag_bits) {}
-
-  [[nodiscard]] constexpr Value cell() const { return Value::from_bits(bits_); }
-  [[nodiscard]] constexpr CodeAddress address() const {
-    return static_cast<CodeAddress>(bits_ >> 32);
-  }
-  // The caller's registers below the return word, plus one.
-  [[nodiscard]] constexpr std::uint64_t distance() const { return bits_ >> Value::tag_bits & 0xff; }
-  [[nodiscard]] constexpr bool is_live(std::uint64_t index) const {
-    return index >= mask_width || (bits_ >> (mask_shift + index) & 1) != 0;
-  }
-  [[nodiscard]] constexpr ReturnWord returning_to(CodeAddress address) const {
-    return {address, static_cast<unsigned>(distance()), bits_ >> mask_shift};
-  }
-
- private:
-  static constexpr unsigned mask_shift = 11;
-
-  std::uint64_t bits_;
-};
-
 class Stack {
  public:
   static constexpr unsigned max_register_limit = 64;
-  enum class Extent : std::uint8_t { recent, all };
 
   static std::uint64_t capacity(const MachineOptions& options);
   Stack(memory::Pager& pager, Heap& heap, Attention& attention, const MachineOptions& options);
@@ -93,10 +63,10 @@ class Stack {
   std::vector<CodeAddress> backtrace(std::size_t most);
 
   // Replaces each live heap pointer with `update` of it, top down, and zeroes all that is dead, so
-  // that afterwards every page below `page_count` is a plain array of values. `recent` stops at the
-  // pages that have not changed since the last call. `update` must not touch this space.
+  // that afterwards every page below `page_count` is a plain array of values. It stops at the pages
+  // that have not changed since the last call. `update` must not touch this space.
   template <class Update>
-  void update_roots(Extent extent, Update update);
+  void update_roots(Update update);
   [[nodiscard]] std::uint64_t page_count() const { return page_ + 1; }
   memory::Pager& pager() { return pager_; }
 
@@ -148,11 +118,10 @@ class Stack {
 };
 
 template <class Update>
-void Stack::update_roots(Extent extent, Update update) {
+void Stack::update_roots(Update update) {
   const auto visit = [&](Value& cell) {
     if (cell.is_pointer()) cell = update(cell);
   };
-  const std::uint64_t lowest = extent == Extent::all ? 0 : watermark_;
   std::uint64_t top = top_address();
   std::size_t live = live_;
   for (std::uint64_t page = page_;; --page) {
@@ -172,7 +141,7 @@ void Stack::update_roots(Extent extent, Update update) {
       }
     }
     visit(cells[0]);
-    if (page == lowest) break;
+    if (page == watermark_) break;
     top = cells[0].bits();
   }
   watermark_ = page_;

@@ -2,10 +2,11 @@
 
 #include <xxhash.h>
 
-#include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "vm/error.h"
+#include "vm/spaces/byte_runs.h"
 
 // A symbol is a word of length and then the bytes of its name. A record type is its name, its
 // number of fields and their names. The intern table is open-addressed; a slot is empty (zero) or
@@ -25,11 +26,7 @@ std::uint64_t offset_of(Value named) { return static_cast<std::uint64_t>(named.s
 using memory::Access;
 
 SymbolSpace::SymbolSpace(memory::Pager& pager, const Heap& heap, Attention& attention)
-    : pager_(pager),
-      heap_(heap),
-      attention_(attention),
-      table_slots_(initial_table_slots),
-      remembered_limit_(max_remembered_cells) {
+    : pager_(pager), heap_(heap), attention_(attention), table_slots_(initial_table_slots) {
   // The table comes first, so no symbol has address zero.
   table_ = take_zeroed_pages(table_slots_ * cell_size);
 }
@@ -42,29 +39,18 @@ void SymbolSpace::write_word(std::uint64_t address, std::uint64_t bits) {
   *word<Access::write>(address) = Value::from_bits(bits);
 }
 
-template <Access access, class Visit>
-void SymbolSpace::for_each_run(std::uint64_t address, std::uint64_t bytes, Visit visit) {
-  for (std::uint64_t done = 0; done < bytes;) {
-    const std::uint64_t size = std::min(bytes - done, pager_.bytes_left_in_page(address + done));
-    visit(reinterpret_cast<char*>(
-              pager_.translate<access>(address + done, (size + cell_size - 1) / cell_size)),
-          done, size);
-    done += size;
-  }
-}
-
-std::uint64_t SymbolSpace::take_pages(std::uint64_t bytes) {
-  const std::uint64_t size = (bytes + pager_.page_size() - 1) & ~(pager_.page_size() - 1);
+SymbolAddress SymbolSpace::take_pages(std::uint64_t bytes) {
+  const std::uint64_t size = round_up_to(pager_.page_size(), bytes);
   if (size > capacity - unused_) {
-    throw Error("the symbol space is full: it holds 4 GiB of names", {}, ErrorKind::limit);
+    throw Error("the symbol space is full: it holds 4 GiB", {}, ErrorKind::limit);
   }
-  return std::exchange(unused_, unused_ + size);
+  return static_cast<SymbolAddress>(std::exchange(unused_, unused_ + size));
 }
 
 std::uint64_t SymbolSpace::take_zeroed_pages(std::uint64_t bytes) {
-  const std::uint64_t start = take_pages(bytes);
-  for_each_run<Access::write>(start, bytes, [](char* run, std::uint64_t, std::uint64_t size) {
-    std::memset(run, 0, size);
+  const auto start = static_cast<std::uint64_t>(take_pages(bytes));
+  for_each_run<Access::write>(pager_, start, bytes, [](auto run, std::uint64_t /*done*/) {
+    std::memset(run.data(), 0, run.size());
   });
   return start;
 }
@@ -72,7 +58,7 @@ std::uint64_t SymbolSpace::take_zeroed_pages(std::uint64_t bytes) {
 std::uint64_t SymbolSpace::allocate(std::uint64_t bytes) {
   const std::uint64_t cells = (bytes + cell_size - 1) / cell_size;
   if (cells * cell_size > names_.end - names_.next) {
-    names_.next = take_pages(bytes);
+    names_.next = static_cast<std::uint64_t>(take_pages(bytes));
     names_.end = unused_;
   }
   pager_.counters().allocations += cells;
@@ -82,9 +68,9 @@ std::uint64_t SymbolSpace::allocate(std::uint64_t bytes) {
 bool SymbolSpace::has_name(std::uint64_t symbol, std::string_view name) {
   if (read_word(symbol) != name.size()) return false;
   bool same = true;
-  for_each_run<Access::read>(symbol + cell_size, name.size(),
-                             [&](const char* run, std::uint64_t done, std::uint64_t size) {
-                               same = same && std::memcmp(run, name.data() + done, size) == 0;
+  for_each_run<Access::read>(pager_, symbol + cell_size, name.size(),
+                             [&](auto run, std::uint64_t done) {
+                               same = same && std::memcmp(run.data(), &name[done], run.size()) == 0;
                              });
   return same;
 }
@@ -126,18 +112,13 @@ void SymbolSpace::grow_table() {
 Value SymbolSpace::make_uninterned(std::string_view name) {
   const std::uint64_t symbol = allocate(cell_size + name.size());
   write_word(symbol, name.size());
-  for_each_run<Access::write>(symbol + cell_size, name.size(),
-                              [&](char* run, std::uint64_t done, std::uint64_t size) {
-                                std::memcpy(run, name.data() + done, size);
-                              });
+  write_runs(pager_, symbol + cell_size, std::as_bytes(std::span{name}));
   return Value::symbol(static_cast<SymbolAddress>(symbol));
 }
 
 std::string SymbolSpace::name(Value symbol) {
-  std::string text;
-  for_each_run<Access::read>(
-      offset_of(symbol) + cell_size, read_word(offset_of(symbol)),
-      [&](const char* run, std::uint64_t, std::uint64_t size) { text.append(run, size); });
+  std::string text(read_word(offset_of(symbol)), '\0');
+  read_runs(pager_, offset_of(symbol) + cell_size, std::as_writable_bytes(std::span{text}));
   return text;
 }
 
@@ -175,13 +156,7 @@ Cell SymbolSpace::add_cell(Value value) {
 
 void SymbolSpace::remember(Cell cell) {
   remembered_.push_back(cell);
-  if (remembered_.size() < remembered_limit_) return;
-  // A cell that is set to young and old values in turn is here many times. With --gc off, nothing
-  // else would ever shorten the list.
-  std::ranges::sort(remembered_);
-  remembered_.erase(std::unique(remembered_.begin(), remembered_.end()), remembered_.end());
-  remembered_limit_ = std::max(max_remembered_cells, 2 * remembered_.size());
-  attention_.request(Attention::collection);
+  if (remembered_.size() >= max_remembered_cells) attention_.request(Attention::collection);
 }
 
 }  // namespace mtvm::vm

@@ -50,6 +50,9 @@ class SymbolSpace {
     }
   }
 
+  // Whole pages for a PagedVector. Throws Error if the space is full.
+  SymbolAddress take_pages(std::uint64_t bytes);
+
   // The cells that may point at young objects. The collector empties it.
   std::vector<Cell>& remembered_cells() { return remembered_; }
   // The address of each page of cells. Unused cells are zero.
@@ -63,9 +66,6 @@ class SymbolSpace {
   }
   std::uint64_t read_word(std::uint64_t address);
   void write_word(std::uint64_t address, std::uint64_t bits);
-  template <memory::Access access, class Visit>
-  void for_each_run(std::uint64_t address, std::uint64_t bytes, Visit visit);
-  std::uint64_t take_pages(std::uint64_t bytes);
   std::uint64_t take_zeroed_pages(std::uint64_t bytes);
   std::uint64_t allocate(std::uint64_t bytes);
   bool has_name(std::uint64_t symbol, std::string_view name);
@@ -88,7 +88,6 @@ class SymbolSpace {
   std::uint64_t symbol_count_ = 0;
   std::vector<SymbolAddress> cell_pages_;
   std::vector<Cell> remembered_;
-  std::size_t remembered_limit_;
 };
 
 }  // namespace mtvm::vm

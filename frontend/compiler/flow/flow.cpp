@@ -25,7 +25,7 @@ RegisterSet registers_read(const Operation& operation) {
   for (std::size_t index = 0; index < fields.size(); ++index) {
     if (format.fields[index] == 'r') read |= only_register(fields[index]);
   }
-  if (format.has('l')) {
+  if (format.has(vm::Feature::register_list)) {
     for (std::size_t index = 0; index < instruction.c; ++index) {
       read |= only_register(operation.listed[index]);
     }
@@ -76,7 +76,8 @@ std::vector<RegisterSet> live_after(std::span<const Operation> code) {
   for (bool changed = true; changed;) {
     changed = false;
     for (std::size_t index = code.size(); index-- > 0;) {
-      const bool goes_on = !code[index].is_instruction() || !code[index].format().has('x');
+      const bool goes_on =
+          !code[index].is_instruction() || !code[index].format().has(vm::Feature::dead_end);
       after[index] = (goes_on ? before[index + 1] : 0) | before[targets[index]];
       const RegisterSet live = read[index] | (after[index] & kept[index]);
       changed = changed || live != before[index];

@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "vm/bytecode/operation.h"
+#include "vm/code/operation.h"
 
 namespace mtvm::frontend {
 

@@ -50,7 +50,7 @@ void remove_unreachable(std::vector<Operation>& code, const std::vector<std::siz
     for (; index < code.size() && !is_reached[index]; ++index) {
       is_reached[index] = true;
       if (targets[index] < code.size()) starts.push_back(targets[index]);
-      if (code[index].is_instruction() && code[index].format().has('x')) break;
+      if (code[index].is_instruction() && code[index].format().has(vm::Feature::dead_end)) break;
     }
   }
   for (std::size_t index = 0; index < code.size(); ++index) {
@@ -78,7 +78,7 @@ void remove_short_jumps(std::vector<Operation>& code) {
     Operation& previous = code[index - 1];
     if (leads_past(index, index)) {
       code[index].role = Role::removed;
-    } else if (previous.is_instruction() && previous.format().has('j') &&
+    } else if (previous.is_instruction() && previous.format().has(vm::Feature::test) &&
                leads_past(index - 1, index)) {
       // A branch around a jump is the opposite branch.
       previous.instruction.d ^= 1;

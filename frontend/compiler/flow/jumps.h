@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "vm/bytecode/operation.h"
+#include "vm/code/operation.h"
 
 namespace mtvm::frontend {
 

@@ -13,13 +13,13 @@ constexpr std::size_t farthest_definition = 16;
 // It writes a register and changes nothing else, so such instructions may pass one another.
 bool only_computes(const Operation& operation) {
   const vm::OpcodeTraits& format = operation.format();
-  return format.writes() && !format.is_call() && !format.has('l') &&
-         (!format.has('p') || operation.calls_pure_primitive);
+  return format.writes() && !format.is_call() && !format.has(vm::Feature::register_list) &&
+         (!format.has(vm::Feature::primitive_number) || operation.calls_pure_primitive);
 }
 
 bool ends_block(const Operation& operation) {
   return !operation.is_instruction() || operation.format().branches() ||
-         operation.format().is_call() || operation.format().has('x');
+         operation.format().is_call() || operation.format().has(vm::Feature::dead_end);
 }
 
 // For a Move whose source is then dead. Makes the instruction that computed the source write the

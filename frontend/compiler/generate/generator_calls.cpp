@@ -88,7 +88,7 @@ void Generator::generate_member(Member& member, const vm::Primitive* primitive) 
   if (primitive != nullptr) {
     start_routine(vm::Convention::primitive, machine_.code().primitive_number(*primitive), true);
   } else if (clauses.empty()) {
-    start_routine(vm::Convention::fixed, std::numeric_limits<std::uint32_t>::max(), true);
+    start_routine(vm::Convention::fixed, vm::impossible_argument_count, true);
   } else {
     return;
   }

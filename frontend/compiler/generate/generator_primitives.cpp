@@ -19,7 +19,8 @@ std::optional<Opcode> register_instruction(const core::PrimitiveCall& call) {
     std::unordered_map<std::string_view, Opcode> table;
     for (std::size_t index = 0; index < vm::opcode_traits.size(); ++index) {
       const vm::OpcodeTraits& format = vm::opcode_traits[index];
-      if (!format.primitive.empty() && !format.has('v') && !format.has('s') && !format.has('k')) {
+      if (!format.primitive.empty() && !format.has(vm::Feature::wide_value) &&
+          !format.has(vm::Feature::small_fixnum) && !format.has(vm::Feature::data_word)) {
         table.emplace(format.primitive, static_cast<Opcode>(index));
       }
     }

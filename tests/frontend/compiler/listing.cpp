@@ -1,6 +1,6 @@
 #include "tests/frontend/compiler/listing.h"
 
-#include "vm/bytecode/disassembler.h"
+#include "vm/code/disassembler.h"
 #include "vm/printer/printer.h"
 
 namespace mtvm::testing {
@@ -14,7 +14,8 @@ Listing::Listing(const std::string& program, const frontend::SessionOptions& opt
 std::string Listing::of(std::string_view procedure) {
   vm::Machine& machine = session_.machine();
   std::string text;
-  for (const vm::CodeSpace::Procedure& each : machine.code().procedures()) {
+  for (std::size_t index = 0; index < machine.code().procedures().size(); ++index) {
+    const vm::CodeSpace::Procedure each = machine.code().procedures()[index];
     if (each.name == machine.symbols().intern(procedure)) text += vm::disassemble(machine, each);
   }
   return text;

@@ -1,4 +1,4 @@
-#include "vm/gc/old_space.h"
+#include "vm/spaces/heap/old_space.h"
 
 #include <algorithm>
 #include <bit>
@@ -6,10 +6,6 @@
 
 namespace mtvm::vm {
 namespace {
-
-std::uint64_t round_up_to(std::uint64_t power_of_two, std::uint64_t number) {
-  return (number + power_of_two - 1) & ~(power_of_two - 1);
-}
 
 // Most words are full or empty, and x86-64's baseline has no instruction for the others.
 std::uint64_t count_granules(std::uint64_t word) {

@@ -1,11 +1,13 @@
-#include "vm/bytecode/loader.h"
+#include "vm/code/loader.h"
 
 #include <algorithm>
 #include <limits>
+#include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
-#include "vm/error.h"
-#include "vm/spaces/stack.h"
+#include "vm/bytecode/return_word.h"
+#include "vm/machine.h"
 
 // A procedure that fits in a page is never split. A larger one is cut into pieces, each of which
 // ends in a FarJump to the next and one for each label outside it that its branches name.
@@ -64,8 +66,14 @@ std::size_t piece_length(std::span<const Operation> operations, std::size_t room
 
 }  // namespace
 
+Loader::Loader(Machine& machine)
+    : code_(machine.code()), addresses_(machine.symbols()), sites_(machine.symbols()) {
+  addresses_.push_back({});
+  sites_.push_back({});
+}
+
 Label Loader::new_label() {
-  addresses_.emplace_back();
+  addresses_.push_back({});
   return static_cast<Label>(addresses_.size() - 1);
 }
 
@@ -119,7 +127,10 @@ void Loader::add_piece(std::span<const Operation> operations, Label next_piece) 
   }
   fuse_piece();
   if (next_piece != Label::none) add_far_jump(next_piece);
+  resolve_branches(piece_start);
+}
 
+void Loader::resolve_branches(CodeAddress piece_start) {
   std::unordered_map<Label, CodeAddress> exits;
   for (const auto [word, label] : branch_fixups_) {
     CodeAddress target = address(label);
@@ -140,27 +151,27 @@ void Loader::add_instruction(const Operation& operation) {
   const OpcodeTraits& format = operation.format();
   const std::size_t word = words_.size();
   // One that has no origin is counted with the one before, unless that would give it a variable.
-  if (operation.origin != OriginId::none || format.has('g')) {
+  if (operation.origin != OriginId::none || format.has(Feature::cell)) {
     code_.set_origin(next_address(), operation.origin);
   }
   instruction_words_.push_back(word);
   steps_.push_back(step_of(operation.instruction.opcode, operation.link));
   if (code_.load_watcher()) code_.load_watcher()(next_address(), steps_.back());
-  sites_here_ = 0;
 
   words_.push_back(operation.instruction);
-  if (format.has('k')) {
+  if (format.has(Feature::data_word)) {
     Value data = Value::from_bits(operation.data);
     if (format.is_call()) data = ReturnWord{data}.returning_to(next_address() + 1).cell();
     words_.push_back(Instruction::from_data(data.bits()));
   }
-  if (format.has('l')) words_.push_back(std::bit_cast<Instruction>(operation.listed));
+  if (format.has(Feature::register_list))
+    words_.push_back(std::bit_cast<Instruction>(operation.listed));
 
   if (format.branches()) {
     branch_fixups_.push_back({word, operation.label});
   } else if (operation.label != Label::none) {
     // A closure's header keeps its code where an instruction keeps `wide`.
-    far_fixups_.push_back({format.has('t') ? word : word + 1, operation.label});
+    far_fixups_.push_back({format.has(Feature::code_address) ? word : word + 1, operation.label});
   }
 }
 
@@ -170,13 +181,20 @@ void Loader::add_far_jump(Label target) {
 }
 
 void Loader::add_site(const Operation& site) {
-  PatchSite added{next_address(), site.label, sites_here_++, {}};
-  for (std::size_t back = 0; back < std::min(added.before.size(), instruction_words_.size());
-       ++back) {
-    added.before[back] = start_ + static_cast<std::int64_t>(
-                                      instruction_words_[instruction_words_.size() - 1 - back]);
-  }
-  site.sites->push_back(added);
+  const auto number = static_cast<std::uint32_t>(sites_.size());
+  const Site last = sites_.back();
+  Site added{.address = next_address(),
+             .target = site.label,
+             .older = *site.sites,
+             .outermost = last.address == next_address() ? last.outermost : number,
+             .prevailing = 0,
+             .before = {}};
+  const std::size_t count = std::min(added.before.size(), instruction_words_.size());
+  std::ranges::transform(
+      std::span{instruction_words_}.last(count), added.before.begin(),
+      [&](std::size_t word) { return static_cast<std::uint8_t>(words_.size() - word); });
+  sites_.push_back(added);
+  *site.sites = PatchList{number};
 }
 
 void Loader::fuse_piece() {
@@ -191,25 +209,29 @@ void Loader::finish() {
   for (const auto [word, label] : far_fixups_) {
     words_[word].set_wide(static_cast<std::int32_t>(address(label)));
   }
-  for (std::span<const Instruction> rest = words_; !rest.empty();) {
-    const std::size_t count =
-        std::min(rest.size(), code_.pager().bytes_left_in_page(static_cast<std::uint32_t>(start_)) /
-                                  sizeof(Instruction));
-    code_.write(start_, rest.first(count));
-    start_ = start_ + static_cast<std::int64_t>(count);
-    rest = rest.subspan(count);
-  }
-  far_fixups_ = {};
-  words_ = {};
+  code_.write(start_, words_);
+  far_fixups_ = std::vector<Fixup>{};
+  words_ = std::vector<Instruction>{};
 }
 
-void Loader::patch(const PatchSite& site) {
-  const auto [patched, is_first] = patched_ranks_.try_emplace(site.address, site.rank);
-  if (!is_first && patched->second < site.rank) return;
-  patched->second = site.rank;
+void Loader::patch(PatchList& sites) {
+  while (sites != PatchList::empty) {
+    const auto number = static_cast<std::uint32_t>(sites);
+    const Site site = sites_[number];
+    Site outermost = sites_[site.outermost];
+    if (outermost.prevailing == 0 || number < outermost.prevailing) {
+      outermost.prevailing = number;
+      sites_.set(site.outermost, outermost);
+      divert(site);
+    }
+    sites = site.older;
+  }
+}
 
-  for (const CodeAddress before : site.before) {
-    if (before == CodeAddress{}) break;
+void Loader::divert(const Site& site) {
+  for (const std::uint8_t distance : site.before) {
+    if (distance == 0) break;
+    const CodeAddress before = site.address + -distance;
     Instruction instruction = *code_.read(before);
     instruction.opcode = unfused(instruction.opcode);
     code_.write(before, {&instruction, 1});

@@ -6,20 +6,26 @@
 #include <cstdint>
 #include <functional>
 
-#include "vm/gc/old_space.h"
-#include "vm/gc/options.h"
-#include "vm/gc/remembered_set.h"
+#include "vm/machine_options.h"
 #include "vm/spaces/heap.h"
+#include "vm/spaces/heap/old_space.h"
+#include "vm/spaces/heap/remembered_set.h"
 
 namespace mtvm::vm {
 
 // Fills dead space under stress. It is neither a value nor the header of any kind.
 inline constexpr Value poison = Value::from_bits(0xdead'dead'dead'deff);
 
-struct Heap::State {
-  State(memory::Pager& pager, Attention& requests, const CollectorOptions& settings);
+// Address space is free, so each generation has room for several times the limit: for garbage that
+// awaits a collection, for holes, and for a handler to run in. Sizes are whole pages of any size.
+constexpr std::uint64_t young_capacity(const CollectorOptions& options) {
+  constexpr std::uint64_t unit = std::uint64_t{16} << 20;
+  return (2 * options.max_heap / unit + 2) * unit;
+}
 
-  Attention& attention;
+struct Heap::State {
+  State(memory::Pager& pager, const CollectorOptions& settings);
+
   CollectorOptions options;  // The nursery is at most a quarter of the heap.
   OldSpace old;
   RememberedSet remembered;

@@ -1,37 +1,13 @@
-// Error objects, and what frontend/library/control.scm and exceptions.scm need from the machine.
+// Error objects, and the errors that compiled code and frontend/library/ raise.
 
 #include <array>
 
 #include "vm/data/error_object.h"
 #include "vm/primitives/arguments.h"
 #include "vm/printer/error_text.h"
-#include "vm/spaces/code_space.h"
 
 namespace mtvm::vm {
 namespace {
-
-Value test_procedure(Machine& /*machine*/, Value value) {
-  return Value::boolean(value.is_procedure());
-}
-
-// Follows the procedure's chain of Entry instructions, one for each clause.
-Value accepts_argument_count(Machine& machine, Value procedure, Value count) {
-  const auto given = static_cast<std::uint64_t>(count.as_fixnum());
-  for (CodeAddress clause = machine.heap().header(procedure).code(); clause != CodeAddress{};) {
-    const Instruction entry = *machine.code().read(clause);
-    const std::uint64_t data = machine.code().read(clause + 1)->data().bits();
-    const auto convention = static_cast<Convention>(entry.b);
-    if (convention == Convention::primitive
-            ? machine.code().primitive(static_cast<std::uint16_t>(data)).accepts(given)
-            : given == data || (convention == Convention::rest && given > data)) {
-      return Value::boolean(true);
-    }
-    clause = CodeAddress{entry.address()};
-  }
-  return Value::boolean(false);
-}
-
-Value return_unspecified(Machine& /*machine*/, Rest /*ignored*/) { return Value::unspecified(); }
 
 Value new_error_object(Machine& machine, Value message, Value irritants) {
   return make_error_object(machine.heap(), ErrorKind::general, message, irritants);
@@ -65,23 +41,25 @@ Value refuse_argument(Machine& machine, Value who, Value expected, Value got) {
       {got});
 }
 
+Value fail_unbound(Machine& /*machine*/, Value name) {
+  throw Error("variable used before its definition:", {name});
+}
+
 Value leave_uncaught(Machine& /*machine*/, Value raised) { throw Uncaught{raised}; }
 
 }  // namespace
 
-PrimitiveTable control_primitives() {
+PrimitiveTable errors_primitives() {
   static constexpr std::array table{
-      primitive<test_procedure>("procedure?", library::base, Effect::predicate),
       primitive<test_error_object>("error-object?", library::base, Effect::predicate),
       primitive<test_error_kind<ErrorKind::file>>("file-error?", library::base, Effect::predicate),
       primitive<test_error_kind<ErrorKind::read>>("read-error?", library::base, Effect::predicate),
       primitive<error_object_field<error_message>>("error-object-message", library::base),
       primitive<error_object_field<error_irritants>>("error-object-irritants", library::base),
       primitive<report_string>("condition/report-string", library::extras),
-      primitive<return_unspecified>("void", library::extras, Effect::predicate),
-      primitive<accepts_argument_count>("%accepts?", library::internal, Effect::machine),
       primitive<new_error_object>("%make-error", library::internal),
       primitive<refuse_argument>("%wrong-argument", library::internal),
+      primitive<fail_unbound>("%fail-unbound", library::internal),
       primitive<leave_uncaught>("%uncaught", library::internal, Effect::machine),
   };
   return table;

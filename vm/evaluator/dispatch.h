@@ -1,9 +1,14 @@
 #pragma once
 
-// The evaluator: one `switch`. plain.cpp and observed.cpp instantiate it.
+// The evaluator's one `switch`. plain.cpp and observed.cpp instantiate it.
 
-#include "vm/evaluator/fast_paths.h"
-#include "vm/evaluator/slow_paths.h"
+#include "vm/evaluator/evaluator.h"
+#include "vm/evaluator/steps/control.h"
+#include "vm/evaluator/steps/numbers.h"
+#include "vm/evaluator/steps/objects.h"
+#include "vm/evaluator/steps/pairs.h"
+#include "vm/evaluator/steps/values.h"
+#include "vm/evaluator/steps/variables.h"
 
 namespace mtvm::vm {
 
@@ -28,23 +33,22 @@ class PostedTally : public Tally {
   Machine& machine_;
 };
 
-// Flattened so that the fast paths' state stays in
-// machine registers.
+// It is flattened, so that every step is inlined and `cpu` stays in machine registers.
 template <memory::Observation observation>
-[[gnu::flatten, gnu::noinline]] void evaluate_instructions(Machine& machine, SlowPaths& slow) {
-  PostedTally tally{machine};
-  FastPaths<observation> fast{machine, tally, slow.registers()};
+void Evaluator::dispatch() {
+  PostedTally tally{machine_};
+  steps::Processor<observation> cpu{machine_, tally, registers_};
   for (;;) {
-    Opcode opcode = fast.opcode();
-    if (observation == memory::Observation::on && slow.tracer()) [[unlikely]] {
+    Opcode opcode = cpu.pc()->opcode;
+    if (observation == memory::Observation::on && tracer_) [[unlikely]] {
       opcode = unfused(opcode);
-      slow.tracer()(fast.registers().address(), opcode);
+      tracer_(cpu.registers().address(), opcode);
     }
     switch (opcode) {
       using enum Step;
-#define MTVM_CASE(label, ...)                       \
-  case Opcode::label:                               \
-    if (fast.template run<__VA_ARGS__>()) continue; \
+#define MTVM_CASE(label, ...)                      \
+  case Opcode::label:                              \
+    if (cpu.template run<__VA_ARGS__>()) continue; \
     break;
 #define MTVM_OPCODE(name, format, primitive) MTVM_CASE(name, name)
 #define MTVM_FUSION(...) MTVM_CASE(MTVM_FUSED_NAME(__VA_ARGS__), __VA_ARGS__)
@@ -56,10 +60,10 @@ template <memory::Observation observation>
       default: __builtin_unreachable();
     }
     if constexpr (observation == memory::Observation::on) tally.post();
-    slow.registers() = fast.registers();
-    slow.step();
-    if (slow.has_finished()) return;
-    fast.continue_at(slow.registers());
+    registers_ = cpu.registers();
+    slow_step();
+    if (has_finished()) return;
+    cpu.continue_at(registers_);
   }
 }
 

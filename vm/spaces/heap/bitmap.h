@@ -10,6 +10,9 @@
 namespace mtvm::vm {
 
 // A view of words as bits: bit `index % 64` of word `index / 64`. Ranges are [begin, end).
+//
+// The words are a node's reply or a sparse mapping. boost::dynamic_bitset would own and zero them,
+// and can search neither for a clear bit nor within a range.
 class Bits {
  public:
   static constexpr std::uint64_t word_bits = 64;

@@ -1,8 +1,9 @@
-#include "vm/bytecode/disassembler.h"
+#include "vm/code/disassembler.h"
 
 #include <fmt/core.h>
 
 #include "vm/bytecode/opcode.h"
+#include "vm/code/clause.h"
 #include "vm/machine.h"
 #include "vm/primitives/primitive.h"
 #include "vm/printer/printer.h"
@@ -38,27 +39,30 @@ std::string operands_text(Machine& machine, CodeAddress address, const Words& wo
   const auto add = [&](std::string_view operand) { text.append(" ").append(operand); };
 
   const std::array fields{instruction.a, instruction.b, instruction.c, instruction.d};
-  for (std::size_t index = 0; index < (format.has('j') ? 3 : 4); ++index) {
+  for (std::size_t index = 0; index < (format.has(Feature::test) ? 3 : 4); ++index) {
     if (format.fields[index] == '-') continue;
     add(fmt::format("{}{}", format.fields[index] == 'n' ? "" : "r", fields[index]));
   }
-  if (format.has('i')) add(std::to_string(instruction.wide()));
-  if (format.has('s')) add(std::to_string(instruction.small()));
-  if (format.has('v')) add(print_to_string(machine, instruction.immediate()));
-  if (format.has('p')) add(code.primitive(instruction.primitive()).name);
-  if (format.has('k') && !format.is_call()) add(data_text(machine, opcode, words[1].data()));
-  for (std::size_t index = 0; format.has('l') && index < instruction.c; ++index) {
+  if (format.has(Feature::wide_number)) add(std::to_string(instruction.wide()));
+  if (format.has(Feature::small_fixnum)) add(std::to_string(instruction.small()));
+  if (format.has(Feature::wide_value)) add(print_to_string(machine, instruction.immediate()));
+  if (format.has(Feature::primitive_number)) add(code.primitive(instruction.primitive()).name);
+  if (format.has(Feature::data_word) && !format.is_call())
+    add(data_text(machine, opcode, words[1].data()));
+  for (std::size_t index = 0; format.has(Feature::register_list) && index < instruction.c;
+       ++index) {
     add(fmt::format("r{}", words[2].listed_register(index)));
   }
-  if (format.has('g')) {
+  if (format.has(Feature::cell)) {
     const Value variable = code.origin(address).variable;
     const Value contents = machine.symbols().load(Cell{instruction.address()});
     add(variable.is_symbol() ? name_of(machine, variable)
                              : print_to_string(machine, contents, PrintStyle::write, 40));
   }
-  if (format.has('j')) add(instruction.d != 0 ? "yes" : "no");
+  if (format.has(Feature::test)) add(instruction.d != 0 ? "yes" : "no");
   if (format.branches()) add("-> " + place_text(address + instruction.offset));
-  if (const CodeAddress target{instruction.address()}; format.has('t') && target != CodeAddress{}) {
+  if (const CodeAddress target{instruction.address()};
+      format.has(Feature::code_address) && target != CodeAddress{}) {
     add(fmt::format("-> {} ({})", place_text(target),
                     name_of(machine, code.procedure_name(target))));
   }
@@ -85,9 +89,8 @@ std::string disassemble(Machine& machine, const CodeSpace::Procedure& procedure)
 
 std::string disassemble(Machine& machine, Value closure) {
   std::string text;
-  for (CodeAddress clause = machine.heap().header(closure).code(); clause != CodeAddress{};
-       clause = CodeAddress{machine.code().read(clause)->address()}) {
-    text += disassemble(machine, *machine.code().procedure_at(clause));
+  for (const Clause& clause : clauses_of(machine, closure)) {
+    text += disassemble(machine, machine.code().procedure_at(clause.entry).value());
   }
   return text;
 }

@@ -14,8 +14,8 @@
 #include <vector>
 
 #include "memory/pager.h"
-#include "vm/gc/bitmap.h"
 #include "vm/object.h"
+#include "vm/spaces/heap/bitmap.h"
 
 namespace mtvm::vm {
 

@@ -1,4 +1,4 @@
-#include "vm/gc/remembered_set.h"
+#include "vm/spaces/heap/remembered_set.h"
 
 #include <algorithm>
 

@@ -4,7 +4,6 @@
 
 #include <array>
 #include <cstdint>
-#include <vector>
 
 #include "vm/bytecode/opcode.h"
 #include "vm/source_position.h"
@@ -13,15 +12,9 @@ namespace mtvm::vm {
 
 enum class Label : std::uint32_t { none = 0 };
 
-// A place where code can be turned into a jump, at no cost until then.
-struct PatchSite {
-  CodeAddress address;
-  Label target;
-  // Sites at one address nest. The outermost has rank 0, and its jump prevails.
-  std::uint32_t rank;
-  // The instructions before it, whose fused opcodes may run through it. Unused ones are zero.
-  std::array<CodeAddress, max_fused_run - 1> before;
-};
+// Places where code can be turned into a jump, at no cost until then. The loader keeps them, and
+// this names the newest.
+enum class PatchList : std::uint32_t { empty = 0 };
 
 struct Operation {
   enum class Role : std::uint8_t {
@@ -40,7 +33,7 @@ struct Operation {
   OriginId origin = OriginId::none;
   std::uint64_t data = 0;
   std::array<std::uint8_t, sizeof(Instruction)> listed{};
-  std::vector<PatchSite>* sites = nullptr;
+  PatchList* sites = nullptr;
 
   [[nodiscard]] bool is_instruction() const { return role == Role::instruction; }
   [[nodiscard]] bool is(Opcode opcode) const {

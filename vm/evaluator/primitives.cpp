@@ -1,13 +1,12 @@
-// Primitives that change what runs next, and those that compiled code is made of.
+// The primitives of procedures, continuations and multiple values.
 
 #include <fmt/core.h>
 
-#include "vm/evaluator/slow_paths.h"
-#include "vm/machine.h"
+#include <array>
+
+#include "vm/code/clause.h"
+#include "vm/evaluator/evaluator.h"
 #include "vm/primitives/arguments.h"
-#include "vm/primitives/primitive.h"
-#include "vm/spaces/code_space.h"
-#include "vm/spaces/stack.h"
 
 namespace mtvm::vm {
 namespace {
@@ -15,19 +14,25 @@ namespace {
 Value apply(Machine& machine, Value procedure, Value first, Rest others) {
   Heap& heap = machine.heap();
   const Value list = others.empty() ? first : others[others.size() - 1];
-  auto& evaluator = machine.state<SlowPaths>();
+  auto& evaluator = machine.state<Evaluator>();
   ArgumentList& arguments = evaluator.pending_arguments();
   arguments.start(heap, others.size() + expect_list(machine, list));
   for (std::size_t index = 0; index < others.size(); ++index) {
     arguments.add(heap, index == 0 ? first : others[index - 1]);
   }
-  for (Value rest = list; rest.is_pair(); rest = heap.cdr(rest))
+  for (Value rest = list; rest.is_pair(); rest = heap.cdr(rest)) {
     arguments.add(heap, heap.car(rest));
+  }
   return evaluator.tail_call(procedure);
 }
 
+Value accepts_argument_count(Machine& machine, Value procedure, Value count) {
+  const auto given = static_cast<std::size_t>(count.as_fixnum());
+  return Value::boolean(clause_for(machine, procedure, given).has_value());
+}
+
 Value call_with_raw_continuation(Machine& machine, Value procedure) {
-  auto& evaluator = machine.state<SlowPaths>();
+  auto& evaluator = machine.state<Evaluator>();
   evaluator.pending_arguments().assign(machine.heap(), std::array{machine.stack().capture()});
   return evaluator.tail_call(procedure);
 }
@@ -53,7 +58,7 @@ std::uint64_t count_values(Heap& heap, Value results) {
 
 Value apply_values(Machine& machine, Value procedure, Value results) {
   Heap& heap = machine.heap();
-  auto& evaluator = machine.state<SlowPaths>();
+  auto& evaluator = machine.state<Evaluator>();
   ArgumentList& arguments = evaluator.pending_arguments();
   const std::uint64_t count = count_values(heap, results);
   arguments.start(heap, count);
@@ -70,30 +75,34 @@ Value check_values(Machine& machine, Value results, Value expected) {
                           expected.as_fixnum() == 1 ? "" : "s", count));
 }
 
-Value fail_unbound(Machine& /*machine*/, Value name) {
-  throw Error("variable used before its definition:", {name});
-}
-
 Value unchecked_field(Machine& machine, Value object, Value index) {
   return machine.heap().field(object, static_cast<std::uint64_t>(index.as_fixnum()));
+}
+
+Value test_procedure(Machine& /*machine*/, Value value) {
+  return Value::boolean(value.is_procedure());
 }
 
 Value procedure_name(Machine& machine, Value procedure) {
   return machine.code().procedure_name(machine.heap().header(procedure).code());
 }
 
+Value return_unspecified(Machine& /*machine*/, Rest /*ignored*/) { return Value::unspecified(); }
+
 }  // namespace
 
-PrimitiveTable call_primitives() {
+PrimitiveTable evaluator_primitives() {
   static constexpr std::array table{
+      primitive<test_procedure>("procedure?", library::base, Effect::predicate),
       primitive<apply>("apply", library::base, Effect::machine),
       primitive<multiple_values>("values", library::base),
+      primitive<return_unspecified>("void", library::extras, Effect::predicate),
+      primitive<accepts_argument_count>("%accepts?", library::internal, Effect::machine),
+      primitive<procedure_name>("%procedure-name", library::internal),
       primitive<call_with_raw_continuation>("%call/cc", library::internal, Effect::machine),
       primitive<resume_continuation>("%resume", library::internal, Effect::machine),
       primitive<apply_values>("%apply-values", library::internal, Effect::machine),
       primitive<check_values>("%check-values", library::internal),
-      primitive<fail_unbound>("%fail-unbound", library::internal),
-      primitive<procedure_name>("%procedure-name", library::internal),
       primitive<unchecked_field>("%field", library::internal),
   };
   return table;

@@ -1,0 +1,117 @@
+#pragma once
+
+// Steps on two fixnums or two immediate doubles. Fixnums add, subtract and compare with their tags
+// on.
+
+#include <functional>
+
+#include "vm/evaluator/steps/processor.h"
+
+namespace mtvm::vm::steps {
+
+constexpr std::int64_t signed_bits(Value value) { return static_cast<std::int64_t>(value.bits()); }
+constexpr Value from_signed(std::int64_t bits) {
+  return Value::from_bits(static_cast<std::uint64_t>(bits));
+}
+constexpr bool are_fixnums(Value left, Value right) {
+  return Value::from_bits(left.bits() | right.bits()).is_fixnum();
+}
+
+template <class Operation>
+Flow flonum_arithmetic(auto& cpu, Value left, Value right) {
+  if (seldom(!left.is_small_flonum() || !right.is_small_flonum())) return Flow::slow;
+  const Value small =
+      Value::try_small_flonum(Operation{}(left.as_small_flonum(), right.as_small_flonum()));
+  return seldom(!small.is_small_flonum()) ? Flow::slow : cpu.result(small);
+}
+Flow add_fixnums(auto& cpu, Value left, Value right) {
+  std::int64_t sum = 0;
+  if (__builtin_add_overflow(signed_bits(left), signed_bits(right), &sum)) return Flow::slow;
+  return cpu.result(from_signed(sum));
+}
+
+Flow step(Is<Add>, auto& cpu) {
+  const Value left = cpu.b();
+  const Value right = cpu.c();
+  if (!are_fixnums(left, right)) return flonum_arithmetic<std::plus<>>(cpu, left, right);
+  return add_fixnums(cpu, left, right);
+}
+Flow step(Is<AddConstant>, auto& cpu) {
+  const Value left = cpu.b();
+  return seldom(!left.is_fixnum()) ? Flow::slow : add_fixnums(cpu, left, cpu.pc()->immediate());
+}
+Flow step(Is<Subtract>, auto& cpu) {
+  const Value left = cpu.b();
+  const Value right = cpu.c();
+  if (!are_fixnums(left, right)) return flonum_arithmetic<std::minus<>>(cpu, left, right);
+  std::int64_t difference = 0;
+  if (__builtin_sub_overflow(signed_bits(left), signed_bits(right), &difference)) return Flow::slow;
+  return cpu.result(from_signed(difference));
+}
+Flow step(Is<Multiply>, auto& cpu) {
+  const Value left = cpu.b();
+  const Value right = cpu.c();
+  if (!are_fixnums(left, right)) return flonum_arithmetic<std::multiplies<>>(cpu, left, right);
+  std::int64_t product = 0;
+  if (__builtin_mul_overflow(signed_bits(left), right.as_fixnum(), &product)) return Flow::slow;
+  return cpu.result(from_signed(product));
+}
+Flow step(Is<Divide>, auto& cpu) {
+  return flonum_arithmetic<std::divides<>>(cpu, cpu.b(), cpu.c());
+}
+
+template <Opcode opcode>
+Flow divide_integers(auto& cpu) {
+  const Value dividend = cpu.b();
+  const Value divisor = cpu.c();
+  if (seldom(!are_fixnums(dividend, divisor) || signed_bits(divisor) <= 0)) return Flow::slow;
+  if (opcode == Quotient) {
+    return cpu.result(Value::fixnum(signed_bits(dividend) / signed_bits(divisor)));
+  }
+  const std::int64_t left_over = signed_bits(dividend) % signed_bits(divisor);
+  return cpu.result(from_signed(opcode == Modulo && left_over < 0 ? left_over + signed_bits(divisor)
+                                                                  : left_over));
+}
+Flow step(Is<Quotient>, auto& cpu) { return divide_integers<Quotient>(cpu); }
+Flow step(Is<Remainder>, auto& cpu) { return divide_integers<Remainder>(cpu); }
+Flow step(Is<Modulo>, auto& cpu) { return divide_integers<Modulo>(cpu); }
+
+template <class Relation>
+Flow compare(auto& cpu) {
+  const Value left = cpu.a();
+  const Value right = cpu.b();
+  if (are_fixnums(left, right))
+    return cpu.branch(Relation{}(signed_bits(left), signed_bits(right)));
+  if (seldom(!left.is_small_flonum() || !right.is_small_flonum())) return Flow::slow;
+  return cpu.branch(Relation{}(left.as_small_flonum(), right.as_small_flonum()));
+}
+Flow step(Is<IfEqual>, auto& cpu) { return compare<std::equal_to<>>(cpu); }
+Flow step(Is<IfLess>, auto& cpu) { return compare<std::less<>>(cpu); }
+Flow step(Is<IfAtMost>, auto& cpu) { return compare<std::less_equal<>>(cpu); }
+
+template <class Relation>
+Flow compare_with_small(auto& cpu) {
+  const Value left = cpu.a();
+  if (seldom(!left.is_fixnum())) {
+    if (!left.is_small_flonum()) return Flow::slow;
+    return cpu.branch(Relation{}(left.as_small_flonum(), cpu.pc()->small()));
+  }
+  return cpu.branch(Relation{}(left.as_fixnum(), cpu.pc()->small()));
+}
+Flow step(Is<IfEqualTo>, auto& cpu) { return compare_with_small<std::equal_to<>>(cpu); }
+Flow step(Is<IfBelow>, auto& cpu) { return compare_with_small<std::less<>>(cpu); }
+Flow step(Is<IfAbove>, auto& cpu) { return compare_with_small<std::greater<>>(cpu); }
+Flow step(Is<IfNotAbove>, auto& cpu) { return compare_with_small<std::less_equal<>>(cpu); }
+Flow step(Is<IfNotBelow>, auto& cpu) { return compare_with_small<std::greater_equal<>>(cpu); }
+
+Flow step(Is<IfNumber>, auto& cpu) {
+  const Value value = cpu.a();
+  if (seldom(value.is_object())) return Flow::slow;
+  return cpu.branch(value.is_fixnum() || value.is_small_flonum());
+}
+Flow step(Is<IfEven>, auto& cpu) {
+  const Value value = cpu.a();
+  return seldom(!value.is_fixnum()) ? Flow::slow : cpu.branch(value.as_fixnum() % 2 == 0);
+}
+
+}  // namespace mtvm::vm::steps

@@ -1,0 +1,257 @@
+#pragma once
+
+// What a step works with. A step is the common case of one instruction:
+//
+//   Flow step(Is<Car>, auto& cpu);
+//
+// Each is inlined into the evaluator's `switch`, once for its opcode and again for each fused run
+// that has it, so it is kept short.
+//
+// Invariants:
+// - A step that meets anything unusual returns Flow::slow, having changed nothing, and
+//   slow_paths.cpp does the whole instruction.
+// - No step collects, or touches a page of the stack but the top one. Only `transfer` touches the
+//   code space. So `pc` and `frame` stay good.
+// - An access to the heap or to a cell may fault, which invalidates earlier pointers into its
+// space.
+// - A step calls `suspend` before anything that may throw an Error.
+
+#include <type_traits>
+#include <utility>
+
+#include "vm/bytecode/opcode.h"
+#include "vm/evaluator/registers.h"
+#include "vm/machine.h"
+#include "vm/spaces/code_space.h"
+#include "vm/spaces/stack.h"
+
+namespace mtvm::vm::steps {
+
+using enum Opcode;
+template <Opcode opcode>
+using Is = std::integral_constant<Opcode, opcode>;
+
+enum class Flow : std::uint8_t {
+  next,    // Go on to the following instruction.
+  jumped,  // pc is somewhere else.
+  slow,    // pc has not moved.
+  entry,   // pc is at an Entry that does not take the arguments as they are.
+};
+
+constexpr bool seldom(bool condition) { return __builtin_expect(condition, 0); }
+
+// Subtracting a known tag folds into an addressing mode, where masking it off does not.
+constexpr std::uint64_t untagged(Value value, Tag tag) {
+  return value.bits() - static_cast<std::uint64_t>(tag);
+}
+
+// A local variable of the evaluator whose address never escapes, so that its members live in
+// machine registers or, like the links, fold away.
+template <memory::Observation observation>
+class Processor {
+ public:
+  Processor(Machine& machine, Tally& tally, Registers start)
+      : machine_(machine),
+        tally_(tally),
+        pc_(start.pc),
+        frame_(start.frame),
+        code_bias_(start.code_bias),
+        heap_(machine.heap().pager()),
+        symbols_(machine.symbols().pager()),
+        code_(machine.code().pager()) {}
+
+  // For the `switch`.
+
+  [[nodiscard]] Registers registers() const { return {pc_, frame_, code_bias_, argument_count_}; }
+  void continue_at(Registers registers) {
+    pc_ = registers.pc;
+    frame_ = registers.frame;
+    code_bias_ = registers.code_bias;
+  }
+  // Runs instructions until one jumps. False if one needs its slow path.
+  template <Step... run_steps>
+  bool run() {
+    run_instructions_ = 0;
+    run_stack_accesses_ = 0;
+    return run_from<run_steps...>();
+  }
+
+  // The instruction and its registers.
+
+  [[nodiscard]] const Instruction* pc() const { return pc_; }
+  [[nodiscard]] Value data() const { return pc_[1].data(); }
+  Value a() { return link_ == Link::a ? handed_ : get(pc_->a); }
+  Value b() { return link_ == Link::b ? handed_ : get(pc_->b); }
+  Value c() { return link_ == Link::c ? handed_ : get(pc_->c); }
+  // Sets r[a], or hands the value to the next step of the run.
+  Flow result(Value value) {
+    if (hands_on_) {
+      handed_ = value;
+    } else {
+      set(pc_->a, value);
+    }
+    return Flow::next;
+  }
+  Value get(std::ptrdiff_t index) { return *get_run(index, 1); }
+  const Value* get_run(std::ptrdiff_t first, std::size_t count) {
+    run_stack_accesses_ += count;
+    return frame_ + first;
+  }
+  void set(std::ptrdiff_t index, Value value) {
+    ++run_stack_accesses_;
+    frame_[index] = value;
+  }
+
+  // The heap and the symbol space.
+
+  Value load(std::uint64_t address) { return *at<Access::read>(heap_, address); }
+  Header header(Value object) { return Header{load(untagged(object, Tag::object))}; }
+  Flow store(std::uint64_t address, Value value) {
+    machine_.heap().overwrite(HeapAddress{address}, *new_cells(address, 1), value);
+    return Flow::next;
+  }
+  // These lie in one page, and are written with no barrier.
+  Value* new_cells(std::uint64_t address, std::size_t count) {
+    return at<Access::write>(heap_, address, count);
+  }
+  std::uint8_t load_byte(std::uint64_t address) {
+    return *at<Access::read, std::uint8_t>(heap_, address);
+  }
+  void store_byte(std::uint64_t address, std::uint8_t byte) {
+    *at<Access::write, std::uint8_t>(heap_, address) = byte;
+  }
+  [[nodiscard]] unsigned heap_page_shift() const { return heap_.shift; }
+  Value load_global() { return *at<Access::read>(symbols_, pc_->address()); }
+  Value& global() { return *at<Access::write>(symbols_, pc_->address()); }
+
+  // Control.
+
+  Flow jump() {
+    pc_ += pc_->offset;
+    // Keeps this a branch. As a conditional move, every later instruction would wait for the test.
+    asm volatile("");
+    return Flow::jumped;
+  }
+  Flow branch(bool test) { return static_cast<std::uint8_t>(test) == pc_->d ? jump() : Flow::next; }
+  Flow transfer(std::uint64_t address) {
+    const std::uint64_t page = address >> code_.shift;
+    code_.pager.template count<observation>(page, 0);
+    // Staying in the page is a predicted branch, so the next instruction need not wait for the
+    // table. The barrier stops GCC from using the entry that it has found equal.
+    std::uintptr_t difference = code_.read_table[page] - code_bias_;
+    asm("" : "+r"(difference));
+    if (seldom(difference != 0)) code_bias_ = entry<Access::read>(code_, address, 0);
+    pc_ = reinterpret_cast<const Instruction*>(code_bias_ + address);
+    return Flow::jumped;
+  }
+  // Transfers to an Entry, and on to its body if that takes `count` arguments as they are.
+  Flow enter(CodeAddress clause, std::uint8_t count) {
+    const CodeAddress site = registers().address();
+    transfer(static_cast<std::uint64_t>(clause));
+    if (seldom(pc_->a != count)) {
+      machine_.code().suspend(site);
+      argument_count_ = count;
+      return Flow::entry;
+    }
+    pc_ += traits(Entry).words;
+    return Flow::jumped;
+  }
+
+  // Whether a record that starts `distance` cells up lacks room, or a safe point is wanted.
+  [[nodiscard]] bool needs_attention(std::size_t distance = 0) const {
+    return seldom(machine_.attention().is_needed_at(frame_ + distance));
+  }
+  void push_record(std::size_t distance) {
+    if constexpr (observed) tally_.stack_allocations += distance;
+    frame_ += distance;
+    set(-1, data());
+  }
+  void pop_record(std::size_t distance) { frame_ -= distance; }
+
+  Machine& machine() { return machine_; }
+  void suspend() {
+    tally();
+    machine_.stack().suspend(frame_);
+    machine_.code().suspend(registers().address());
+  }
+
+ private:
+  using Access = memory::Access;
+  static constexpr bool observed = observation == memory::Observation::on;
+
+  // A pager's hit path, with its constants where stores to registers cannot alias them.
+  struct Space {
+    explicit Space(memory::Pager& of)
+        : pager(of),
+          read_table(of.table<Access::read>()),
+          write_table(of.table<Access::write>()),
+          shift(of.page_shift()) {}
+
+    memory::Pager& pager;
+    memory::Pager::Table read_table;
+    memory::Pager::Table write_table;
+    unsigned shift;
+  };
+
+  template <Step first, Step... rest>
+  bool run_from() {
+    ++run_instructions_;
+    constexpr Opcode opcode = opcode_of(first);
+    constexpr std::array run_steps{first, rest..., Step{}};
+    link_ = link_of(first);
+    hands_on_ = link_of(run_steps[1]) != Link::none;
+    const Flow flow = step(Is<opcode>{}, *this);
+    if (flow == Flow::slow && link_of(first) != Link::none) {
+      set(link_ == Link::a ? pc_->a : link_ == Link::b ? pc_->b : pc_->c, handed_);
+    }
+    if (flow == Flow::next) {
+      constexpr unsigned words = traits(opcode).words;
+      pc_ += words;
+      if constexpr (sizeof...(rest) > 0) return run_from<rest...>();
+    }
+    tally();
+    return flow == Flow::next || flow == Flow::jumped;
+  }
+
+  // Adding a whole run's counts at once takes `--stats` from 1.6 to 1.3 times the plain run.
+  void tally() {
+    if constexpr (observed) {
+      tally_.instructions += std::exchange(run_instructions_, 0);
+      tally_.stack_accesses += std::exchange(run_stack_accesses_, 0);
+    }
+  }
+
+  template <Access access>
+  std::uintptr_t entry(const Space& space, std::uint64_t address, std::size_t cells) {
+    const std::uint64_t page = address >> space.shift;
+    space.pager.template count<observation>(page, cells);
+    const std::uintptr_t mapped =
+        (access == Access::read ? space.read_table : space.write_table)[page];
+    if (!seldom(mapped == 0)) return mapped;
+    // A profile wants to know which instruction faults.
+    if constexpr (observed) machine_.code().suspend(registers().address());
+    return space.pager.miss(page, access);
+  }
+  template <Access access, class Element = Value>
+  Element* at(const Space& space, std::uint64_t address, std::size_t cells = 1) {
+    return reinterpret_cast<Element*>(entry<access>(space, address, cells) + address);
+  }
+
+  Machine& machine_;
+  Tally& tally_;
+  const Instruction* pc_;
+  Value* frame_;
+  std::uintptr_t code_bias_;
+  std::uint8_t argument_count_ = 0;
+  // Constants in each copy of a step, once it is inlined.
+  Link link_ = Link::none;
+  bool hands_on_ = false;
+  std::uint64_t run_instructions_ = 0;
+  std::uint64_t run_stack_accesses_ = 0;
+  Value handed_ = Value::fixnum(0);
+  const Space heap_;
+  const Space symbols_;
+  const Space code_;
+};
+
+}  // namespace mtvm::vm::steps

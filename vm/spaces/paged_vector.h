@@ -1,0 +1,71 @@
+#pragma once
+
+// Tables that grow with all the code that a machine has ever compiled, and so must stay inside
+// --memory. The start of each is ordinary memory, so that the symbol space's counts for a program
+// of usual size show only its own names and globals. The rest lies in pages of that space.
+//
+// Any access may fault on the symbol space. Growing throws Error if that is full.
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include "vm/value.h"
+
+namespace mtvm::vm {
+
+class SymbolSpace;
+
+class PagedBytes {
+ public:
+  static constexpr std::uint64_t local_bytes = std::uint64_t{256} << 10;
+
+  explicit PagedBytes(SymbolSpace& symbols) : symbols_(symbols) {}
+  PagedBytes(const PagedBytes&) = delete;
+  PagedBytes& operator=(const PagedBytes&) = delete;
+  ~PagedBytes() = default;
+
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+  void append(std::span<const std::byte> bytes);
+  // These stay below `size`.
+  void read(std::uint64_t offset, std::span<std::byte> to) const;
+  void write(std::uint64_t offset, std::span<const std::byte> from);
+
+ private:
+  template <class Byte, class Local, class Paged>
+  void for_each_part(std::uint64_t offset, std::span<Byte> bytes, Local local, Paged paged) const;
+
+  SymbolSpace& symbols_;
+  std::uint64_t size_ = 0;
+  std::vector<std::byte> local_;
+  std::vector<SymbolAddress> segments_;
+};
+
+// The collector does not see the elements, so they must not point into the heap.
+template <class Element>
+class PagedVector {
+  static_assert(std::is_trivially_copyable_v<Element>);
+
+ public:
+  explicit PagedVector(SymbolSpace& symbols) : bytes_(symbols) {}
+
+  [[nodiscard]] std::size_t size() const { return bytes_.size() / sizeof(Element); }
+  [[nodiscard]] bool empty() const { return size() == 0; }
+  [[nodiscard]] Element operator[](std::size_t index) const {
+    Element element;
+    bytes_.read(index * sizeof(Element), std::as_writable_bytes(std::span{&element, 1}));
+    return element;
+  }
+  [[nodiscard]] Element back() const { return (*this)[size() - 1]; }
+  void set(std::size_t index, const Element& element) {
+    bytes_.write(index * sizeof(Element), std::as_bytes(std::span{&element, 1}));
+  }
+  void push_back(const Element& element) { bytes_.append(std::as_bytes(std::span{&element, 1})); }
+
+ private:
+  PagedBytes bytes_;
+};
+
+}  // namespace mtvm::vm
