@@ -4,7 +4,6 @@
 #include <stdexcept>
 #include <unordered_map>
 
-#include "vm/gc/collector.h"
 #include "vm/spaces/stack.h"
 
 namespace mtvm::testing {
@@ -121,9 +120,7 @@ void ObjectGraph::mutate() {
     fields[index] = target.object;
     heap_.store(address_of_field(holder, index), target.value);
   }
-  if (machine_.attention().take(vm::Attention::collection)) {
-    machine_.collector().collect(vm::Collector::Extent::due);
-  }
+  safe_point(machine_);
 }
 
 void ObjectGraph::check_contents(Reference reference, std::vector<Reference>& pending) {
@@ -169,6 +166,23 @@ void ObjectGraph::check() {
     object.dead = true;
     insist(majors < object.majors_at_death + 2, "garbage has outlived two major collections");
   }
+}
+
+GraphRun run_random_graph(vm::MachineOptions options, std::uint64_t seed, int steps) {
+  options.memory.observed = true;
+  vm::Machine machine(options);
+  ObjectGraph graph(machine, seed);
+  for (int step = 1; step <= steps; ++step) {
+    graph.mutate();
+    if (step % 500 == 0) graph.check();
+  }
+  const GraphRun run{machine.collector().statistics(), machine.heap().pager().counters()};
+  machine.collector().collect(vm::Collector::Extent::full);
+  graph.check();
+  insist(machine.collector().statistics().live_bytes == graph.reachable_bytes(),
+         "a full collection kept more or less than what is reachable");
+  insist(run.statistics.major >= 3, "there were too few major collections");
+  return run;
 }
 
 }  // namespace mtvm::testing

@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "vm/machine.h"
+#include "tests/support/tiny_machine.h"
 
 namespace mtvm::testing {
 
@@ -56,5 +56,13 @@ class ObjectGraph {
   std::vector<int> roots_;  // The globals, then registers on the stack.
   std::uint64_t reachable_bytes_ = 0;
 };
+
+struct GraphRun {
+  vm::CollectorStatistics statistics;
+  memory::Counters heap;
+};
+
+// Mutates and checks a graph on a new, observed machine, through at least three major collections.
+GraphRun run_random_graph(vm::MachineOptions options, std::uint64_t seed, int steps);
 
 }  // namespace mtvm::testing
