@@ -4,112 +4,281 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
+#include <initializer_list>
+#include <utility>
 
+#include "frontend/diagnostics/written_text.h"
 #include "vm/primitives/primitive.h"
 
 namespace mtvm::frontend {
 namespace {
 
-std::string_view text_from(Session& session, vm::SourcePosition position) {
-  const Source* source = session.sources().find(position);
-  if (source == nullptr) return {};
-  const std::size_t offset = static_cast<std::uint32_t>(position) - source->first_position;
-  return source->text.substr(std::min(offset, source->text.size()));
-}
+// Each hint is a function that looks for one slip, at the place of the error.
+using Hint = std::string(Session& session, const WrittenText& place);
 
-// Empty at a parenthesis. Moves `text` to whatever follows the word.
-std::string_view take_word(std::string_view& text) {
-  const auto skip_blanks = [&] {
-    text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
-  };
-  skip_blanks();
-  const std::string_view word = text.substr(0, text.find_first_of(" \t\r\n()[];"));
-  text.remove_prefix(word.size());
-  skip_blanks();
-  return word;
-}
-
-bool is_infix_operator(std::string_view word) {
-  constexpr auto operators =
-      std::to_array<std::string_view>({"+", "-", "*", "/", "=", "<", ">", "<=", ">="});
-  return std::ranges::find(operators, word) != operators.end();
-}
-
-bool is_built_in(Session& session, std::string_view name) {
-  for (const vm::PrimitiveTable table : vm::primitive_tables()) {
-    if (std::ranges::find(table, name, &vm::Primitive::name) != table.end()) return true;
+std::string first_hint(std::initializer_list<Hint*> hints, Session& session,
+                       const WrittenText& place) {
+  for (Hint* hint : hints) {
+    if (std::string text = hint(session, place); !text.empty()) return text;
   }
-  const std::vector<std::string> names = session.expander().system_variable_names();
+  return "";
+}
+
+bool contains(const auto& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
 }
 
-std::string hint_for_call(Session& session, std::string_view call) {
-  if (!call.starts_with('(')) return "";
-  call.remove_prefix(1);
-  const std::string_view head = take_word(call);
-  if (head.empty()) {
-    return "this calls the value of the inner form; is there a pair of parentheses too many?";
-  }
-  if (call.starts_with(')')) {
-    return fmt::format("({0}) is a call; for the value itself, write {0} without parentheses",
-                       head);
-  }
-  const std::string_view second = take_word(call);
-  if (second == "=>") return "";  // A clause, whose receiver is what was called.
-  if (is_infix_operator(second)) {
-    return fmt::format("the operator comes first: ({} {} ...)", second, head);
-  }
-  if (head.find_first_of("0123456789\"#'") == 0) {
-    return "for a list of data, write '(...) or (list ...)";
-  }
-  // The compiler turns these two into the call that they make.
-  if (head == "apply" || head == "call-with-values" || !is_built_in(session, head)) return "";
-  return fmt::format("a variable named {} hides the built-in procedure here", head);
+bool is_digits(std::string_view word) {
+  return !word.empty() && word.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
-std::string hint_for_unbound(std::string_view message, std::string_view text) {
-  if (text.starts_with("(set!")) return "set! changes a variable that exists; define makes one";
-  for (const std::string_view mark : {"‘", "’", "“", "”"}) {
-    if (message.find(mark) != std::string_view::npos) {
-      return fmt::format("{} is a typographic quotation mark; Scheme's are ' and \"", mark);
+// The first built-in library that exports the name, or "".
+std::string library_of(Session& session, std::string_view name) {
+  for (const std::string& library : session.expander().system_libraries()) {
+    if (contains(session.expander().system_exports(library), name)) return library;
+  }
+  return "";
+}
+
+// Anywhere
+
+// A form that starts with a misspelt keyword is taken for a call, and fails in its "arguments".
+std::string misspelt_head(Session& session, const WrittenText& place) {
+  for (const WrittenText& form : place.enclosing_forms()) {
+    const vm::SourcePosition head = form.inside().position();
+    if (head != place.position() && session.expander().is_unbound_at(form.head(), head)) {
+      // A procedure that is yet to be defined is no slip.
+      const std::string advice = advice_on(session, form.head());
+      if (!advice.empty()) return fmt::format("{} is not bound{}", form.head(), advice);
     }
   }
   return "";
 }
 
+// Text that is pasted from a book has these.
+std::string typographic_mark(std::string_view text) {
+  constexpr auto marks = std::to_array<std::pair<std::string_view, char>>(
+      {{"‘", '\''}, {"’", '\''}, {"“", '"'}, {"”", '"'}, {"−", '-'}, {"–", '-'}, {"∗", '*'}});
+  for (const auto& [mark, plain] : marks) {
+    if (text.find(mark) != std::string_view::npos) {
+      return fmt::format("{} is a typographic mark; Scheme's is {}", mark, plain);
+    }
+  }
+  return "";
+}
+
+// Text that cannot be read or expanded
+
+std::string missing_parenthesis(Session& session, const WrittenText& place) {
+  const std::size_t next = place.rest().find("\n(");
+  if (!place.is_form() || next == std::string_view::npos) return "";
+  return fmt::format("line {} looks like a new form, so a ) may be missing before it",
+                     session.sources().locate(place.skip(next).position())->line);
+}
+
+std::string name_outside_parentheses(Session& /*session*/, const WrittenText& place) {
+  const WrittenText name = place.inside().after_word();
+  if (place.head() != "define" || name.word().empty() || !name.after_word().is_form()) return "";
+  return fmt::format("a procedure's name goes inside the parentheses: (define ({} ...) ...)",
+                     name.word());
+}
+
+std::string racket_heading(Session& /*session*/, const WrittenText& place) {
+  return place.word() == "#lang" ? "#lang is Racket's; SICP's names are here without that line"
+                                 : "";
+}
+
+std::string missing_extension(Session& /*session*/, const WrittenText& place) {
+  const std::string_view operand = place.inside().after_word().rest();
+  if (!operand.starts_with('"')) return "";
+  const std::string file = fmt::format("{}.scm", operand.substr(1, operand.find('"', 1) - 1));
+  std::error_code ignored;
+  return std::filesystem::exists(file, ignored) ? fmt::format("did you mean \"{}\"?", file) : "";
+}
+
+// Calls of what is no procedure
+
+std::string extra_parentheses(Session& /*session*/, const WrittenText& call) {
+  if (call.inside().is_form()) {
+    return "this calls the value of the inner form; is there a pair of parentheses too many?";
+  }
+  if (call.head().empty() || !call.inside().after_word().rest().starts_with(')')) return "";
+  return fmt::format("({0}) is a call; for the value itself, write {0} without parentheses",
+                     call.head());
+}
+
+std::string name_before_parenthesis(Session& /*session*/, const WrittenText& call) {
+  const std::string_view before = call.before();
+  const std::string_view name = before.substr(before.find_last_of(" \t\r\n()[]'`,@\"") + 1);
+  if (name.empty() || !call.enclosing_forms().empty()) return "";
+  return fmt::format("a call has the procedure inside the parentheses: ({} ...)", name);
+}
+
+std::string infix_operator(Session& /*session*/, const WrittenText& call) {
+  constexpr auto operators =
+      std::to_array<std::string_view>({"+", "-", "*", "/", "=", "<", ">", "<=", ">="});
+  const std::string_view second = call.inside().after_word().word();
+  if (!contains(operators, second)) return "";
+  return fmt::format("the operator comes first: ({} {} ...)", second, call.head());
+}
+
+std::string sign_for_operator(Session& /*session*/, const WrittenText& call) {
+  const std::string_view head = call.head();
+  if (!head.starts_with('+') || !is_digits(head.substr(1))) return "";
+  return fmt::format("{} is a number; to add, write (+ {} ...)", head, head.substr(1));
+}
+
+std::string unquoted_list(Session& /*session*/, const WrittenText& call) {
+  if (call.inside().rest().find_first_of("0123456789#'\"") != 0) return "";
+  return "for a list of data, write '(...) or (list ...)";
+}
+
+std::string hidden_built_in(Session& session, const WrittenText& call) {
+  // The compiler turns these two into the call that they make.
+  if (call.head() == "apply" || call.head() == "call-with-values") return "";
+  if (library_of(session, call.head()).empty()) return "";
+  return fmt::format("a variable named {} hides the built-in procedure here", call.head());
+}
+
+std::string hint_for_call(Session& session, const WrittenText& call) {
+  // The user wrote no call in a macro's use, nor in a clause whose receiver was called.
+  if (!call.is_form() || session.expander().names_syntax(call.head()) ||
+      call.inside().after_word().word() == "=>") {
+    return "";
+  }
+  return first_hint({misspelt_head, name_before_parenthesis, extra_parentheses, infix_operator,
+                     sign_for_operator, unquoted_list, hidden_built_in},
+                    session, call);
+}
+
+// Unbound names
+
+std::string assignment_for_definition(Session& /*session*/, const WrittenText& place) {
+  return place.head() == "set!" ? "set! changes a variable that exists; define makes one" : "";
+}
+
+std::string earlier_variable_of_let(Session& /*session*/, const WrittenText& name) {
+  const std::vector<WrittenText> forms = name.enclosing_forms();
+  for (std::size_t index = 0; index + 2 < forms.size(); ++index) {
+    const WrittenText bindings = forms[index].inside().after_word();
+    if (forms[index].head() != "let" || bindings.position() != forms[index + 1].position())
+      continue;
+    const std::string_view earlier = forms[index + 2].before().substr(bindings.before().size());
+    if (earlier.find(fmt::format("({} ", name.word())) != std::string_view::npos) {
+      return "the expressions of a let do not see its variables; those of a let* see earlier ones";
+    }
+  }
+  return "";
+}
+
+std::string missing_space(Session& /*session*/, const WrittenText& name) {
+  const std::string_view word = name.word();
+  if (word.ends_with(',')) return "spaces separate the elements of a form, not commas";
+  if (word.size() < 2) return "";
+  const bool is_operator = word.find_first_of("+-*/=<>") == 0 && word.front() != word.back();
+  if (is_operator && name.before().ends_with('(')) {
+    return fmt::format("a space follows the operator: ({} {} ...)", word.front(), word.substr(1));
+  }
+  // After a longer name, as in list-1, a number is more likely part of it.
+  if (word.find_first_of("+-*/") != 1 || !is_digits(word.substr(2))) return "";
+  return fmt::format("{} is one name; for arithmetic, write ({} {} {})", word, word[1], word[0],
+                     word.substr(2));
+}
+
+std::string name_from_elsewhere(Session& /*session*/, const WrittenText& name) {
+  if (name.word().ends_with(".scm")) {
+    return fmt::format("a file's name is a string: \"{}\"", name.word());
+  }
+  constexpr auto names = std::to_array<std::pair<std::string_view, const char*>>({
+      {"help", "at the REPL, ,help lists the commands"},
+      {"print", "display prints a value, and newline ends the line"},
+      {"quit", "(exit) leaves, as Ctrl-D does at the REPL"},
+      {"return", "a procedure returns the value of its last expression"},
+      {"time", "at the REPL, write ,time EXPR; in a program, (runtime) gives the seconds so far"},
+  });
+  for (const auto& [foreign, hint] : names) {
+    if (name.word() == foreign) return hint;
+  }
+  return "";
+}
+
+std::string hint_for_unbound(Session& session, const WrittenText& name) {
+  if (std::string mark = typographic_mark(name.word()); !mark.empty()) return mark;
+  return first_hint({misspelt_head, assignment_for_definition, earlier_variable_of_let,
+                     missing_space, name_from_elsewhere},
+                    session, name);
+}
+
+// Other failures
+
+// An evaluator saves `apply` under another name, and then defines its own.
+std::string hint_for_argument_count(Session& session, const Failure& failure,
+                                    const WrittenText& call) {
+  const std::string callee = failure.message.substr(0, failure.message.find(": "));
+  const std::vector<std::string> own = session.expander().defined_names();
+  if (call.head() == callee || !contains(own, call.head()) || !contains(own, callee)) return "";
+  const std::string library = library_of(session, callee);
+  if (library.empty()) return "";
+  return fmt::format(
+      "{0} holds your own {1}, as after loading a file twice; (import (only {2} {1})) before "
+      "defining it brings back the built-in one",
+      call.head(), callee, library);
+}
+
+std::string hint_for_overflow(const Backtrace& backtrace) {
+  const std::string_view procedure = backtrace.runaway_library_procedure();
+  if (procedure.empty()) return "does the recursion reach its base case?";
+  return fmt::format("the recursion is in {}; is a list circular, or a stream endless?", procedure);
+}
+
+// cadr and its kind are compiled a step at a time, so they complain of a part of their argument.
+bool takes_several_steps(const vm::Primitive* primitive) {
+  const std::string_view name = primitive == nullptr ? "" : primitive->name;
+  return name.size() > 3 && name.starts_with('c') && name.ends_with('r') &&
+         name.find_first_not_of("ad", 1) == name.size() - 1;
+}
+
+std::string hint_for_argument(const Failure& failure) {
+  if (failure.irritant == vm::Value::unspecified()) {
+    return "#<unspecified> is the value of display, set! and the like, and of an if or cond with "
+           "no branch for the case";
+  }
+  const vm::Primitive* primitive = failure.backtrace.innermost().primitive;
+  if (failure.irritant != vm::Value::null() || !takes_several_steps(primitive)) return "";
+  return fmt::format("the list is too short for {}", primitive->name);
+}
+
 }  // namespace
 
 std::string hint_for(Session& session, const SourceError& error) {
-  std::string_view text = text_from(session, error.position());
-  if (!text.starts_with('(')) return "";
-  if (error.cause() == SourceError::Cause::unfinished) {
-    const std::size_t next = text.find("\n(");
-    if (next == std::string_view::npos) return "";
-    const auto start = static_cast<std::uint32_t>(error.position()) + next + 1;
-    return fmt::format("line {} looks like a new form, so a ) may be missing before it",
-                       session.sources().locate(static_cast<vm::SourcePosition>(start))->line);
+  const WrittenText place(session.sources(), error.position());
+  switch (error.cause()) {
+    case SourceError::Cause::unfinished: return missing_parenthesis(session, place);
+    case SourceError::Cause::lexical: return racket_heading(session, place);
+    case SourceError::Cause::file: return missing_extension(session, place);
+    case SourceError::Cause::syntax: break;
   }
-  text.remove_prefix(1);
-  if (!std::string_view(error.what()).starts_with("expected (define ")) return "";
-  take_word(text);
-  const std::string_view name = take_word(text);
-  if (name.empty() || !text.starts_with('(')) return "";
-  return fmt::format("a procedure's name goes inside the parentheses: (define ({} ...) ...)", name);
+  if (std::string mark = typographic_mark(error.what()); !mark.empty()) return mark;
+  return first_hint({misspelt_head, name_outside_parentheses}, session, place);
 }
 
-std::string hint_for(Session& session, std::string_view message, vm::SourcePosition position,
-                     bool is_exact) {
-  const std::string_view text = text_from(session, position);
-  if (is_exact && message.starts_with("expected a procedure to call")) {
-    return hint_for_call(session, text);
+std::string hint_for(Session& session, const Failure& failure) {
+  const Backtrace& backtrace = failure.backtrace;
+  const WrittenText place(session.sources(), backtrace.innermost().position);
+  switch (failure.kind) {
+    case vm::ErrorKind::not_a_procedure:
+      return backtrace.failed_in_users_code() ? hint_for_call(session, place) : "";
+    case vm::ErrorKind::argument_count: return hint_for_argument_count(session, failure, place);
+    case vm::ErrorKind::unbound: return hint_for_unbound(session, place);
+    case vm::ErrorKind::stack_overflow: return hint_for_overflow(backtrace);
+    default: return hint_for_argument(failure);
   }
-  if (message.starts_with("unbound variable")) return hint_for_unbound(message, text);
-  if (message.starts_with("stack overflow")) return "does the recursion reach its base case?";
-  if (message.ends_with("got #<unspecified>")) {
-    return "#<unspecified> is the value of display, set! and the like, and of an if or cond "
-           "with no branch for the case";
-  }
-  return "";
+}
+
+std::string advice_on(Session& session, std::string_view unbound) {
+  const std::string advice = session.expander().advice_for_unbound(unbound);
+  return advice.empty() ? "" : " (" + advice + ")";
 }
 
 }  // namespace mtvm::frontend

@@ -6,15 +6,24 @@
 #include <string>
 #include <string_view>
 
+#include "frontend/diagnostics/backtrace.h"
 #include "frontend/session/session.h"
+#include "vm/error.h"
 
 namespace mtvm::frontend {
 
-std::string hint_for(Session& session, const SourceError& error);
+// Something raised that nothing handled.
+struct Failure {
+  std::string message;
+  vm::ErrorKind kind = vm::ErrorKind::general;
+  vm::Value irritant = vm::Value::boolean(false);  // The first.
+  const Backtrace& backtrace;
+};
 
-// `is_exact` says that the error was raised by the user's code at `position`, and not within a
-// library procedure that was called from there.
-std::string hint_for(Session& session, std::string_view message, vm::SourcePosition position,
-                     bool is_exact);
+std::string hint_for(Session& session, const SourceError& error);
+std::string hint_for(Session& session, const Failure& failure);
+
+// To follow an unbound name: " (did you mean length?)".
+std::string advice_on(Session& session, std::string_view unbound);
 
 }  // namespace mtvm::frontend

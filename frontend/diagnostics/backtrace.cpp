@@ -1,0 +1,131 @@
+#include "frontend/diagnostics/backtrace.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "frontend/diagnostics/written_text.h"
+#include "vm/primitives/primitive.h"
+#include "vm/spaces/stack.h"
+
+namespace mtvm::frontend {
+namespace {
+
+constexpr std::size_t records_examined = 10'000;
+constexpr std::size_t lines_shown = 12;
+constexpr std::size_t longest_repeated_run = 4;
+
+// The places that one record stands for: its own, and those that it was inlined into.
+std::vector<vm::Origin> inlined_calls(const vm::CodeSpace& code, vm::CodeAddress return_address) {
+  std::vector<vm::Origin> chain{code.origin(return_address + -1)};
+  while (chain.back().caller != vm::OriginId::none)
+    chain.push_back(code.origin(chain.back().caller));
+  return chain;
+}
+
+// The calls that the user wrote and that are still waiting, innermost first.
+std::vector<vm::Origin> waiting_calls(Session& session, std::span<const vm::CodeAddress> returns) {
+  const vm::CodeSpace& code = session.machine().code();
+  const auto is_the_users = [&](const vm::Origin& origin) {
+    const Source* source = session.sources().find(origin.position);
+    return source != nullptr && !source->is_system;
+  };
+  std::vector<vm::Origin> calls;
+  for (std::size_t index = 0; index < returns.size(); ++index) {
+    std::vector<vm::Origin> chain = inlined_calls(code, returns[index]);
+    // Each level of the recursion inside an inlined `map` knows where `map` was called. Only the
+    // outermost should say so.
+    const bool repeats_caller =
+        code.procedure_name(returns[index] + -1) != chain.back().procedure &&
+        index + 1 < returns.size() &&
+        inlined_calls(code, returns[index + 1]).back().position == chain.back().position;
+    if (const auto library = std::find_if_not(chain.rbegin(), chain.rend(), is_the_users);
+        repeats_caller && library != chain.rend()) {
+      chain.erase(library.base(), chain.end());
+    }
+    for (const vm::Origin& origin : chain) {
+      // The body of a record's accessor says nothing that the message does not.
+      const bool is_accessor =
+          origin.primitive != nullptr && origin.primitive->name.starts_with("%record");
+      if (is_the_users(origin) && !is_accessor) calls.push_back(origin);
+    }
+  }
+  return calls;
+}
+
+struct Repetition {
+  std::size_t length = 1;
+  std::size_t times = 1;
+};
+
+// The run at the start of `calls` whose repeats cover the most.
+Repetition repetition_at(std::span<const vm::Origin> calls) {
+  Repetition best;
+  for (std::size_t length = 1; length <= longest_repeated_run; ++length) {
+    std::size_t end = length;
+    while (end < calls.size() && calls[end].position == calls[end - length].position) ++end;
+    const std::size_t times = end / length;
+    if (times > 1 && times * length > best.times * best.length + length - 1) best = {length, times};
+  }
+  return best;
+}
+
+}  // namespace
+
+Backtrace::Backtrace(Session& session)
+    : session_(session),
+      returns_(session.machine().stack().backtrace(records_examined)),
+      calls_(waiting_calls(session, returns_)) {}
+
+bool Backtrace::is_cut() const { return returns_.size() == records_examined; }
+
+bool Backtrace::failed_in_users_code() const {
+  return !calls_.empty() && calls_[0].primitive == nullptr &&
+         session_.machine().code().origin(returns_[0] + -1).position == calls_[0].position;
+}
+
+std::string_view Backtrace::runaway_library_procedure() const {
+  if (!is_cut()) return "";
+  const auto position_of = [&](vm::CodeAddress address) {
+    return session_.machine().code().origin(address + -1).position;
+  };
+  // The innermost records may be those of a procedure that the library was given.
+  for (const vm::CodeAddress address : std::span{returns_}.last(records_examined / 2)) {
+    const Source* source = session_.sources().find(position_of(address));
+    if (source == nullptr || !source->is_system) return "";
+  }
+  const WrittenText call(session_.sources(), position_of(returns_.back()));
+  const WrittenText target = call.inside().enclosing_forms().at(0).inside().after_word();
+  const std::string_view name = target.is_form() ? target.head() : target.word();
+  return name.starts_with('%') ? "the library" : name;
+}
+
+std::string Backtrace::text() const {
+  if (calls_.size() == 1 && !calls_[0].procedure.is_symbol()) return "";
+  std::span<const vm::Origin> calls = calls_;
+  std::string text;
+  for (std::size_t lines = 0; !calls.empty() && lines < lines_shown;) {
+    const auto [length, times] = repetition_at(calls);
+    for (const vm::Origin& call : calls.first(length)) {
+      // An inner call without a name is in a lambda, or at the top level of a loaded file.
+      const bool is_outermost = !is_cut() && &call == &calls.back();
+      text += fmt::format("  {} {}\n",
+                          call.procedure.is_symbol()
+                              ? "in " + session_.machine().symbols().name(call.procedure) + ','
+                          : is_outermost ? "at top level,"
+                                         : "at",
+                          session_.sources().locate(call.position)->label());
+    }
+    calls = calls.subspan(length * times);
+    lines += length;
+    if (times == 1) continue;
+    const bool goes_on = is_cut() && calls.size() < length;
+    text += fmt::format("  ... {} {}{} more time{}\n",
+                        length == 1 ? "that call" : fmt::format("those {} calls", length),
+                        goes_on ? "at least " : "", times - 1, times == 2 ? "" : "s");
+    if (goes_on) return text;
+  }
+  return calls.empty() && (!is_cut() || calls_.empty()) ? text : text + "  ... and earlier calls\n";
+}
+
+}  // namespace mtvm::frontend

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frontend/session/session.h"
+#include "vm/spaces/code_space.h"
+
+namespace mtvm::frontend {
+
+// The calls that the user wrote and that were waiting when a program stopped.
+class Backtrace {
+ public:
+  // Make it before the machine runs again: it reads the stack.
+  explicit Backtrace(Session& session);
+
+  // Its position is unknown if there is none.
+  [[nodiscard]] vm::Origin innermost() const { return calls_.empty() ? vm::Origin{} : calls_[0]; }
+  // Whether that call itself failed, and not a library procedure that it led to.
+  [[nodiscard]] bool failed_in_users_code() const;
+  // The library procedure that fills a deep stack with no help from the user's code, or "".
+  [[nodiscard]] std::string_view runaway_library_procedure() const;
+
+  // A line for each call, with repeats folded. Empty if that would tell no more than innermost().
+  [[nodiscard]] std::string text() const;
+
+ private:
+  [[nodiscard]] bool is_cut() const;
+
+  Session& session_;
+  std::vector<vm::CodeAddress> returns_;  // Innermost first, as are the calls.
+  std::vector<vm::Origin> calls_;
+};
+
+}  // namespace mtvm::frontend
