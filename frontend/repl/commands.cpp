@@ -49,9 +49,15 @@ struct Request {
     return session.sources().add_part(repl_source_name, std::move(text), entry.first_line);
   }
 
+  // The argument, for a command that does not read it as Scheme.
+  [[nodiscard]] std::string_view without_comment() const {
+    const std::size_t quoted = argument.starts_with('"') ? argument.find('"', 1) : 0;
+    return trimmed(argument.substr(0, argument.find(';', quoted)));
+  }
+
   [[nodiscard]] std::vector<std::string_view> words() const {
     std::vector<std::string_view> found;
-    for (std::string_view rest = argument; !rest.empty();) {
+    for (std::string_view rest = without_comment(); !rest.empty();) {
       found.push_back(rest.substr(0, rest.find_first_of(blanks)));
       rest = trimmed(rest.substr(found.back().size()));
     }
@@ -60,7 +66,7 @@ struct Request {
 };
 
 void load_file(const Request& request) {
-  std::string_view name = request.argument;
+  std::string_view name = request.without_comment();
   if (name.size() > 1 && name.starts_with('"') && name.ends_with('"')) {
     name = name.substr(1, name.size() - 2);
   }

@@ -67,10 +67,11 @@ bool EntryReader::append_line(std::string& text) {
       return false;
     }
     const std::string_view bytes = input_.buffered();
-    const std::size_t length = std::min(bytes.find('\n'), bytes.size() - 1) + 1;
+    const std::size_t length = std::min(bytes.find_first_of("\r\n"), bytes.size() - 1) + 1;
     text += bytes.substr(0, length);
     input_.skip(length);
-    if (text.back() == '\n') return true;
+    if (text.back() == '\r' && input_.peek_byte() == '\n') continue;
+    if (text.back() == '\r' || text.back() == '\n') return true;
   }
 }
 

@@ -28,6 +28,14 @@ TEST_CASE("commands answer at a terminal") {
   CHECK(terminal.exit_status() == 0);
 }
 
+TEST_CASE("a comment may follow a command") {
+  const TemporaryDirectory home;
+  home.write("a;b.scm", "(display 7)");
+  const Outcome outcome = run_mtvm(
+      {}, {.input = ",load \"a;b.scm\" ; one\n,frames heap 4 ; two\n", .directory = home.path()});
+  CHECK_THAT(outcome.output, Catch::StartsWith("7\nheap: ") && Catch::Contains(" 4 frames"));
+}
+
 TEST_CASE("a misused command says why, and the REPL goes on") {
   const auto [command, message] = GENERATE(table<std::string, std::string>({
       {",nope", "there is no command ,nope"},

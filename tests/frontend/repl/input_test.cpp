@@ -33,6 +33,7 @@ TEST_CASE("a bracketed paste runs when Enter is pressed, tabs and all") {
 TEST_CASE("piped input gives values, true line numbers and a status") {
   CHECK(piped_to_repl("(display 1) \"a\"\n(values 2 3) (values) (if #f #f)\n'\nx ; end").output ==
         "1\n\"a\"\n2\n3\nx\n");
+  CHECK(piped_to_repl("(read-line)\rtext\r,expand 4\r").output == "\"text\"\n4\n");
   CHECK(piped_to_repl("\xEF\xBB\xBF(+ 1\r\n2)\r\n,expand 4\r\n").output == "3\n4\n");
   CHECK_THAT(piped_to_repl("1\n\n(list\n (car 1))\n").errors,
              Catch::StartsWith("<repl>:4:2: error: car"));
