@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "frontend/diagnostics/backtrace.h"
 #include "frontend/diagnostics/outcome.h"
 #include "frontend/repl/commands.h"
 #include "frontend/session/exit_status.h"
@@ -62,7 +63,7 @@ class Repl {
       print_message(session_, "\n");
     }
     if (reader_.was_waiting()) return;
-    print_message(session_, "interrupted\n");
+    print_message(session_, "interrupted\n" + Backtrace(session_).text());
     needs_recovery_ = true;
   }
 

@@ -12,7 +12,8 @@ void interrupt(Terminal& terminal, const std::string& expression) {
   terminal.type("(begin (display (* 11 11)) (newline) " + expression + ")\r");
   terminal.await("121\n");
   terminal.type("\003");
-  terminal.await("interrupted\n> ");
+  terminal.await("interrupted");
+  terminal.await("\n> ");
 }
 
 TEST_CASE("the REPL recovers from Ctrl-C and from errors, and keeps its definitions") {
@@ -34,6 +35,16 @@ TEST_CASE("the REPL recovers from Ctrl-C and from errors, and keeps its definiti
   CHECK(terminal.enter("(display mine)") == "4\n");
   terminal.type("\004");
   CHECK(terminal.exit_status() == 0);
+}
+
+TEST_CASE("Ctrl-C says where the program was") {
+  const TemporaryDirectory home;
+  Terminal terminal(home);
+  terminal.enter("(define (spin n) (when (= n 0) (display 'started) (newline)) (spin 1))");
+  terminal.type("(+ 1 (spin 0))\r");
+  terminal.await("started\n");
+  terminal.type("\003");
+  terminal.await("interrupted\n  in spin, <repl>:1:");
 }
 
 TEST_CASE("the REPL outlives runaway recursion and failing after thunks") {
