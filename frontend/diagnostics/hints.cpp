@@ -89,14 +89,6 @@ std::string racket_heading(Session& /*session*/, const WrittenText& place) {
                                  : "";
 }
 
-std::string missing_extension(Session& /*session*/, const WrittenText& place) {
-  const std::string_view operand = place.inside().after_word().rest();
-  if (!operand.starts_with('"')) return "";
-  const std::string file = fmt::format("{}.scm", operand.substr(1, operand.find('"', 1) - 1));
-  std::error_code ignored;
-  return std::filesystem::exists(file, ignored) ? fmt::format("did you mean \"{}\"?", file) : "";
-}
-
 // Calls of what is no procedure
 
 std::string extra_parentheses(Session& /*session*/, const WrittenText& call) {
@@ -226,10 +218,20 @@ std::string hint_for_argument_count(Session& session, const Failure& failure,
       call.head(), callee, library);
 }
 
+std::string hint_for_file(const WrittenText& call) {
+  const std::string_view operand = call.inside().after_word().rest();
+  if (call.head() != "load" || !operand.starts_with('"')) return "";
+  const std::string file = fmt::format("{}.scm", operand.substr(1, operand.find('"', 1) - 1));
+  std::error_code ignored;
+  return std::filesystem::exists(file, ignored) ? fmt::format("did you mean \"{}\"?", file) : "";
+}
+
 std::string hint_for_overflow(const Backtrace& backtrace) {
   const std::string_view procedure = backtrace.runaway_library_procedure();
   if (procedure.empty()) return "does the recursion reach its base case?";
-  return fmt::format("the recursion is in {}; is a list circular, or a stream endless?", procedure);
+  return fmt::format(
+      "the recursion is in {}; is a list circular, a stream endless, or a base case missed?",
+      procedure);
 }
 
 // cadr and its kind are compiled a step at a time, so they complain of a part of their argument.
@@ -256,7 +258,7 @@ std::string hint_for(Session& session, const SourceError& error) {
   switch (error.cause()) {
     case SourceError::Cause::unfinished: return missing_parenthesis(session, place);
     case SourceError::Cause::lexical: return racket_heading(session, place);
-    case SourceError::Cause::file: return missing_extension(session, place);
+    case SourceError::Cause::file: return "";
     case SourceError::Cause::syntax: break;
   }
   if (std::string mark = typographic_mark(error.what()); !mark.empty()) return mark;
@@ -272,6 +274,7 @@ std::string hint_for(Session& session, const Failure& failure) {
     case vm::ErrorKind::argument_count: return hint_for_argument_count(session, failure, place);
     case vm::ErrorKind::unbound: return hint_for_unbound(session, place);
     case vm::ErrorKind::stack_overflow: return hint_for_overflow(backtrace);
+    case vm::ErrorKind::file: return hint_for_file(place);
     default: return hint_for_argument(failure);
   }
 }

@@ -80,8 +80,11 @@ std::vector<std::string> completions(TopLevel& top_level, std::string_view prefi
 }
 
 bool is_missing(TopLevel& top_level, Identifier* name) {
-  return std::ranges::any_of(top_level.environments,
-                             [&](Environment& environment) { return environment.lacks(name); });
+  const auto lacks = [&](Environment& environment) { return environment.lacks(name); };
+  // An expansion that fails leaves no mention behind.
+  const auto binds = [&](Environment& environment) { return is_bound(environment.find(name)); };
+  return std::ranges::any_of(top_level.environments, lacks) ||
+         std::ranges::none_of(top_level.environments, binds);
 }
 
 bool is_syntax_somewhere(TopLevel& top_level, Identifier* name) {
