@@ -1,6 +1,8 @@
 #pragma once
 
 // The pager's slow path, and all that can be asked of a space besides running a program in it.
+// misses.cpp handles an access to an unmapped page, faults.cpp fills and empties frames,
+// snapshots.cpp serves the collector, and paged_space.cpp has the rest.
 //
 // Invariants:
 // - A page is mapped for reading only if it is resident and its policy need not hear of the next

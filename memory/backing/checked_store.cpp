@@ -1,0 +1,91 @@
+#include "memory/backing/checked_store.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <utility>
+
+#include "memory/page_hash.h"
+
+namespace mtvm::memory {
+namespace {
+
+class StallTimer {
+ public:
+  explicit StallTimer(double& seconds) : seconds_(seconds) {}
+  StallTimer(const StallTimer&) = delete;
+  StallTimer& operator=(const StallTimer&) = delete;
+  ~StallTimer() { seconds_ += std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  double& seconds_;
+  Clock::time_point start_ = Clock::now();
+};
+
+}  // namespace
+
+CheckedStore::CheckedStore(const StoreOptions& options, std::unique_ptr<Store> store,
+                           double& stall_seconds)
+    : name_(options.name()),
+      page_size_(options.page_size),
+      store_(std::move(store)),
+      stall_seconds_(stall_seconds),
+      hashes_(options.page_count),
+      snapshot_hashes_(options.page_count) {}
+
+Ticket CheckedStore::read(std::span<const PageRead> pages) {
+  const StallTimer timer(stall_seconds_);
+  return store_->read(pages);
+}
+
+Ticket CheckedStore::write(std::span<const PageWrite> pages, Epoch epoch) {
+  for (const PageWrite& request : pages) {
+    const std::uint64_t page = number(request.page);
+    if (snapshot_is_held_ && epoch == epoch_ && snapshot_hashes_[page] == 0) {
+      snapshot_hashes_[page] = hashes_[page];
+    }
+    hashes_[page] = hash_page(request.from, page_size_);
+  }
+  const StallTimer timer(stall_seconds_);
+  return store_->write(pages, epoch);
+}
+
+void CheckedStore::drop(PageRange pages) {
+  const StallTimer timer(stall_seconds_);
+  store_->drop(pages, epoch_);
+}
+
+// A batch's pages share a ticket, and are mostly wanted one after another.
+void CheckedStore::wait(Ticket ticket) {
+  if (ticket != 0 && ticket != last_awaited_) {
+    const StallTimer timer(stall_seconds_);
+    store_->wait(ticket);
+    last_awaited_ = ticket;
+  }
+}
+
+void CheckedStore::check(PageId page, const std::byte* returned) const {
+  if (hash_page(returned, page_size_) != hashes_[number(page)]) {
+    throw StoreError(name_,
+                     fmt::format("page {} did not come back as it was written (damaged or stale)",
+                                 number(page)));
+  }
+}
+
+void CheckedStore::begin_snapshot() {
+  ++epoch_;
+  snapshot_is_held_ = true;
+}
+
+void CheckedStore::end_snapshot() {
+  snapshot_is_held_ = false;
+  snapshot_hashes_.clear();
+}
+
+std::uint64_t CheckedStore::snapshot_hash(PageId page) const {
+  const std::uint64_t superseded = snapshot_hashes_[number(page)];
+  return superseded != 0 ? superseded : hashes_[number(page)];
+}
+
+}  // namespace mtvm::memory

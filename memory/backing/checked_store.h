@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "memory/store/store.h"
+#include "memory/system/mapping.h"
+
+namespace mtvm::memory {
+
+// A batch of this size reaches a socket's or a file's full speed, and still stays in the cache.
+inline constexpr std::uint64_t staging_batch_bytes = std::uint64_t{256} << 10;
+
+// A store that is not trusted: the hash of each page is kept as it is sent, so that a damaged or
+// stale one is caught when it comes back. Any call to the store may throw StoreError.
+class CheckedStore {
+ public:
+  // Adds the time that it spends in the store to `stall_seconds`.
+  CheckedStore(const StoreOptions& options, std::unique_ptr<Store> store, double& stall_seconds);
+
+  Ticket read(std::span<const PageRead> pages);
+  Ticket write(std::span<const PageWrite> pages, Epoch epoch);
+  void drop(PageRange pages);
+  // Zero is a request that is long done.
+  void wait(Ticket ticket);
+  // For each page of a read that is complete.
+  void check(PageId page, const std::byte* returned) const;
+  // Ends the store's use of any buffer. Nothing may be asked afterwards.
+  void close() { store_.reset(); }
+
+  // Of what is written now. `begin_snapshot` ends it.
+  [[nodiscard]] Epoch epoch() const { return epoch_; }
+  void begin_snapshot();
+  void end_snapshot();
+  [[nodiscard]] std::uint64_t snapshot_hash(PageId page) const;
+
+  Store& store() { return *store_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] std::size_t page_size() const { return page_size_; }
+
+ private:
+  std::string name_;
+  std::size_t page_size_;
+  std::unique_ptr<Store> store_;
+  double& stall_seconds_;
+  Ticket last_awaited_ = 0;
+
+  LazyArray<std::uint64_t> hashes_;           // Of what was last sent.
+  LazyArray<std::uint64_t> snapshot_hashes_;  // Zero unless the page has been sent again since.
+  Epoch epoch_ = 0;
+  bool snapshot_is_held_ = false;
+};
+
+}  // namespace mtvm::memory

@@ -1,0 +1,100 @@
+// How pages enter and leave a PagedSpace's frames.
+
+#include <cstring>
+#include <utility>
+
+#include "memory/space/paged_space.h"
+#include "memory/space/shared_state.h"
+
+namespace mtvm::memory {
+
+void PagedSpace::fault(PageId page) {
+  if (pool_.size() >= policy_->capacity()) {
+    ask_for_frames();
+  }
+  const bool full = pool_.size() >= policy_->capacity();
+  if (full) {
+    backing_.make_room();
+  }
+  PageRecord& record = records_[number(page)];
+  const std::byte* contents = record.backed ? backing_.fetch(page) : nullptr;
+
+  const FrameId frame = full ? policy_->evict(page) : pool_.add();
+  if (full) {
+    evict(frame);
+    ++counters_.evictions;
+  }
+  if (contents != nullptr) {
+    std::memcpy(pool_[frame].data, contents, page_size());
+    ++counters_.reads;
+  }
+  ++counters_.faults;
+  pool_[frame].page = page;
+  record.frame = frame;
+  record.residence = Residence::clean;
+  newest_ = number(page);
+  policy_->admit(page, frame);
+
+  tell(&PageListener::faulted, page, shared_.actor);
+  backing_.send_full_batch();
+}
+
+void PagedSpace::ask_for_frames() {
+  const std::optional<Space> donor = shared_.budget.note_shortage(space_);
+  if (donor) {
+    PagedSpace& other = *shared_.spaces[index_of(*donor)];
+    if (other.miss_ != miss_in_debt) {
+      other.unmap_all();
+      other.miss_ = miss_in_debt;
+    }
+  }
+  if (donor != space_) {
+    policy_->resize(shared_.budget.frames(space_));
+  }
+}
+
+// The policy has let the frame go, and the backing has room.
+void PagedSpace::evict(FrameId frame) {
+  const auto [page, data] = pool_[frame];
+  unmap(number(page));
+  const Residence residence = std::exchange(records_[number(page)].residence, Residence::absent);
+  if (residence == Residence::modified) {
+    backing_.put(page, data, backing_.epoch());
+  } else if (residence == Residence::in_snapshot) {
+    backing_.put(page, data, backing_.epoch() - 1);
+  }
+  counters_.writes += static_cast<std::uint64_t>(residence != Residence::clean);
+}
+
+void PagedSpace::unmap_all() {
+  for (std::uint64_t position = 0; position < pool_.size(); ++position) {
+    unmap(number(pool_.at_position(position).page));
+  }
+}
+
+void PagedSpace::fit_budget(std::optional<PageId> in_use) {
+  unmap_all();  // Frames move.
+  pool_.reserve(shared_.budget.frame_ceiling(space_));
+  policy_->resize(shared_.budget.frames(space_));
+  shed(in_use);
+  pool_.trim();
+  shared_.budget.settle(space_);
+  choose_miss_handler();
+}
+
+// The page in use stays: losing it would make a fault where there may be no reference.
+void PagedSpace::shed(std::optional<PageId> in_use) {
+  while (pool_.size() > policy_->capacity()) {
+    backing_.make_room();
+    FrameId frame = policy_->shed();
+    if (pool_[frame].page == in_use) {
+      const FrameId spared = std::exchange(frame, policy_->shed());
+      policy_->admit(pool_[spared].page, spared);
+    }
+    evict(frame);
+    pool_.remove(frame);
+    backing_.send_full_batch();
+  }
+}
+
+}  // namespace mtvm::memory

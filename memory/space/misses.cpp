@@ -1,0 +1,103 @@
+// What a PagedSpace does when an access finds no entry in its table.
+
+#include <algorithm>
+#include <type_traits>
+#include <utility>
+
+#include "memory/space/paged_space.h"
+#include "memory/space/shared_state.h"
+#include "policies/policy_list.h"
+
+namespace mtvm::memory {
+
+// The page must be resident.
+[[gnu::always_inline]] inline std::uintptr_t PagedSpace::map(std::uint64_t page, Access access) {
+  const PageRecord& record = records_[page];
+  const bool writable = record.residence == Residence::modified;
+  if (access == Access::write && !writable) [[unlikely]] {
+    return modify_and_map(page);
+  }
+  const std::uintptr_t entry =
+      reinterpret_cast<std::uintptr_t>(pool_[record.frame].data) - (page << page_shift_);
+  read_table_[page] = entry;
+  write_table_[page] = writable ? entry : 0;
+  return entry;
+}
+
+// These two are out of line so that the common miss calls nothing and saves no register.
+[[gnu::noinline]] std::uintptr_t PagedSpace::modify_and_map(std::uint64_t page) {
+  save_for_snapshot(PageId{page});
+  records_[page].residence = Residence::modified;
+  return map(page, Access::read);
+}
+
+[[gnu::noinline]] std::uintptr_t PagedSpace::fault_and_map(std::uint64_t page, Access access) {
+  fault(PageId{page});
+  return map(page, access);
+}
+
+// Runs at every change of page, so for code at every call and return that leaves one.
+template <class Policy>
+std::uintptr_t PagedSpace::miss_hearing_all(Pager& pager, std::uint64_t page, Access access) {
+  auto& self = static_cast<PagedSpace&>(pager);
+  const PageRecord& record = self.records_[page];
+  const std::uint64_t previous = self.newest_;
+  self.unmap(previous);
+  if (record.residence == Residence::absent) [[unlikely]] {
+    return self.fault_and_map(page, access);
+  }
+  if (page != previous) [[likely]] {
+    self.newest_ = page;
+    static_cast<Policy&>(*self.policy_).hit(record.frame);
+  }
+  return self.map(page, access);
+}
+
+std::uintptr_t PagedSpace::miss_hearing_some(Pager& pager, std::uint64_t page, Access access) {
+  auto& self = static_cast<PagedSpace&>(pager);
+  const PageRecord& record = self.records_[page];
+  if (record.residence == Residence::absent) {
+    return self.fault_and_map(page, access);
+  }
+  if (self.read_table_[page] == 0) {
+    self.policy_->hit(record.frame);
+  }
+  return self.map(page, access);
+}
+
+// Only the newest page is mapped, and for writing only once this reference has written it.
+std::uintptr_t PagedSpace::miss_listening(Pager& pager, std::uint64_t page, Access access) {
+  auto& self = static_cast<PagedSpace&>(pager);
+  const bool writing = access == Access::write;
+  if (page != self.newest_) {
+    self.tell(&PageListener::referenced, PageId{page}, access, self.shared_.actor);
+    self.newest_was_written_ = writing;
+  } else if (writing && !std::exchange(self.newest_was_written_, true)) {
+    self.tell(&PageListener::written, PageId{page}, self.shared_.actor);
+  }
+  const std::uintptr_t entry = miss_hearing_all<policies::Policy>(pager, page, access);
+  if (!self.newest_was_written_) {
+    self.write_table_[page] = 0;
+  }
+  return entry;
+}
+
+void PagedSpace::choose_miss_handler() {
+  if (std::ranges::any_of(listeners_, &PageListener::wants_references)) {
+    miss_ = miss_listening;
+  } else if (policy_->hearing() != policies::Hearing::all) {
+    miss_ = miss_hearing_some;
+  } else {
+    miss_ = policies::with_concrete_type(*policy_, [](auto& policy) -> MissHandler {
+      return miss_hearing_all<std::remove_reference_t<decltype(policy)>>;
+    });
+  }
+}
+
+std::uintptr_t PagedSpace::miss_in_debt(Pager& pager, std::uint64_t page, Access access) {
+  auto& self = static_cast<PagedSpace&>(pager);
+  self.fit_budget(PageId{page});
+  return self.miss(page, access);
+}
+
+}  // namespace mtvm::memory
