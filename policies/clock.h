@@ -1,7 +1,7 @@
 #pragma once
 
-#include "policies/frame_queue.h"
-#include "policies/frame_table.h"
+#include "policies/containers/frame_queue.h"
+#include "policies/containers/frame_table.h"
 
 namespace mtvm::policies {
 

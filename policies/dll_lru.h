@@ -40,6 +40,11 @@ class DllLru final : public Policy {
     return victim;
   }
 
+  // With this, replay takes references in groups. All ones if no page is resident.
+  [[nodiscard]] FrameId least_recent() const {
+    return order_.empty() ? FrameId{~0U} : frame_of(order_.front());
+  }
+
   [[nodiscard]] std::vector<FrameId> resident() const override {
     std::vector<FrameId> frames;
     for (const Node& node : order_) {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "policies/frame_list.h"
-#include "policies/frame_table.h"
+#include "policies/containers/frame_list.h"
+#include "policies/containers/frame_table.h"
 
 namespace mtvm::policies {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "policies/frame_list.h"
-#include "policies/frame_table.h"
-#include "policies/ghost_list.h"
+#include "policies/containers/frame_list.h"
+#include "policies/containers/frame_table.h"
+#include "policies/containers/ghost_list.h"
 
 namespace mtvm::policies {
 

@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cctype>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <stdexcept>
 
 #include "policies/policy_list.h"
@@ -27,9 +26,7 @@ const std::vector<PolicyKind>& online_policies() {
 }
 
 const PolicyKind& find_policy(std::string_view name) {
-  std::string wanted(name);
-  std::ranges::transform(wanted, wanted.begin(),
-                         [](unsigned char letter) { return std::tolower(letter); });
+  std::string wanted = boost::to_lower_copy(std::string(name));
   if (wanted == "lru") {
     wanted = DllLru::name;
   }

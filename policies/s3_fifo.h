@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "policies/frame_queue.h"
-#include "policies/frame_table.h"
-#include "policies/ghost_list.h"
+#include "policies/containers/frame_queue.h"
+#include "policies/containers/frame_table.h"
+#include "policies/containers/ghost_list.h"
 
 namespace mtvm::policies {
 

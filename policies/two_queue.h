@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "policies/frame_list.h"
-#include "policies/frame_queue.h"
-#include "policies/frame_table.h"
-#include "policies/ghost_list.h"
+#include "policies/containers/frame_list.h"
+#include "policies/containers/frame_queue.h"
+#include "policies/containers/frame_table.h"
+#include "policies/containers/ghost_list.h"
 
 namespace mtvm::policies {
 

@@ -10,6 +10,8 @@
 
 #include "frontend/cli/run.h"
 #include "memory/store/store.h"
+#include "memory/system/output_file.h"
+#include "memory/trace/trace.h"
 #include "vm/io/console.h"
 
 namespace mtvm::frontend {
@@ -48,12 +50,13 @@ int run_without_command(std::vector<std::string> words) {
   line.footer(std::move(footer));
   RunOptions options;
   add_run_options(line, options);
-  line.program_operands("[FILE [ARG...]]", options.operands);
+  line.operands("[FILE [ARG...]]", options.operands, CommandLine::Operands::program);
   line.parse();
   if (const Command* command = find_command(options.operands);
       command != nullptr && !options.expression) {
     throw UsageError(fmt::format("options go after the command: mtvm {} OPTIONS", command->name));
   }
+  options.diverts_output = line.takes_standard_output();
   return run(options);
 }
 
@@ -95,6 +98,11 @@ int run_command_line(int count, char** arguments) {
     return end_by_signal(SIGPIPE);
   } catch (const std::invalid_argument& error) {
     return fail(exit_status::wrong_usage, error.what());
+  } catch (const memory::trace::TraceError& error) {
+    return fail(exit_status::wrong_usage, error.what());
+  } catch (const memory::WriteError& error) {
+    return error.code() == std::errc::broken_pipe ? end_by_signal(SIGPIPE)
+                                                  : fail(exit_status::scheme_error, error.what());
   } catch (const memory::StoreError& error) {
     return fail(exit_status::failed_store, error.what());
   } catch (const std::bad_alloc&) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/cli/run_options.h"
+#include "frontend/cli/options/run_options.h"
 #include "frontend/session/exit_status.h"
 
 namespace mtvm::frontend {

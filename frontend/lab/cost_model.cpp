@@ -3,13 +3,14 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <charconv>
 #include <cmath>
 #include <span>
 #include <stdexcept>
 
 #include "frontend/lab/presentation/table.h"
-#include "memory/trace/formats/text.h"
 
 namespace mtvm::frontend::lab {
 
@@ -24,8 +25,8 @@ struct CostUnit {
 double parse_quantity(std::string_view text, std::span<const CostUnit> units) {
   double number = NAN;
   const char* const end = text.data() + text.size();
-  const std::string name = memory::trace::lower_case(
-      memory::trace::trimmed({std::from_chars(text.data(), end, number).ptr, end}));
+  const std::string name = boost::to_lower_copy(
+      boost::trim_copy(std::string(std::from_chars(text.data(), end, number).ptr, end)));
   for (const CostUnit& unit : units) {
     if (unit.name == name) {
       return number * unit.scale;

@@ -1,13 +1,17 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "frontend/lab/cost_model.h"
 #include "frontend/lab/study/study.h"
-#include "memory/trace/formats/output.h"
+#include "memory/system/output_file.h"
 
 namespace mtvm::frontend::lab {
+
+inline constexpr std::string_view default_policies = "fifo,dll-lru,clock,opt";
 
 // The options that `replay` and `sweep` share, as the user wrote them.
 struct InquiryOptions {
@@ -22,32 +26,33 @@ struct InquiryOptions {
   std::string plot_pages;
   std::string report;
   CostModel costs;
+  bool prints_aside = false;         // Standard output is taken by something else.
   std::vector<std::string> command;  // For the report.
 };
 
 // A question put to one or more reference strings, and the presentation of its answers.
 class Inquiry {
  public:
-  // Finds what is wrong with the options before any long work. Throws std::invalid_argument,
-  // TraceError and PolicyError.
+  // Finds what is wrong with the options before any long work. Throws std::invalid_argument
+  // and PolicyError.
   explicit Inquiry(InquiryOptions options);
 
   [[nodiscard]] const Question& question() const { return question_; }
 
-  // Prints the results and writes the pictures and the report. `subject` is their title.
-  void present(std::span<const Study> studies, std::string_view subject);
+  // Prints the results and writes the pictures and the report.
+  void present(std::span<const Study> studies);
 
  private:
+  void choose_contenders();
+  void open_outputs();
+
   InquiryOptions options_;
   std::vector<std::shared_ptr<const policies::PolicyKind>> scripted_;
   Question question_;
   bool opt_is_for_pictures_ = false;
-  std::unique_ptr<memory::trace::Output> plot_;
-  std::unique_ptr<memory::trace::Output> plot_pages_;
-  std::unique_ptr<memory::trace::Output> report_;
+  std::optional<memory::OutputFile> plot_;
+  std::optional<memory::OutputFile> plot_pages_;
+  std::optional<memory::OutputFile> report_;
 };
-
-// To standard output. Throws TraceError.
-void print_result(std::string_view text);
 
 }  // namespace mtvm::frontend::lab

@@ -4,16 +4,16 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdio>
 #include <cstring>
 #include <unordered_map>
 #include <utility>
 
 #include "frontend/diagnostics/report.h"
+#include "frontend/lab/messages.h"
 #include "frontend/session/session.h"
-#include "memory/trace/formats/text.h"
-#include "policies/frame_list.h"
-#include "policies/frame_table.h"
+#include "memory/trace/formats/text/words.h"
+#include "policies/containers/frame_list.h"
+#include "policies/containers/frame_table.h"
 #include "vm/io/console.h"
 #include "vm/numbers/parse.h"
 #include "vm/printer/printer.h"
@@ -30,9 +30,7 @@ class SchemePolicy final : public policies::Policy {
   SchemePolicy(std::string path, std::size_t capacity)
       : Policy(capacity), path_(std::move(path)), session_({}) {
     // What a policy prints must not mix with the program's output or a table.
-    vm::set_console_output(session_.machine(), [](std::string_view text) {
-      std::fwrite(text.data(), 1, text.size(), stderr);
-    });
+    divert_output(session_.machine());
     guarded([&] {
       session_.evaluate(session_.sources().add_file(path_));
       admit_ = find_procedure("admit");

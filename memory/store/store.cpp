@@ -1,7 +1,8 @@
 #include "memory/store/store.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "memory/store/file_store.h"
@@ -13,15 +14,28 @@ namespace mtvm::memory {
 namespace {
 
 struct StoreKind {
-  std::string_view prefix;  // Without a colon, it must be the whole address.
+  std::string_view form;  // As help shows it. An address begins like it, up to any colon.
   std::unique_ptr<Store> (*open)(const StoreOptions&);
 };
 
+template <class Kind>
+std::unique_ptr<Store> construct(const StoreOptions& options) {
+  return std::make_unique<Kind>(options);
+}
+
 constexpr std::array store_kinds{
-    StoreKind{"file", open_file_store},    StoreKind{"memory", open_memory_store},
-    StoreKind{"tcp:", open_node_store},    StoreKind{"unix:", open_node_store},
-    StoreKind{"redis:", open_redis_store}, StoreKind{"rediss:", open_redis_store},
+    StoreKind{"file", open_file_store},
+    StoreKind{"memory", construct<MemoryStore>},
+    StoreKind{"tcp://HOST:PORT", open_node_store},
+    StoreKind{"unix:PATH", open_node_store},
+    StoreKind{"redis://HOST:PORT", open_redis_store},
+    StoreKind{"rediss://HOST:PORT", open_redis_store},
 };
+
+std::string_view scheme_of(std::string_view address) {
+  const std::size_t colon = address.find(':');
+  return colon == std::string_view::npos ? address : address.substr(0, colon + 1);
+}
 
 }  // namespace
 
@@ -32,16 +46,20 @@ std::string StoreOptions::name() const {
   return fmt::format("{} store {}", name_of(space), address);
 }
 
+std::vector<std::string_view> store_forms() {
+  std::vector<std::string_view> forms(store_kinds.size());
+  std::ranges::transform(store_kinds, forms.begin(), &StoreKind::form);
+  return forms;
+}
+
 std::unique_ptr<Store> open_store(const StoreOptions& options) {
   for (const StoreKind& kind : store_kinds) {
-    const bool is_scheme = kind.prefix.find(':') != std::string_view::npos;
-    if (is_scheme ? options.address.starts_with(kind.prefix) : options.address == kind.prefix) {
+    if (scheme_of(options.address) == scheme_of(kind.form)) {
       return kind.open(options);
     }
   }
-  throw OptionError(fmt::format(
-      "unknown store '{}'; expected file, memory, tcp://HOST:PORT, unix:PATH or redis://HOST:PORT",
-      options.address));
+  throw OptionError(fmt::format("unknown store '{}': choose from {}", options.address,
+                                fmt::join(store_forms(), ", ")));
 }
 
 }  // namespace mtvm::memory

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "memory/options.h"
 #include "memory/page_id.h"
@@ -77,6 +78,9 @@ class Store {
   // Null unless this store can keep a snapshot and mark it (memory/store/marking.h).
   virtual MarkingStore* marking() { return nullptr; }
 };
+
+// Each kind of address: `file`, `tcp://HOST:PORT`, ...
+std::vector<std::string_view> store_forms();
 
 // Throws OptionError for an address that names no kind of store, and StoreError.
 std::unique_ptr<Store> open_store(const StoreOptions& options);

@@ -44,6 +44,7 @@ void OutputFile::open(const std::string& path) {
   if (path == standard_stream_path) {
     file_ = FileDescriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
   } else if (stat(path.c_str(), &older) != 0) {
+    require(errno == ENOENT);
     open_replacement(path);
   } else if (!S_ISREG(older.st_mode) || names_a_descriptor(path)) {
     file_ = FileDescriptor(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));

@@ -28,7 +28,7 @@ TemporaryFile::TemporaryFile() {
 std::string TemporaryFile::contents() const {
   std::string bytes(std::filesystem::file_size(path()), '\0');
   Piece whole{0, reinterpret_cast<std::byte*>(bytes.data()), bytes.size()};
-  read({&whole, bytes.empty() ? 0U : 1U});
+  read({&whole, 1});
   return bytes;
 }
 
@@ -53,7 +53,7 @@ void TemporaryFile::transfer(std::span<Piece> pieces, SystemCall call, const cha
     }
     const ssize_t result = TEMP_FAILURE_RETRY(
         call(descriptor(), parts.data(), static_cast<int>(count), static_cast<off_t>(offset)));
-    if (result <= 0) {
+    if (result < 0 || (result == 0 && pieces.front().size != 0)) {
       fail(result == 0 ? ENODATA : errno, verb);
     }
     auto moved = static_cast<std::size_t>(result);

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "memory/trace/formats/native_format.h"
+#include "memory/trace/formats/native.h"
 
 namespace mtvm::memory::trace {
 

@@ -10,7 +10,7 @@
 
 namespace mtvm::memory::trace {
 
-// Writes a live run's trace, with a stream for each space. Failures throw TraceError.
+// Writes a live run's trace, with a stream for each space. It throws as OutputFile does.
 class Recorder final : public PageListener {
  public:
   // Records only `spaces`.

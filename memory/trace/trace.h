@@ -10,7 +10,7 @@
 
 namespace mtvm::memory::trace {
 
-// A trace that cannot be read or written. The message names the file and the cause.
+// A trace that cannot be read. The message names the file and the cause.
 class TraceError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

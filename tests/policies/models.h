@@ -1,7 +1,7 @@
 #pragma once
 
 // Each policy again, as plainly as its paper states it: linear searches over lists of pages, with
-// nothing shared with policies/.
+// no code shared with policies/ but the random sequence.
 
 #include <algorithm>
 #include <cstdint>
@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "policies/random.h"
+#include "policies/policy_list.h"
 
 namespace mtvm::models {
 
@@ -31,6 +31,10 @@ inline Page take_oldest(Pages& pages) {
 
 // `reference` returns the page that it evicted, if any.
 using Victim = std::optional<Page>;
+
+// Every policy of policy_list.h is compared with its specialisation of this.
+template <class Policy>
+struct Model {};
 
 // The policies that keep one list and differ only in whom they choose.
 struct OneList {
@@ -60,28 +64,32 @@ struct OneList {
   }
 };
 
-struct Fifo {
-  explicit Fifo(std::size_t frames) : list{frames} {}
+template <>
+struct Model<policies::Fifo> {
+  explicit Model(std::size_t frames) : list{frames} {}
   Victim reference(Page page) {
     return list.reference(page, [&] { return list.pages.front(); });
   }
   OneList list;
 };
 
-struct Lru : Fifo {
-  explicit Lru(std::size_t frames) : Fifo(frames) { list.reorder_on_hit = true; }
+template <>
+struct Model<policies::DllLru> : Model<policies::Fifo> {
+  explicit Model(std::size_t frames) : Model<policies::Fifo>(frames) { list.reorder_on_hit = true; }
 };
 
-struct Mru {
-  explicit Mru(std::size_t frames) : list{frames, true} {}
+template <>
+struct Model<policies::Mru> {
+  explicit Model(std::size_t frames) : list{frames, true} {}
   Victim reference(Page page) {
     return list.reference(page, [&] { return list.pages.back(); });
   }
   OneList list;
 };
 
-struct Lfu {
-  explicit Lfu(std::size_t frames) : list{frames, true} {}
+template <>
+struct Model<policies::Lfu> {
+  explicit Model(std::size_t frames) : list{frames, true} {}
   Victim reference(Page page) {
     return list.reference(page, [&] {
       return *std::ranges::min_element(list.pages, {}, [&](Page one) { return list.hits[one]; });
@@ -90,8 +98,9 @@ struct Lfu {
   OneList list;
 };
 
-struct StackLru {
-  explicit StackLru(std::size_t frames) : list{frames} {}
+template <>
+struct Model<policies::StackLru> {
+  explicit Model(std::size_t frames) : list{frames} {}
   Victim reference(Page page) {
     return list.reference(page, [&] {
       return *std::ranges::min_element(list.pages, {}, [&](Page one) {
@@ -102,8 +111,9 @@ struct StackLru {
   OneList list;
 };
 
-struct Random {
-  explicit Random(std::size_t frames) : list{frames} {}
+template <>
+struct Model<policies::Random> {
+  explicit Model(std::size_t frames) : list{frames} {}
   Victim reference(Page page) {
     return list.reference(page, [&] {
       std::swap(list.pages[policies::Random::draw(++draws, list.frames)], list.pages.back());
@@ -114,8 +124,9 @@ struct Random {
   std::uint64_t draws = 0;
 };
 
-struct Sieve {
-  explicit Sieve(std::size_t frames) : list{frames} {}
+template <>
+struct Model<policies::Sieve> {
+  explicit Model(std::size_t frames) : list{frames} {}
   Victim reference(Page page) {
     return list.reference(page, [&] {
       while (list.hits[list.pages[hand]] > 0) {
@@ -131,8 +142,9 @@ struct Sieve {
   std::size_t hand = 0;
 };
 
-struct Clock {
-  explicit Clock(std::size_t frames) : face(frames) {}
+template <>
+struct Model<policies::Clock> {
+  explicit Model(std::size_t frames) : face(frames) {}
   Victim reference(Page page) {
     Victim victim;
     if (std::ranges::count(face, Victim{page}) == 0) {
@@ -149,8 +161,9 @@ struct Clock {
   std::size_t hand = 0;
 };
 
-struct TwoQueue {
-  explicit TwoQueue(std::size_t count) : frames(count) {}
+template <>
+struct Model<policies::TwoQueue> {
+  explicit Model(std::size_t count) : frames(count) {}
   Victim reference(Page page) {
     Victim victim;
     if (take(am, page)) {
@@ -179,8 +192,9 @@ struct TwoQueue {
   Pages am, a1in, a1out;
 };
 
-struct Arc {
-  explicit Arc(std::size_t frames) : c(static_cast<double>(frames)) {}
+template <>
+struct Model<policies::Arc> {
+  explicit Model(std::size_t frames) : c(static_cast<double>(frames)) {}
   static double size(const Pages& pages) { return static_cast<double>(pages.size()); }
   Victim reference(Page page) {
     Victim victim;
@@ -221,8 +235,9 @@ struct Arc {
   Pages t1, t2, b1, b2;
 };
 
-struct Lirs {
-  explicit Lirs(std::size_t count)
+template <>
+struct Model<policies::Lirs> {
+  explicit Model(std::size_t count)
       : frames(count), lir_frames(count - std::max<std::size_t>(1, count / 100)) {}
   Victim reference(Page page) {
     Victim victim;
@@ -254,8 +269,9 @@ struct Lirs {
   Pages stack, queue;
 };
 
-struct S3Fifo {
-  explicit S3Fifo(std::size_t count)
+template <>
+struct Model<policies::S3Fifo> {
+  explicit Model(std::size_t count)
       : frames(count), small_frames(std::max<std::size_t>(1, count / 10)) {}
   Victim reference(Page page) {
     Victim victim;

@@ -2,9 +2,9 @@
 #include <numeric>
 #include <random>
 
-#include "policies/opt.h"
+#include "policies/offline/opt.h"
+#include "policies/offline/stack_distances.h"
 #include "policies/registry.h"
-#include "policies/stack_distances.h"
 #include "tests/policies/models.h"
 
 namespace mtvm::policies {
@@ -126,20 +126,19 @@ void check_against(std::string_view name) {
   }
 }
 
+template <class Policy>
+void check_against_model() {
+  if constexpr (std::is_empty_v<models::Model<Policy>>) {
+    FAIL_CHECK(Policy::name << " needs a model in tests/policies/models.h");
+  } else {
+    check_against<models::Model<Policy>>(Policy::name);
+  }
+}
+
 TEST_CASE("each policy evicts the same pages as its plain model") {
-  check_against<models::Fifo>("fifo");
-  check_against<models::StackLru>("stack-lru");
-  check_against<models::Lru>("dll-lru");
-  check_against<models::Clock>("clock");
-  check_against<models::Random>("random");
-  check_against<models::Mru>("mru");
-  check_against<models::Lfu>("lfu");
-  check_against<models::TwoQueue>("2q");
-  check_against<models::Arc>("arc");
-  check_against<models::Lirs>("lirs");
-  check_against<models::Sieve>("sieve");
-  check_against<models::S3Fifo>("s3-fifo");
-  CHECK(online_policies().size() == 12);  // A new policy needs a model too.
+  []<class... Policies>(PolicyList<Policies...> /*list*/) {
+    (check_against_model<Policies>(), ...);
+  }(BuiltInPolicies{});
 }
 
 TEST_CASE("the textbook strings give the textbook counts") {

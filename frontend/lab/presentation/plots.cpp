@@ -33,7 +33,7 @@ std::string fault_bars(const Study& study) {
   for (std::size_t index = 0; index < study.contenders.size(); ++index) {
     const Contender& contender = study.contenders[index];
     script += fmt::format("{} {} 0x{}\n", index, study.at(index, 0).faults,
-                          contender.kind == nullptr ? "000000" : curve_colours[0].substr(1));
+                          contender.is_opt() ? "000000" : curve_colours[0].substr(1));
     labels += fmt::format("{}{} {}", index == 0 ? "" : ", ", gnuplot_quoted(contender.name), index);
   }
   return script + fmt::format(
@@ -61,7 +61,7 @@ std::string fault_curves(const Study& study) {
   constexpr std::array point_types{6, 4, 8, 10, 12, 2, 1};  // Hollow, so that equal curves show.
   for (std::size_t index = 0; index < study.contenders.size(); ++index) {
     const Contender& contender = study.contenders[index];
-    const bool opt = contender.kind == nullptr;
+    const bool opt = contender.is_opt();
     script += fmt::format(
         "{} $faults using 1:{} title {} with linespoints linewidth 1.6 linecolor rgb '{}' "
         "dashtype {} pointtype {} pointsize 0.8",
@@ -104,15 +104,14 @@ std::string activity_panel(const Study& study) {
              busiest, activity.references_a_column(), activity.pages_a_row());
 }
 
-std::string draw_panels(std::span<const Study> studies, std::string_view subject,
-                        PictureFormat format, std::string (*panel)(const Study&)) {
-  subject.remove_prefix(subject.rfind('/') + 1);  // A whole path may not fit.
+std::string draw_panels(std::span<const Study> studies, PictureFormat format,
+                        std::string (*panel)(const Study&)) {
   std::string script = fmt::format("set multiplot layout {},1\n", studies.size());
   for (const Study& study : studies) {
     script += fmt::format(
         "unset logscale\nset autoscale\nset tics nomirror\nset xtics autofreq\nset ytics autofreq\n"
         "set border 3\nset format '%.10g'\nset title {}\n{}",
-        gnuplot_quoted(fmt::format("{} — {}", subject, summary_of(study))), panel(study));
+        gnuplot_quoted(title_of(study)), panel(study));
   }
   return draw(script + "unset multiplot\n", format, panel_width,
               panel_height * static_cast<int>(studies.size()));
@@ -120,14 +119,12 @@ std::string draw_panels(std::span<const Study> studies, std::string_view subject
 
 }  // namespace
 
-std::string plot_faults(std::span<const Study> studies, std::string_view subject,
-                        PictureFormat format) {
-  return draw_panels(studies, subject, format, fault_panel);
+std::string plot_faults(std::span<const Study> studies, PictureFormat format) {
+  return draw_panels(studies, format, fault_panel);
 }
 
-std::string plot_activity(std::span<const Study> studies, std::string_view subject,
-                          PictureFormat format) {
-  return draw_panels(studies, subject, format, activity_panel);
+std::string plot_activity(std::span<const Study> studies, PictureFormat format) {
+  return draw_panels(studies, format, activity_panel);
 }
 
 }  // namespace mtvm::frontend::lab

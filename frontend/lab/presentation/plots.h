@@ -11,11 +11,9 @@ namespace mtvm::frontend::lab {
 // Each returns a picture's bytes, with a panel for each study.
 
 // Faults against frames; with one number of frames, a bar for each policy.
-std::string plot_faults(std::span<const Study> studies, std::string_view subject,
-                        PictureFormat format);
+std::string plot_faults(std::span<const Study> studies, PictureFormat format);
 
 // The pages touched over time. The studies must have their activity.
-std::string plot_activity(std::span<const Study> studies, std::string_view subject,
-                          PictureFormat format);
+std::string plot_activity(std::span<const Study> studies, PictureFormat format);
 
 }  // namespace mtvm::frontend::lab

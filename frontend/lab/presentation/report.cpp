@@ -1,10 +1,13 @@
 #include "frontend/lab/presentation/report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <cctype>
+#include <cmath>
 
+#include "frontend/lab/presentation/html.h"
 #include "frontend/lab/presentation/plots.h"
 #include "frontend/lab/presentation/results.h"
 
@@ -12,134 +15,117 @@ namespace mtvm::frontend::lab {
 
 namespace {
 
-constexpr std::string_view report_style = R"(
-body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: white;
-       max-width: 76rem; margin: 2rem auto; padding: 0 1rem; }
-h1, p { overflow-wrap: anywhere; }
-h2 { border-top: 1px solid #ccc; margin-top: 2.5rem; padding-top: 1rem; }
-pre { background: #f3f4f6; padding: .75rem; white-space: pre-wrap; overflow-wrap: anywhere; }
-img { max-width: 100%; }
-.wide { overflow-x: auto; }
-table { border-collapse: collapse; font-size: .8rem; font-variant-numeric: tabular-nums; }
-th, td { padding: .15rem .5rem; text-align: right; white-space: nowrap; }
-th { border-bottom: 2px solid #888; }
-tr:nth-child(odd) td { background: #f3f4f6; }
-.text { text-align: left; }
-summary { cursor: pointer; margin: 1rem 0; }
-)";
-
-std::string shell_word(std::string_view word) {
+std::string shell_word(const std::string& word) {
   const auto plain = [](unsigned char letter) {
     return std::isalnum(letter) != 0 ||
            std::string_view("%+,-./:=@_").find(letter) != std::string_view::npos;
   };
   if (!word.empty() && std::ranges::all_of(word, plain)) {
-    return std::string(word);
+    return word;
   }
-  std::string quoted = "'";
-  for (const char letter : word) {
-    quoted += letter == '\'' ? std::string_view("'\\''") : std::string_view(&letter, 1);
-  }
-  return quoted + '\'';
+  return fmt::format("'{}'", boost::replace_all_copy(word, "'", R"('\'')"));
 }
 
-// As an image, and not inline, an SVG can run nothing and its ids cannot clash.
-std::string embedded_picture(std::string_view svg, std::string_view description) {
-  std::string html = fmt::format(R"(<img alt="{}" src="data:image/svg+xml,)", description);
-  for (const unsigned char byte : svg) {
-    if (byte < ' ' || byte > '~' ||
-        std::string_view("\"#%&<>").find(byte) != std::string_view::npos) {
-      html += fmt::format("%{:02X}", byte);
-    } else {
-      html += static_cast<char>(byte);
-    }
-  }
-  return html + "\">\n";
+// Faults as a multiple of OPT's. A space that was never touched has none under any policy.
+double times_opt(const Study& study, std::size_t contender, std::size_t step) {
+  const auto opt = std::ranges::find_if(study.contenders, &Contender::is_opt);
+  const std::uint64_t least = study.at(opt - study.contenders.begin(), step).faults;
+  return least == 0
+             ? 1
+             : static_cast<double>(study.at(contender, step).faults) / static_cast<double>(least);
 }
 
-// The online policies that fault least at each number of frames, and how far that is from OPT.
-Table winner_table(const Study& study) {
-  Table table{.header = {"fewest faults, of the online policies", "frames", "faults", "over OPT"}};
-  for (std::size_t step = 0; step < study.frames.size(); ++step) {
-    std::uint64_t fewest = ~std::uint64_t{0};
-    std::uint64_t optimum = 0;
-    std::string names;
-    std::size_t online = 0;
-    std::size_t winners = 0;
-    for (std::size_t index = 0; index < study.contenders.size(); ++index) {
-      const std::uint64_t faults = study.at(index, step).faults;
-      if (study.contenders[index].kind == nullptr) {
-        optimum = faults;
-        continue;
-      }
-      ++online;
-      if (faults < fewest) {
-        fewest = faults;
-        names.clear();
-        winners = 0;
-      }
-      if (faults == fewest) {
-        names.append(winners++ == 0 ? "" : ", ").append(study.contenders[index].name);
-      }
+std::vector<std::size_t> online_contenders(const Study& study) {
+  std::vector<std::size_t> indices;
+  for (std::size_t index = 0; index < study.contenders.size(); ++index) {
+    if (!study.contenders[index].is_opt()) {
+      indices.push_back(index);
     }
-    if (online > 1 && optimum > 0) {
-      const double excess = static_cast<double>(fewest - optimum) / static_cast<double>(optimum);
-      table.rows.push_back({winners == online ? "all alike" : names, grouped(study.frames[step]),
-                            grouped(fewest), fmt::format("{:.1f}%", 100 * excess)});
+  }
+  return indices;
+}
+
+// A row for each study, and a column for each online policy.
+Table overview_table(std::span<const Study> studies) {
+  const std::vector<std::size_t> online = online_contenders(studies.front());
+  Table table{.header = {"of", "space"}, .text_columns = 2};
+  for (const std::size_t contender : online) {
+    table.header.push_back(studies.front().contenders[contender].name);
+  }
+  for (const Study& study : studies) {
+    Table::Row& row = table.rows.emplace_back(Table::Row{study.subject, study.stream.space});
+    for (const std::size_t contender : online) {
+      double logarithms = 0;
+      for (std::size_t step = 0; step < study.frames.size(); ++step) {
+        logarithms += std::log(times_opt(study, contender, step));
+      }
+      row.push_back(
+          fmt::format("{:.2f}", std::exp(logarithms / static_cast<double>(study.frames.size()))));
     }
   }
   return table;
 }
 
-std::string scrolling(const Table& table) {
-  return fmt::format("<div class=\"wide\">{}</div>\n", as_html(table));
+// The online policies that fault least at each number of frames, and how far that is from OPT.
+Table winner_table(const Study& study) {
+  const std::vector<std::size_t> online = online_contenders(study);
+  Table table{.header = {"fewest faults, of the online policies", "frames", "faults", "over OPT"}};
+  for (std::size_t step = 0; step < study.frames.size(); ++step) {
+    const auto faults = [&](std::size_t contender) { return study.at(contender, step).faults; };
+    const std::size_t best = std::ranges::min(online, {}, faults);
+    std::vector<std::string_view> names;
+    for (const std::size_t contender : online) {
+      if (faults(contender) == faults(best)) {
+        names.emplace_back(study.contenders[contender].name);
+      }
+    }
+    table.rows.push_back(
+        {names.size() == online.size() ? "all alike" : fmt::format("{}", fmt::join(names, ", ")),
+         grouped(study.frames[step]), grouped(faults(best)),
+         fmt::format("{:.1f}%", 100 * (times_opt(study, best, step) - 1))});
+  }
+  return table;
 }
 
-std::string report_section(const Study& study, const CostModel& costs, std::string_view subject) {
-  std::string html = fmt::format("<h2>{}</h2>\n<h3>Faults</h3>\n", html_escaped(summary_of(study)));
-  html += embedded_picture(plot_faults({&study, 1}, subject, PictureFormat::svg),
+std::string report_section(const Study& study, const CostModel& costs) {
+  std::string html = fmt::format("<h2>{}</h2>\n<h3>Faults</h3>\n", html_escaped(title_of(study)));
+  html += embedded_picture(plot_faults({&study, 1}, PictureFormat::svg),
                            "Faults against frames, as in the table below");
-  html += scrolling(fault_table(study));
+  html += as_html(fault_table(study));
   for (const std::string& sentence : anomalies_of(study)) {
     html += fmt::format("<p>{}</p>\n", html_escaped(sentence));
   }
-  if (const Table winners = winner_table(study); !winners.rows.empty()) {
-    html += "<h3>Best policy</h3>\n" + scrolling(winners);
+  if (online_contenders(study).size() > 1) {
+    html += "<h3>Best policy</h3>\n" + as_html(winner_table(study));
   }
   html += "<h3>Pages touched over time</h3>\n";
-  html += embedded_picture(plot_activity({&study, 1}, subject, PictureFormat::svg),
+  html += embedded_picture(plot_activity({&study, 1}, PictureFormat::svg),
                            "References to each page over time");
   return html + fmt::format("<details><summary>Every count</summary>\n{}</details>\n",
-                            scrolling(detail_table(study, costs)));
+                            as_html(detail_table(study, costs)));
 }
 
 }  // namespace
 
 std::string html_report(std::span<const Study> studies, const CostModel& costs,
-                        std::string_view subject, std::span<const std::string> command) {
-  std::string words;
-  for (const std::string& word : command) {
-    words.append(words.empty() ? "" : " ").append(shell_word(word));
+                        std::span<const std::string> command) {
+  std::vector<std::string> words(command.size());
+  std::ranges::transform(command, words.begin(), shell_word);
+  std::string body =
+      fmt::format("<p>To reproduce it with mtvm {}:</p>\n<pre>{}</pre>\n", MTVM_VERSION,
+                  html_escaped(fmt::format("{}", fmt::join(words, " "))));
+  if (!online_contenders(studies.front()).empty()) {
+    body +=
+        "<h2>Overview</h2>\n<p>Faults as a multiple of OPT's: the geometric mean over the numbers "
+        "of frames. Lower is better, and 1 cannot be beaten.</p>\n" +
+        as_html(overview_table(studies));
   }
-  std::string html = fmt::format(
-      R"(<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Paging report: {0}</title>
-<style>{1}</style>
-</head>
-<body>
-<h1>Paging report: {0}</h1>
-<p>To reproduce it with mtvm {2}:</p>
-<pre>{3}</pre>
-)",
-      html_escaped(subject), report_style, MTVM_VERSION, html_escaped(words));
   for (const Study& study : studies) {
-    html += report_section(study, costs, subject);
+    body += report_section(study, costs);
   }
-  return html + "</body>\n</html>\n";
+  return html_page(have_several_subjects(studies) ? "Paging report"
+                                                  : "Paging report: " + studies.front().subject,
+                   body);
 }
 
 }  // namespace mtvm::frontend::lab

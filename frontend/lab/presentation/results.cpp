@@ -48,6 +48,7 @@ std::vector<Record> records_of(const Study& study, const CostModel& costs) {
 
 // With what a table leaves to its heading.
 std::vector<Record> full_records_of(std::span<const Study> studies, const CostModel& costs) {
+  const bool several_subjects = have_several_subjects(studies);
   std::vector<Record> all;
   for (const Study& study : studies) {
     for (Record& record : records_of(study, costs)) {
@@ -55,22 +56,33 @@ std::vector<Record> full_records_of(std::span<const Study> studies, const CostMo
       if (!study.stream.space.empty()) {
         record["space"] = study.stream.space;
       }
+      if (several_subjects) {
+        record["trace"] = study.subject;
+      }
       all.push_back(std::move(record));
     }
   }
   return all;
 }
 
+// Traces of different formats tell different things, so a record may lack a column.
 template <class Spell>
 Table table_of(const std::vector<Record>& records, Spell spell) {
+  Record blank;
+  for (const Record& record : records) {
+    for (const auto& entry : record.items()) {
+      blank[entry.key()] = nullptr;
+    }
+  }
   Table table;
+  for (const auto& entry : blank.items()) {
+    table.header.push_back(entry.key());
+  }
   for (const Record& record : records) {
     Table::Row& row = table.rows.emplace_back();
-    table.header.clear();
-    for (const auto& entry : record.items()) {
-      table.header.push_back(entry.key());
-      const Record& value = entry.value();
-      row.push_back(value.is_string() ? value.get<std::string>() : spell(entry.key(), value));
+    for (const std::string& key : table.header) {
+      const Record value = record.value(key, Record());
+      row.push_back(value.is_string() ? value.get<std::string>() : spell(key, value));
     }
   }
   return table;
@@ -84,6 +96,11 @@ std::string summary_of(const Study& study) {
                      stream.space.empty() ? "" : ": ", grouped(study.totals.references),
                      grouped(study.totals.footprint),
                      stream.page_size == 0 ? "" : fmt::format(" of {} bytes", stream.page_size));
+}
+
+std::string title_of(const Study& study) {
+  return fmt::format("{} — {}", printable(study.subject.substr(study.subject.rfind('/') + 1)),
+                     summary_of(study));
 }
 
 Table fault_table(const Study& study) {
@@ -143,7 +160,8 @@ std::string results_as_text(std::span<const Study> studies, const CostModel& cos
   for (const Study& study : studies) {
     const bool grid =
         !detailed && !costs.in_use() && study.contenders.size() > 1 && study.frames.size() > 1;
-    text += fmt::format("{}{}{}\n", text.empty() ? "" : "\n", summary_of(study),
+    text += fmt::format("{}{}{}\n", text.empty() ? "" : "\n",
+                        have_several_subjects(studies) ? title_of(study) : summary_of(study),
                         grid ? "; faults by policy" : "");
     text += as_text(grid ? fault_table(study) : detail_table(study, costs));
     for (const std::string& sentence : anomalies_of(study)) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "frontend/lab/cost_model.h"
 #include "frontend/lab/presentation/table.h"
 #include "frontend/lab/study/study.h"
 
@@ -11,6 +12,8 @@ namespace mtvm::frontend::lab {
 
 // "heap: 1,234 references to 56 pages of 4096 bytes"
 std::string summary_of(const Study& study);
+// The same after the name of the subject's file; a whole path may not fit a plot.
+std::string title_of(const Study& study);
 
 // Faults, with a row for each number of frames and a column for each policy.
 Table fault_table(const Study& study);

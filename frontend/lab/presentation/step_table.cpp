@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "frontend/lab/messages.h"
 #include "frontend/lab/presentation/table.h"
 #include "memory/trace/page_numbering.h"
 #include "memory/trace/replay/steps.h"
@@ -51,7 +52,8 @@ std::string step_tables(const TraceSource& source, const Question& question) {
   constexpr std::uint64_t other_columns = 4;
   std::vector<memory::PageId> string;
   memory::trace::PageNumbering numbering;
-  memory::trace::for_each_event(*source.open(), [&](memory::PageId page, auto event) {
+  const std::unique_ptr<memory::trace::Reader> reader = source.open();
+  memory::trace::for_each_event(*reader, [&](memory::PageId page, auto event) {
     if (event.is_reference()) {
       string.push_back(page);
       numbering.number_of(page);
@@ -59,6 +61,9 @@ std::string step_tables(const TraceSource& source, const Question& question) {
     }
   });
 
+  print_warning(reader->warning());
+
+  const std::string space = printable(reader->stream().space);
   std::string text;
   std::uint64_t cells = 0;
   for (const Contender& contender : question.contenders) {
@@ -66,6 +71,7 @@ std::string step_tables(const TraceSource& source, const Question& question) {
       const std::uint64_t shown = std::min(frames, numbering.size());
       limit_step_cells(cells += string.size() * (shown + other_columns));
       text += text.empty() ? "" : "\n";
+      text += space.empty() ? "" : space + ": ";
       text += step_table(string, contender, frames, shown);
     }
   }

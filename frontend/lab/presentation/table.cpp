@@ -1,13 +1,20 @@
 #include "frontend/lab/presentation/table.h"
 
+#include <fmt/format.h>
+#include <uniwidth.h>
+
 #include <algorithm>
+#include <iomanip>
+#include <sstream>
 
 namespace mtvm::frontend::lab {
 
 namespace {
 
-std::size_t character_count(std::string_view text) {
-  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
+// In a terminal's columns. Bytes that are not UTF-8 take one each.
+std::size_t width_of(std::string_view text) {
+  return u8_width(reinterpret_cast<const std::uint8_t*>(printable(text).data()), text.size(),
+                  "UTF-8");
 }
 
 template <class Visit>
@@ -23,11 +30,9 @@ std::string csv_cell(std::string cell) {
   if (cell.find_first_of(",;\"\r\n") == std::string::npos) {
     return cell;
   }
-  std::string quoted = "\"";
-  for (const char letter : cell) {
-    quoted.append(letter == '"' ? 2 : 1, letter);
-  }
-  return quoted + '"';
+  std::ostringstream quoted;
+  quoted << std::quoted(cell, '"', '"');
+  return quoted.str();
 }
 
 }  // namespace
@@ -36,13 +41,13 @@ std::string as_text(const Table& table) {
   std::vector<std::size_t> widths(table.header.size());
   for_each_row(table, [&](const Table::Row& row) {
     for (std::size_t column = 0; column < row.size(); ++column) {
-      widths[column] = std::max(widths[column], character_count(row[column]));
+      widths[column] = std::max(widths[column], width_of(row[column]));
     }
   });
   std::string text;
   for_each_row(table, [&](const Table::Row& row) {
     for (std::size_t column = 0; column < row.size(); ++column) {
-      const std::size_t padding = widths[column] - character_count(row[column]);
+      const std::size_t padding = widths[column] - width_of(row[column]);
       const bool left = column < table.text_columns;
       text.append(left ? 0 : padding, ' ') += printable(row[column]);
       text.append(left ? padding + 2 : 2, ' ');
@@ -51,20 +56,6 @@ std::string as_text(const Table& table) {
     text += '\n';
   });
   return text;
-}
-
-std::string as_html(const Table& table) {
-  std::string html = "<table>\n";
-  for_each_row(table, [&](const Table::Row& row) {
-    const std::string_view tag = &row == &table.header ? "th" : "td";
-    html += "<tr>";
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      html.append("<").append(tag).append(column < table.text_columns ? " class=\"text\">" : ">");
-      html.append(html_escaped(row[column])).append("</").append(tag).append(">");
-    }
-    html += "</tr>\n";
-  });
-  return html + "</table>\n";
 }
 
 std::string as_csv(const Table& table) {
@@ -78,28 +69,7 @@ std::string as_csv(const Table& table) {
   return csv;
 }
 
-std::string grouped(std::uint64_t number) {
-  std::string digits = std::to_string(number);
-  for (std::size_t place = digits.size(); place > 3;) {
-    place -= 3;
-    digits.insert(place, 1, ',');
-  }
-  return digits;
-}
-
-std::string html_escaped(std::string_view text) {
-  std::string html;
-  for (const char letter : text) {
-    switch (letter) {
-      case '&': html += "&amp;"; break;
-      case '<': html += "&lt;"; break;
-      case '>': html += "&gt;"; break;
-      case '"': html += "&quot;"; break;
-      default: html += letter;
-    }
-  }
-  return html;
-}
+std::string grouped(std::uint64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
 
 std::string printable(std::string_view text) {
   std::string shown(text);

@@ -16,13 +16,11 @@ struct Table {
 };
 
 std::string as_text(const Table& table);
-std::string as_html(const Table& table);
 // A text cell that a spreadsheet would take for a formula gets an apostrophe in front.
 std::string as_csv(const Table& table);
 
 // 1,234,567
 std::string grouped(std::uint64_t number);
-std::string html_escaped(std::string_view text);
 // With '?' for each control character, which a terminal or gnuplot might obey.
 std::string printable(std::string_view text);
 

@@ -7,8 +7,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "memory/options.h"
-#include "memory/trace/formats/text.h"
+#include "memory/option_values.h"
 
 namespace mtvm::frontend::lab {
 
@@ -36,18 +35,8 @@ std::vector<std::uint64_t> spread_up_to(std::uint64_t footprint) {
 
 }  // namespace
 
-std::vector<std::string_view> split_list(std::string_view text) {
-  std::vector<std::string_view> items;
-  while (!text.empty()) {
-    const std::size_t comma = std::min(text.find(','), text.size());
-    items.push_back(memory::trace::trimmed(text.substr(0, comma)));
-    text.remove_prefix(std::min(comma + 1, text.size()));
-  }
-  return items;
-}
-
 FrameCounts::FrameCounts(std::string_view text) {
-  for (const std::string_view item : split_list(text)) {
+  for (const std::string& item : memory::split_list(text)) {
     add(item);
   }
 }

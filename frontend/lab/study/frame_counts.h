@@ -27,7 +27,4 @@ class FrameCounts {
   std::vector<double> percentages_;
 };
 
-// The trimmed items between commas.
-std::vector<std::string_view> split_list(std::string_view text);
-
 }  // namespace mtvm::frontend::lab

@@ -1,13 +1,13 @@
 #include "frontend/lab/study/study.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <cstdio>
+#include <boost/algorithm/string/case_conv.hpp>
 
+#include "frontend/lab/messages.h"
 #include "frontend/lab/study/progress_bar.h"
-#include "memory/trace/formats/native_format.h"
-#include "memory/trace/formats/text.h"
+#include "memory/option_values.h"
+#include "memory/trace/formats/native.h"
+#include "policies/offline/opt.h"
 
 namespace mtvm::frontend::lab {
 
@@ -15,24 +15,16 @@ namespace {
 
 namespace trace = memory::trace;
 
-void print_warning(const std::string& warning) {
-  if (!warning.empty()) {
-    fmt::print(stderr, "mtvm: warning: {}\n", warning);
-  }
-}
-
 // A pipe can be read only once.
 Study conduct_on_copy(const TraceSource& source, const Question& question) {
-  const trace::ScratchFile copy;
+  const memory::TemporaryFile copy;
   const std::unique_ptr<trace::Reader> reader = source.open();
   trace::Output output(copy.path());
   const std::unique_ptr<trace::Writer> writer = trace::create_native(output, {reader->stream()});
   copy_stream(*reader, *writer, 0);
   writer->finish();
   output.commit();
-  return conduct(
-      {[&] { return trace::open_native(std::make_unique<trace::Input>(copy.path()), {}); }},
-      question);
+  return conduct(recorded_source(source.subject, copy, ""), question);
 }
 
 }  // namespace
@@ -46,8 +38,8 @@ std::vector<Contender> parse_contenders(std::string_view list) {
       contenders.push_back({name, kind});
     }
   };
-  for (const std::string_view item : split_list(list)) {
-    const std::string name = trace::lower_case(item);
+  for (const std::string& item : memory::split_list(list)) {
+    const std::string name = boost::to_lower_copy(item);
     if (name != "all") {
       add(name);
       continue;
@@ -58,6 +50,19 @@ std::vector<Contender> parse_contenders(std::string_view list) {
     add(policies::Opt::name);
   }
   return contenders;
+}
+
+bool have_several_subjects(std::span<const Study> studies) {
+  return std::ranges::any_of(
+      studies, [&](const Study& study) { return study.subject != studies.front().subject; });
+}
+
+TraceSource recorded_source(std::string subject, const memory::TemporaryFile& file,
+                            std::string space) {
+  return {std::move(subject), [&file, space = std::move(space)] {
+            return trace::open_native(std::make_unique<trace::Input>("the temporary trace", file),
+                                      {.space = space});
+          }};
 }
 
 Study conduct(const TraceSource& source, const Question& question) {
@@ -72,6 +77,7 @@ Study conduct(const TraceSource& source, const Question& question) {
   }
 
   Study study;
+  study.subject = source.subject;
   study.contenders = question.contenders;
   study.frames = question.frames.resolve(footprint);
   std::vector<trace::Combination> combinations;

@@ -3,12 +3,13 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "frontend/lab/cost_model.h"
 #include "frontend/lab/study/activity.h"
 #include "frontend/lab/study/frame_counts.h"
+#include "memory/system/temporary_file.h"
 #include "memory/trace/replay/replay.h"
 
 namespace mtvm::frontend::lab {
@@ -16,7 +17,9 @@ namespace mtvm::frontend::lab {
 // A policy, under the name that the user gave.
 struct Contender {
   std::string name;
-  const policies::PolicyKind* kind;  // Null for OPT.
+  const policies::PolicyKind* kind;
+
+  [[nodiscard]] bool is_opt() const { return kind == nullptr; }
 };
 
 // Names between commas, or "all". Throws std::invalid_argument.
@@ -31,6 +34,7 @@ struct Question {
 
 // Every contender's counts with every number of frames, on one reference string.
 struct Study {
+  std::string subject;  // The program or the trace.
   memory::trace::Stream stream;
   memory::trace::Totals totals;
   std::vector<Contender> contenders;
@@ -45,10 +49,18 @@ struct Study {
   }
 };
 
+// Whether the studies are of more than one program or trace.
+bool have_several_subjects(std::span<const Study> studies);
+
 struct TraceSource {
+  std::string subject;
   std::function<std::unique_ptr<memory::trace::Reader>()> open;
   bool can_reopen = true;
 };
+
+// One space of an mtvm trace in a file that outlives the source.
+TraceSource recorded_source(std::string subject, const memory::TemporaryFile& file,
+                            std::string space);
 
 // Prints the trace's warning, if it has one, to standard error. Throws TraceError.
 Study conduct(const TraceSource& source, const Question& question);

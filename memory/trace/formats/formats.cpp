@@ -1,28 +1,30 @@
 #include "memory/trace/formats/formats.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <utility>
 
-#include "memory/trace/formats/address_formats.h"
-#include "memory/trace/formats/native_format.h"
+#include "memory/trace/formats/native.h"
 #include "memory/trace/formats/oracle_general.h"
-#include "memory/trace/formats/text.h"
-#include "memory/trace/formats/text_formats.h"
+#include "memory/trace/formats/text/addresses.h"
+#include "memory/trace/formats/text/csv.h"
+#include "memory/trace/formats/text/pages.h"
 
 namespace mtvm::memory::trace {
 
 namespace {
 
-constexpr std::array<Format, 6> formats{{
-    {"mtvm", open_native, create_native},
-    {"pages", open_pages, create_pages},
-    {"csv", open_csv, create_csv},
-    {"oracle-general", open_oracle_general, create_oracle_general},
-    {"din", open_din, create_din},
-    {"lackey", open_lackey, create_lackey},
-}};
+constexpr std::array formats{
+    Format{"mtvm", open_native, create_native, Layout::streams},
+    Format{"pages", open_pages, create_pages, Layout::lines},
+    Format{"csv", open_csv, create_csv, Layout::columns},
+    Format{"oracle-general", open_oracle_general, create_oracle_general, Layout::records},
+    Format{"din", open_din, create_din, Layout::lines},
+    Format{"lackey", open_lackey, create_lackey, Layout::lines},
+};
 
 // oracle-general has no header and din looks like any table, so they are known by name alone.
 std::string_view guess_format(Input& input, const ReadOptions& options) {
@@ -30,7 +32,7 @@ std::string_view guess_format(Input& input, const ReadOptions& options) {
   if (start.starts_with(native_magic)) {
     return "mtvm";
   }
-  std::string name = lower_case(input.name().substr(input.name().rfind('/') + 1));
+  std::string name = boost::to_lower_copy(input.name().substr(input.name().rfind('/') + 1));
   if (name.ends_with(".zst")) {
     name.resize(name.rfind('.'));
   }
@@ -49,16 +51,19 @@ std::string_view guess_format(Input& input, const ReadOptions& options) {
 
 }  // namespace
 
+std::string format_names() {
+  std::array<std::string_view, formats.size()> names;
+  std::ranges::transform(formats, names.begin(), &Format::name);
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
 const Format& find_format(std::string_view name) {
-  std::string names;
-  for (const Format& format : formats) {
-    if (format.name == name) {
-      return format;
-    }
-    names += fmt::format("{}{}", names.empty() ? "" : ", ", format.name);
+  const auto* found = std::ranges::find(formats, name, &Format::name);
+  if (found == formats.end()) {
+    throw std::invalid_argument(
+        fmt::format("unknown trace format '{}': choose from {}", name, format_names()));
   }
-  throw std::invalid_argument(
-      fmt::format("unknown trace format '{}': choose from {}", name, names));
+  return *found;
 }
 
 std::unique_ptr<Reader> open_trace(std::unique_ptr<Input> input, const ReadOptions& options) {
@@ -70,11 +75,9 @@ std::unique_ptr<Reader> open_trace(std::unique_ptr<Input> input, const ReadOptio
           fmt::format("{} does not apply to a trace in the {} format", option, format.name));
     }
   };
-  const bool numbers = format.name == "pages" || format.name == "csv";
-  const bool addresses = format.name == "din" || format.name == "lackey";
-  refuse_if(!options.column.empty() && format.name != "csv", "--column");
-  refuse_if(options.page_size != 0 && !numbers && !addresses, "--page-size");
-  refuse_if(options.hexadecimal && !numbers && !addresses, "--hex");
+  refuse_if(!options.column.empty() && format.layout != Layout::columns, "--column");
+  refuse_if(options.page_size != 0 && !format.is_text(), "--page-size");
+  refuse_if(options.hexadecimal && !format.is_text(), "--hex");
   return format.open(std::move(input), options);
 }
 

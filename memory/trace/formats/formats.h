@@ -21,12 +21,27 @@ struct ReadOptions {
 
 inline constexpr std::uint64_t default_page_size = 4096;
 
+enum class Layout : std::uint8_t {
+  lines,
+  columns,
+  records,  // Binary.
+  streams,  // Binary, and able to hold several spaces.
+};
+
 struct Format {
   std::string_view name;
   std::unique_ptr<Reader> (*open)(std::unique_ptr<Input> input, const ReadOptions& options);
-  // Only mtvm takes more than one stream. The output must outlive the writer.
+  // The output must outlive the writer.
   std::unique_ptr<Writer> (*create)(Output& output, const std::vector<Stream>& streams);
+  Layout layout;
+
+  [[nodiscard]] bool is_text() const {
+    return layout == Layout::lines || layout == Layout::columns;
+  }
 };
+
+// For help and messages.
+std::string format_names();
 
 // Throws std::invalid_argument, with the names to choose from.
 const Format& find_format(std::string_view name);

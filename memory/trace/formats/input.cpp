@@ -1,5 +1,6 @@
 #include "memory/trace/formats/input.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <zstd.h>
@@ -8,6 +9,7 @@
 #include <cstring>
 #include <utility>
 
+#include "memory/system/output_file.h"
 #include "memory/trace/trace.h"
 
 namespace mtvm::memory::trace {
@@ -20,16 +22,29 @@ struct Input::Decompressor {
 };
 
 Input::Input(const std::string& path)
-    : name_(path == "-" ? "standard input" : path),
-      file_(std::fopen(path == "-" ? "/dev/stdin" : path.c_str(), "rbe"), std::fclose),
-      buffer_(window_size, '\0'),
-      window_(buffer_.data(), buffer_.data()) {
+    : name_(path == standard_stream_path ? "standard input" : path) {
+  open(path);
+}
+
+Input::Input(std::string name, const TemporaryFile& file) : name_(std::move(name)) {
+  open(file.path());
+}
+
+Input::Input(std::string name, std::string text)
+    : name_(std::move(name)), buffer_(std::move(text)), window_(buffer_), ended_(true) {}
+
+Input::~Input() = default;
+
+void Input::open(const std::string& path) {
+  file_ = FileDescriptor(path == standard_stream_path ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                                      : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status {};
-  if (!file_ || fstat(fileno(file_.get()), &status) != 0) {
+  if (file_.get() < 0 || fstat(file_.get(), &status) != 0) {
     fail(std::strerror(errno));
   }
   file_size_ = S_ISREG(status.st_mode) ? status.st_size : 0;
-  std::setvbuf(file_.get(), nullptr, _IONBF, 0);
+  buffer_.resize(window_size);
+  window_ = {buffer_.data(), 0};
 
   std::uint32_t magic = 0;
   if (peek(sizeof magic).size() >= sizeof magic) {
@@ -37,21 +52,21 @@ Input::Input(const std::string& path)
   }
   // pzstd starts its files with this skippable frame.
   if (magic == ZSTD_MAGICNUMBER || magic == ZSTD_MAGIC_SKIPPABLE_START) {
-    decompressor_ = std::make_unique<Decompressor>();
-    decompressor_->compressed = buffer_;
-    decompressor_->pending = {decompressor_->compressed.data(), window_.size(), 0};
-    // Public traces are often compressed with --long.
-    ZSTD_DCtx_setParameter(decompressor_->context.get(), ZSTD_d_windowLogMax,
-                           ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
-    skip(window_.size());
-    ended_ = false;
+    start_decompressing();
   }
 }
 
-Input::Input(std::string name, std::string text)
-    : name_(std::move(name)), buffer_(std::move(text)), window_(buffer_), ended_(true) {}
-
-Input::~Input() = default;
+// What has been read so far becomes the decompressor's input.
+void Input::start_decompressing() {
+  decompressor_ = std::make_unique<Decompressor>();
+  decompressor_->compressed = buffer_;
+  decompressor_->pending = {decompressor_->compressed.data(), window_.size(), 0};
+  // Public traces are often compressed with --long.
+  ZSTD_DCtx_setParameter(decompressor_->context.get(), ZSTD_d_windowLogMax,
+                         ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+  skip(window_.size());
+  ended_ = false;
+}
 
 double Input::progress() const {
   return file_size_ == 0 ? 0 : static_cast<double>(bytes_read_) / static_cast<double>(file_size_);
@@ -72,9 +87,16 @@ void Input::refill() {
 }
 
 std::size_t Input::read_file(char* bytes, std::size_t size) {
-  const std::size_t count = std::fread(bytes, 1, size, file_.get());
-  if (std::ferror(file_.get()) != 0) {
-    fail(std::strerror(errno));
+  std::size_t count = 0;
+  while (count < size) {
+    const ssize_t got = TEMP_FAILURE_RETRY(read(file_.get(), bytes + count, size - count));
+    if (got < 0) {
+      fail(std::strerror(errno));
+    }
+    if (got == 0) {
+      break;
+    }
+    count += got;
   }
   bytes_read_ += count;
   return count;

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdio>
 #include <memory>
 #include <string>
 #include <string_view>
+
+#include "memory/system/file_descriptor.h"
+#include "memory/system/temporary_file.h"
 
 namespace mtvm::memory::trace {
 
@@ -16,7 +18,8 @@ class Input {
 
   // "-" is standard input.
   explicit Input(const std::string& path);
-  // Text from the command line; `name` stands for it in messages.
+  // For these two, `name` stands for the bytes in messages.
+  Input(std::string name, const TemporaryFile& file);
   Input(std::string name, std::string text);
   Input(const Input&) = delete;
   Input& operator=(const Input&) = delete;
@@ -39,12 +42,14 @@ class Input {
  private:
   struct Decompressor;
 
+  void open(const std::string& path);
+  void start_decompressing();
   void refill();
   std::size_t read_file(char* bytes, std::size_t size);
   std::size_t decompress(char* bytes, std::size_t size);
 
   std::string name_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, nullptr};
+  FileDescriptor file_;
   std::unique_ptr<Decompressor> decompressor_;
   std::string buffer_;
   std::string_view window_;

@@ -1,13 +1,11 @@
 #include "memory/trace/formats/oracle_general.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <utility>
 
+#include "memory/system/temporary_file.h"
 #include "memory/trace/page_numbering.h"
 
 namespace mtvm::memory::trace {
@@ -68,7 +66,9 @@ class OracleReader final : public Reader {
 class OracleWriter final : public Writer {
  public:
   OracleWriter(Output& output, std::uint64_t page_size)
-      : output_(&output), object_size_(std::max<std::uint64_t>(page_size, 1)) {}
+      : output_(&output), object_size_(std::max<std::uint64_t>(page_size, 1)) {
+    output.refuse_terminal();
+  }
 
   void write(std::size_t /*stream*/, PageId page, Event event) override {
     if (event.is_reference()) {
@@ -87,17 +87,17 @@ class OracleWriter final : public Writer {
     for (std::uint64_t end = stored_; end > 0; end -= block_.size()) {
       block_.resize(std::min(end, block_size));
       const std::uint64_t begin = end - block_.size();
-      transfer(pread, begin);
+      transfer(&TemporaryFile::read, begin);
       for (std::size_t index = block_.size(); index-- > 0;) {
         const std::uint32_t page = numbering.number_of(PageId{block_[index].id});
         next_access.resize(numbering.size(), -1);
         block_[index].next_access = std::exchange(next_access[page], begin + index + 1);
       }
-      transfer(pwrite, begin);
+      transfer(&TemporaryFile::write, begin);
     }
     for (std::uint64_t begin = 0; begin < stored_; begin += block_.size()) {
       block_.resize(std::min(stored_ - begin, block_size));
-      transfer(pread, begin);
+      transfer(&TemporaryFile::read, begin);
       output_->write({reinterpret_cast<const char*>(block_.data()), block_bytes()});
     }
   }
@@ -107,24 +107,23 @@ class OracleWriter final : public Writer {
 
   [[nodiscard]] std::size_t block_bytes() const { return block_.size() * sizeof(OracleRecord); }
 
-  template <class Call>
-  void transfer(Call call, std::uint64_t first_record) {
-    errno = ENOSPC;  // What a short write means.
-    if (call(scratch_.descriptor(), block_.data(), block_bytes(),
-             first_record * sizeof(OracleRecord)) != static_cast<ssize_t>(block_bytes())) {
-      throw TraceError(fmt::format("cannot use a temporary file: {}", std::strerror(errno)));
-    }
+  // `move` reads or writes the block, from this record on.
+  void transfer(void (TemporaryFile::*move)(std::span<TemporaryFile::Piece>) const,
+                std::uint64_t first_record) {
+    TemporaryFile::Piece piece{first_record * sizeof(OracleRecord),
+                               reinterpret_cast<std::byte*>(block_.data()), block_bytes()};
+    (scratch_.*move)({&piece, 1});
   }
 
   void store_block() {
-    transfer(pwrite, stored_);
+    transfer(&TemporaryFile::write, stored_);
     stored_ += block_.size();
     block_.clear();
   }
 
   Output* output_;
   std::uint32_t object_size_;
-  ScratchFile scratch_;
+  TemporaryFile scratch_;
   std::vector<OracleRecord> block_;
   std::uint64_t stored_ = 0;
 };

@@ -1,36 +1,19 @@
 #pragma once
 
-#include <cstdio>
-#include <memory>
 #include <string>
 #include <string_view>
 
+#include "memory/system/output_file.h"
+
 namespace mtvm::memory::trace {
 
-using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
-
-// An unlinked file in $TMPDIR, else /var/tmp. Throws TraceError.
-class ScratchFile {
- public:
-  ScratchFile();
-
-  [[nodiscard]] int descriptor() const { return fileno(file_.get()); }
-  // Opens it afresh, from its start.
-  [[nodiscard]] std::string path() const;
-
- private:
-  File file_{nullptr, nullptr};
-};
-
-// A file being written, compressed if its name ends in .zst. It takes the place of an older file
-// only at `commit`, so a failure loses nothing. Failures throw TraceError.
+// An OutputFile with a buffer, compressed if its name ends in .zst. It throws as that does.
 class Output {
  public:
-  // "-" is standard output.
-  explicit Output(const std::string& path);
-  Output(const Output&) = delete;
-  Output& operator=(const Output&) = delete;
-  ~Output();
+  explicit Output(const std::string& path) : file_(path), compressed_(path.ends_with(".zst")) {}
+
+  // For a binary format. Throws OptionError.
+  void refuse_terminal() const;
 
   void write(std::string_view bytes) {
     pending_ += bytes;
@@ -44,14 +27,10 @@ class Output {
   static constexpr std::size_t flush_size = std::size_t{1} << 20U;
 
   void flush();
-  [[noreturn]] void fail() const;
 
-  std::string path_;
-  std::string partial_path_;  // Empty when writing straight to a pipe or a device.
-  File file_{nullptr, nullptr};
-  std::string pending_;
+  OutputFile file_;
   bool compressed_;
-  bool nameless_ = false;
+  std::string pending_;
 };
 
 // One zstd frame, with a checksum.

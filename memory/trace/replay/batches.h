@@ -48,8 +48,4 @@ struct Totals {
 Totals feed(Reader& reader, std::span<BatchConsumer* const> consumers, unsigned threads,
             const std::function<void(double)>& progress);
 
-// Calls `task` with each index below `count`. Rethrows the first exception, once all have stopped.
-void run_in_parallel(std::size_t count, unsigned threads,
-                     const std::function<void(std::size_t)>& task);
-
 }  // namespace mtvm::memory::trace

@@ -3,11 +3,29 @@
 #include <algorithm>
 #include <thread>
 
+#include "memory/trace/replay/lru_curve.h"
+#include "memory/trace/replay/parallel.h"
+#include "memory/trace/replay/simulation.h"
+#include "policies/offline/opt.h"
+
 namespace mtvm::memory::trace {
 
 namespace {
 
 constexpr std::size_t simulations_a_pass = 64;
+
+// Collects what OPT needs. OPT minimises faults alone, and equally good choices differ in their
+// writes, so it reports no traffic.
+class Future final : public BatchConsumer {
+ public:
+  void consume(const Batch& batch) override { uses_.append(batch.references, batch.number_limit); }
+  [[nodiscard]] Counts counts(std::uint64_t frames) const {
+    return {policies::Opt(uses_, frames).run()};
+  }
+
+ private:
+  policies::NextUses uses_;
+};
 
 // The indices of the combinations, by how they are answered.
 struct ReplayPlan {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "memory/trace/replay/batches.h"
-#include "memory/trace/replay/simulations.h"
+#include "memory/trace/replay/counts.h"
 #include "policies/registry.h"
 
 namespace mtvm::memory::trace {

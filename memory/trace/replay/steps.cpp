@@ -5,56 +5,76 @@
 
 #include "memory/trace/page_numbering.h"
 #include "memory/trace/replay/page_table.h"
+#include "policies/offline/opt.h"
 
 namespace mtvm::memory::trace {
+namespace {
+
+// Where a reference found its page or put it.
+struct Placement {
+  std::size_t frame;
+  bool fault;
+};
+
+// OPT knows a page only by its next use, so each frame is known by that here.
+std::vector<Placement> place_by_opt(std::span<const std::uint32_t> pages, std::size_t footprint,
+                                    std::uint64_t frames) {
+  policies::NextUses future;
+  future.append(pages, footprint);
+  policies::Opt opt(future, frames);
+  std::vector<std::size_t> next_uses;
+  std::vector<Placement> placements;
+  for (std::size_t position = 0; position < pages.size(); ++position) {
+    const bool fault = opt.run(1) != 0;
+    const auto frame = fault && next_uses.size() < frames
+                           ? next_uses.emplace(next_uses.end())
+                           : std::ranges::find(next_uses, fault ? opt.victim_next_use() : position);
+    *frame = future.block(position, position + 1).front();
+    placements.push_back({static_cast<std::size_t>(frame - next_uses.begin()), fault});
+  }
+  return placements;
+}
+
+std::vector<Placement> place_by(policies::Policy& policy, std::span<const PageId> string,
+                                std::span<const std::uint32_t> pages, std::size_t footprint) {
+  PageTable table;
+  table.extend(footprint);
+  std::vector<Placement> placements;
+  for (std::size_t position = 0; position < string.size(); ++position) {
+    policies::FrameId frame = table.frame_of(pages[position]);
+    const bool fault = frame == PageTable::nowhere;
+    if (fault) {
+      frame = table.load(policy, pages[position], string[position]);
+    } else {
+      policy.hit(frame);
+    }
+    placements.push_back({number(frame), fault});
+  }
+  return placements;
+}
+
+}  // namespace
 
 void replay_steps(std::span<const PageId> string, const Combination& combination,
                   const std::function<void(const Step&)>& visit) {
   PageNumbering numbering;
-  std::vector<std::uint32_t> numbers(string.size());
-  numbering.number_all(string, numbers.data());
+  std::vector<std::uint32_t> pages(string.size());
+  numbering.number_all(string, pages.data());
+  const std::vector<Placement> placements =
+      combination.policy == nullptr ? place_by_opt(pages, numbering.size(), combination.frames)
+                                    : place_by(*combination.policy->make(combination.frames),
+                                               string, pages, numbering.size());
 
   std::vector<PageId> frames;
-  const auto show = [&](PageId page, std::size_t frame, bool fault) {
+  for (std::size_t position = 0; position < string.size(); ++position) {
+    const auto [frame, fault] = placements[position];
     std::optional<PageId> victim;
     if (frame == frames.size()) {
-      frames.push_back(page);
+      frames.push_back(string[position]);
     } else if (fault) {
-      victim = std::exchange(frames[frame], page);
+      victim = std::exchange(frames[frame], string[position]);
     }
-    visit({page, fault, victim, frames});
-  };
-
-  if (combination.policy == nullptr) {
-    policies::NextUses future;
-    future.append(numbers, numbering.size());
-    policies::Opt opt(future, combination.frames);
-    std::vector<policies::NextUses::Position> next_uses;  // For each frame.
-    for (std::size_t position = 0; position < string.size(); ++position) {
-      const bool fault = opt.run(1) != 0;
-      const std::size_t frame =
-          fault && frames.size() == combination.frames
-              ? std::ranges::find(next_uses, opt.victim_next_use()) - next_uses.begin()
-              : std::ranges::find(frames, string[position]) - frames.begin();
-      show(string[position], frame, fault);
-      next_uses.resize(frames.size());
-      next_uses[frame] = future.block(position, position + 1).front();
-    }
-    return;
-  }
-
-  const std::unique_ptr<policies::Policy> policy = combination.policy->make(combination.frames);
-  PageTable table;
-  table.extend(numbering.size());
-  for (std::size_t position = 0; position < string.size(); ++position) {
-    policies::FrameId frame = table.frame_of(numbers[position]);
-    const bool fault = frame == PageTable::nowhere;
-    if (fault) {
-      frame = table.load(*policy, numbers[position], string[position]);
-    } else {
-      policy->hit(frame);
-    }
-    show(string[position], number(frame), fault);
+    visit({string[position], fault, victim, frames});
   }
 }
 

@@ -1,0 +1,66 @@
+#include "frontend/cli/options/lab_options.h"
+
+#include <fmt/core.h>
+
+#include "memory/option_values.h"
+
+namespace mtvm::frontend {
+
+void add_cost_options(CommandLine& line, lab::CostModel& costs) {
+  line.option("--access-cost", "TIME", "Model the run's time: like 200ns, or 16@80MHz in cycles",
+              [&](const std::string& text) { costs.access_seconds = lab::parse_cost(text); });
+  line.option("--fault-cost", "TIME", "What a fault adds in that model: like 50us",
+              [&](const std::string& text) { costs.fault_seconds = lab::parse_cost(text); });
+}
+
+void add_inquiry_options(CommandLine& line, lab::InquiryOptions& options) {
+  options.command = line.invocation();
+  const auto append_to = [](std::string& list) {
+    return [&list](const std::string& text) { list += (list.empty() ? "" : ",") + text; };
+  };
+  line.group("The question");
+  line.option("--policy", "P,...",
+              fmt::format("Policies, or 'all' (default {})", lab::default_policies),
+              append_to(options.policies));
+  line.option("--policy-file", "FILE.scm", "Also a policy written in Scheme",
+              [&](const std::string& text) { options.policy_files.push_back(text); });
+  line.option("--frames", "N,...",
+              "Counts, ranges (1-8, 100-1000:100, 2-4096:x2) and shares of the footprint (10%); by "
+              "default from 2 to the footprint",
+              append_to(options.frames));
+  line.option("-j,--jobs", "N", "Threads (default: one a core)", [&](const std::string& text) {
+    options.jobs = static_cast<unsigned>(memory::parse_count(text, 1, 1024));
+  });
+  line.group("The answer");
+  line.flag("--details", "Every count, and not only a grid of faults", options.details);
+  line.flag("--csv", "Print CSV", options.csv);
+  line.flag("--json", "Print JSON", options.json);
+  line.output("--plot", "FILE", "Draw faults against frames, beside OPT (.svg or .png)",
+              options.plot);
+  line.output("--plot-pages", "FILE", "Draw the pages touched over time", options.plot_pages);
+  line.output("--report", "FILE.html", "Write one page with the plots and tables", options.report);
+  add_cost_options(line, options.costs);
+}
+
+void add_reading_options(CommandLine& line, lab::TraceChoice& trace) {
+  memory::trace::ReadOptions& reading = trace.reading;
+  line.group("The trace ('-' is standard input; any may be zstd-compressed)");
+  line.option("--refs", "1,2,3", "Page numbers, in place of a file",
+              [&](const std::string& text) { trace.references = text; });
+  line.option("--space", "SPACES",
+              "Of an mtvm trace: heap (default), stack, symbol, code, all. Of din or lackey: code, "
+              "data (default: both as one)",
+              reading.space);
+  line.option(
+      "--format", "F", memory::trace::format_names() + " (default: by name and contents)",
+      [&](const std::string& text) { reading.format = memory::trace::find_format(text).name; });
+  line.option("--page-size", "SIZE", "Numbers are byte addresses (din and lackey: default 4K)",
+              [&](const std::string& text) {
+                reading.page_size = memory::parse_page_size(text, 1, std::uint64_t{1} << 30U);
+              });
+  line.option("--column", "NAME|N", "The column of a CSV file that holds the pages",
+              reading.column);
+  line.flag("--hex", "Numbers without 0x are hexadecimal too", reading.hexadecimal);
+}
+
+}  // namespace mtvm::frontend

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "frontend/cli/parser/command_line.h"
+#include "frontend/session/session.h"
+
+namespace mtvm::frontend {
+
+// Something that an option adds to a run, such as a trace or a set of nodes. It outlives the
+// session. The calls come in this order.
+class RunExtension {
+ public:
+  RunExtension() = default;
+  RunExtension(const RunExtension&) = delete;
+  RunExtension& operator=(const RunExtension&) = delete;
+  virtual ~RunExtension() = default;
+
+  virtual void configure(SessionOptions& /*options*/) {}
+  // The program's file has been read, and nothing has run.
+  virtual void attach(Session& /*session*/) {}
+  // However the program ended, and even if another extension has failed here.
+  virtual void finish(Session& /*session*/) {}
+};
+
+struct RunOptions {
+  SessionOptions session{};
+  std::optional<std::string> expression{};
+  // The program's file, unless there is an expression, and then its arguments.
+  std::vector<std::string> operands{};
+  // Standard output is for something else, so the program's goes to standard error.
+  bool diverts_output = false;
+  std::vector<std::shared_ptr<RunExtension>> extensions{};
+
+  [[nodiscard]] bool has_program() const { return expression || !operands.empty(); }
+
+  template <class Extension>
+  Extension& extend() {
+    const auto extension = std::make_shared<Extension>();
+    extensions.push_back(extension);
+    return *extension;
+  }
+};
+
+// Declares every option of a run, and the operands FILE [ARG...].
+void add_run_options(CommandLine& line, RunOptions& options);
+
+}  // namespace mtvm::frontend

@@ -1,0 +1,104 @@
+#include "frontend/lab/trace_choice.h"
+
+#include <filesystem>
+#include <memory>
+#include <utility>
+
+#include "memory/option_values.h"
+#include "memory/trace/formats/native.h"
+
+namespace mtvm::frontend::lab {
+
+namespace {
+
+using memory::trace::Input;
+
+// A trace's bytes, from their start each time. A pipe's can be had only once, unless they are kept.
+class TraceFile {
+ public:
+  explicit TraceFile(const std::string& path)
+      : path_(path),
+        unread_(std::make_unique<Input>(path)),
+        name_(unread_->name()),
+        is_regular_(path != memory::standard_stream_path &&
+                    std::filesystem::is_regular_file(path)) {}
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] bool can_reopen() const { return is_regular_ || copy_; }
+
+  // The names of all that it tells apart. A trace of another format than ours is one string.
+  std::vector<std::string> spaces() {
+    if (!unread_->peek(Input::window_size).starts_with(memory::trace::native_magic)) {
+      return {""};
+    }
+    keep();
+    std::vector<std::string> names;
+    for (const memory::trace::Stream& stream : memory::trace::native_streams(*open())) {
+      names.push_back(stream.space);
+    }
+    return names;
+  }
+
+  void keep() {
+    if (!can_reopen()) {
+      const std::unique_ptr<Input> input = open();
+      memory::OutputFile output(copy_.emplace().path());
+      for (std::string_view bytes; !(bytes = input->peek(1)).empty(); input->skip(bytes.size())) {
+        output.write(bytes);
+      }
+    }
+  }
+
+  std::unique_ptr<Input> open() {
+    if (unread_) {
+      return std::move(unread_);
+    }
+    return copy_ ? std::make_unique<Input>(name_, *copy_) : std::make_unique<Input>(path_);
+  }
+
+ private:
+  std::string path_;
+  std::unique_ptr<Input> unread_;
+  std::string name_;
+  bool is_regular_;
+  std::optional<memory::TemporaryFile> copy_;
+};
+
+void add_sources(const std::string& path, memory::trace::ReadOptions reading,
+                 std::vector<TraceSource>& sources) {
+  const auto file = std::make_shared<TraceFile>(path);
+  const std::vector<std::string> spaces = reading.space == "all" ? file->spaces()
+                                          : reading.space.empty()
+                                              ? std::vector<std::string>{""}
+                                              : memory::split_list(reading.space);
+  if (spaces.size() > 1) {
+    file->keep();
+  }
+  for (const std::string& space : spaces) {
+    reading.space = space;
+    sources.push_back({file->name(), [file, reading] { return open_trace(file->open(), reading); },
+                       file->can_reopen()});
+  }
+}
+
+}  // namespace
+
+std::vector<TraceSource> sources_of(const TraceChoice& choice) {
+  if (choice.references.has_value() == !choice.paths.empty()) {
+    throw std::invalid_argument("give either a trace file or --refs");
+  }
+  std::vector<TraceSource> sources;
+  if (choice.references) {
+    memory::trace::ReadOptions reading = choice.reading;
+    reading.format = "pages";
+    sources.push_back({"--refs", [text = *choice.references, reading] {
+                         return open_trace(std::make_unique<Input>("--refs", text), reading);
+                       }});
+  }
+  for (const std::string& path : choice.paths) {
+    add_sources(path, choice.reading, sources);
+  }
+  return sources;
+}
+
+}  // namespace mtvm::frontend::lab

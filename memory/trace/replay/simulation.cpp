@@ -1,0 +1,161 @@
+#include "memory/trace/replay/simulation.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "memory/trace/replay/page_table.h"
+#include "policies/policy_list.h"
+
+namespace mtvm::memory::trace {
+
+namespace {
+
+using policies::FrameId;
+
+// Instantiated for each built-in policy, so that a reference makes no virtual call.
+template <class Policy>
+class OnlineSimulation final : public Simulation {
+ public:
+  OnlineSimulation(std::unique_ptr<policies::Policy> owner, Policy& policy)
+      : owner_(std::move(owner)), policy_(policy) {}
+
+  [[gnu::flatten]] void consume(const Batch& batch) override {
+    table_.extend(batch.number_limit);
+    if (batch.notes.empty()) {
+      count_faults(batch);
+    } else {
+      count_traffic(batch);
+    }
+  }
+
+  [[nodiscard]] Counts counts() const override { return counts_; }
+
+ private:
+  static constexpr std::size_t group_size = 64;
+
+  // The policy's order is that of last use and nothing else.
+  static constexpr bool is_lru = requires(Policy & policy) { policy.least_recent(); };
+
+  void count_faults(const Batch& batch) {
+    // With fewer frames, a group would too often evict a page that it references.
+    constexpr std::size_t frames_for_groups = 2048;
+    std::size_t done = 0;
+    if ((is_lru || policy_.hearing() == policies::Hearing::none) &&
+        policy_.capacity() >= frames_for_groups) {
+      last_use_.resize(std::min(batch.number_limit, policy_.capacity()) + 1);
+      for (; done + group_size <= batch.numbers.size(); done += group_size) {
+        const std::size_t taken = take_group(&batch.numbers[done], &batch.pages[done]);
+        take_each(batch.numbers.subspan(done + taken, group_size - taken),
+                  batch.pages.data() + done + taken);
+      }
+    }
+    take_each(batch.numbers.subspan(done), batch.pages.subspan(done).data());
+  }
+
+  void take_each(std::span<const std::uint32_t> numbers, const PageId* pages) {
+    constexpr std::size_t ahead = 16;
+    Policy& policy = policy_;
+    std::uint64_t faults = 0;
+    for (std::size_t index = 0; index < numbers.size(); ++index) {
+      table_.prefetch(numbers[std::min(index + ahead, numbers.size() - 1)]);
+      const FrameId frame = table_.frame_of(numbers[index]);
+      if (frame != PageTable::nowhere) {
+        policy.hit(frame);
+      } else {
+        table_.load(policy, numbers[index], pages[index]);
+        ++faults;
+      }
+    }
+    counts_.faults += faults;
+  }
+
+  // Takes a group's faults first and then, for LRU, all its references as hits, which leaves the
+  // same order. Listing the faults without a branch saves a misprediction for each: in
+  // scripts/bench-replay FIFO runs a quarter faster. The list is void once a page must
+  // leave that the group references. Returns how many references came before that.
+  std::size_t take_group(const std::uint32_t* numbers, const PageId* pages) {
+    Policy& policy = policy_;
+    std::uint64_t* const last_use = last_use_.data();
+    const auto slot = [](FrameId frame) { return number(frame) + 1; };  // `nowhere` wraps to 0.
+    const std::uint64_t start = clock_ += group_size;
+    std::array<std::uint32_t, group_size> absent;
+    std::size_t count = 0;
+    for (std::uint32_t index = 0; index < group_size; ++index) {
+      const FrameId frame = table_.frame_of(numbers[index]);
+      last_use[slot(frame)] = start + index;
+      absent[count] = index;
+      count += static_cast<std::size_t>(frame == PageTable::nowhere);
+    }
+    std::size_t taken = group_size;
+    for (const std::uint32_t index : std::span(absent).first(count)) {
+      if (table_.frame_of(numbers[index]) != PageTable::nowhere) [[unlikely]] {
+        continue;
+      }
+      if constexpr (is_lru) {
+        if (last_use[slot(policy.least_recent())] >= start) {
+          taken = index;
+          break;
+        }
+      }
+      ++counts_.faults;
+      if (last_use[slot(table_.load(policy, numbers[index], pages[index]))] > start + index) {
+        taken = index + 1;
+        break;
+      }
+    }
+    if constexpr (is_lru) {
+      for (const std::uint32_t page : std::span(numbers, taken)) {
+        policy.hit(table_.frame_of(page));
+      }
+    }
+    return taken;
+  }
+
+  void count_traffic(const Batch& batch) {
+    Policy& policy = policy_;
+    dirty_.resize(std::min(batch.number_limit, policy.capacity()));
+    std::uint32_t* const dirty = dirty_.data();
+    Traffic traffic = counts_.traffic.value_or(Traffic{});
+    for (std::size_t index = 0; index < batch.numbers.size(); ++index) {
+      const Batch::Note note = batch.notes[index];
+      FrameId frame = table_.frame_of(batch.numbers[index]);
+      if (note.action > Action::write) [[unlikely]] {
+        if (frame != PageTable::nowhere) {
+          dirty[number(frame)] = note.action == Action::rewrite ? 1 : 0;
+        }
+        continue;
+      }
+      if (frame != PageTable::nowhere) {
+        policy.hit(frame);
+      } else {
+        frame = table_.load(policy, batch.numbers[index], batch.pages[index]);
+        ++counts_.faults;
+        traffic.writes += std::exchange(dirty[number(frame)], 0);
+        traffic.reads += note.has_contents ? 1 : 0;
+        traffic.collector_faults += note.by_collector ? 1 : 0;
+      }
+      dirty[number(frame)] |= note.action == Action::write ? 1 : 0;
+    }
+    counts_.traffic = traffic;
+  }
+
+  std::unique_ptr<policies::Policy> owner_;
+  Policy& policy_;
+  PageTable table_;
+  std::vector<std::uint32_t> dirty_;
+  std::vector<std::uint64_t> last_use_;
+  std::uint64_t clock_ = 0;
+  Counts counts_;
+};
+
+}  // namespace
+
+std::unique_ptr<Simulation> simulate(std::unique_ptr<policies::Policy> policy) {
+  return policies::with_concrete_type(
+      *policy, [&]<class Policy>(Policy& concrete) -> std::unique_ptr<Simulation> {
+        return std::make_unique<OnlineSimulation<Policy>>(std::move(policy), concrete);
+      });
+}
+
+}  // namespace mtvm::memory::trace

@@ -1,0 +1,99 @@
+#include <catch2/catch.hpp>
+
+#include "tests/memory/trace/entries.h"
+#include "tests/support/temporary_directory.h"
+
+namespace mtvm::memory::trace {
+namespace {
+
+using Catch::Contains;
+
+TEST_CASE("text traces read alike however they were saved") {
+  const std::string text =
+      GENERATE("7\n0\n0\n17\n", "7\r\n0\r\n0\r\n17", "7\r0\r0\r17\r",
+               "\xEF\xBB\xBF"
+               "7\n\n 0 \n00\n\n17\n\n",
+               "page\n7\n0\n0\n17\n", "My page trace\n\nPage number\n7\n0\n0\n17\n",
+               "7, 0, 0, 17\n", "7.0;0;0;17.0", "7 0\t0  17", "# a comment\n0x7\n0X0\n0\n0x11\n",
+               "\"7\",\n\"0\",\n,\n0,\n17,\n", "time,page\n1,7\n2,0\n3,0\n4,17\n",
+               "Title;\n;\nPage;Time\r\n7;1,5\r\n0;2\r\n;\r\n0;3\r\n17;4",
+               "note\tobj_id\n\"a,b\"\t7\nx\t0\ny\t0\nz\t\"17\"\n",
+               "time  page\n1  7\n2  0\n3  0\n4 17\n", ",page\n0,7\n1,0\n2,0\n3,17\n");
+  INFO(text);
+  CHECK(pages_of(text) == Numbers{7, 0, 0, 17});
+}
+
+TEST_CASE("options settle what a text trace leaves open") {
+  CHECK(pages_of("1 2\n3 4\n", {.format = "pages"}) == Numbers{1, 2, 3, 4});
+  CHECK(pages_of("1 2\n3 4\n", {.column = "2"}) == Numbers{2, 4});
+  CHECK(pages_of("a,Sector No\n1,2\n3,4\n", {.column = "sector_no"}) == Numbers{2, 4});
+  CHECK(pages_of("ff\n10\n", {.hexadecimal = true}) == Numbers{255, 16});
+  CHECK(pages_of("0\n255\n256\n", {.page_size = 256}) == Numbers{0, 1});
+  CHECK(pages_of("Pages\ntime page\n1 7\n") == Numbers{7});
+  CHECK(pages_of("address\n4095\n4096\n") == Numbers{0, 1});
+}
+
+TEST_CASE("a doubtful text trace gets a message that names the line") {
+  const auto [text, message] = GENERATE(table<std::string, std::string>({
+      {"1\n2\nx\n", "line 3: 'x'"},
+      {"1\n\n-2\n", "line 3: '-2'"},
+      {"1\n#N/A\n", "line 2: '#N/A'"},
+      {"NaN\n1\n", "line 1: 'NaN'"},
+      {"page\nn/a\n1\n", "line 2: 'n/a'"},
+      {"page\nabout 7\n1\n", "line 2: 'about'"},
+      {"address\nunknown\n1\n", "line 2: 'unknown'"},
+      {"page,op\nnull,r\n1,w\n", "line 2: 'null'"},
+      {"1\n2.000\n", "line 2: '2.000'"},
+      {"1\n2.5\n", "line 2: '2.5'"},
+      {"1\n1,234\n", "line 2: '1,234'"},
+      {"ff\n10\n", "line 1: 'ff' is not a decimal number"},
+      {"18446744073709551616\n", "line 1"},
+      {"1 2\n3 4\n", "--column"},
+      {"time,page\n1,7\n2\n", "line 3"},
+      {"time,page\n1,\n2,7\n", "line 2"},
+      {"time,page\n1,x\n2,7\n", "line 2"},
+      {"page,access\n1,read\n2,wr\n", "line 3: 'wr'"},
+      {"page\taccess\n1\twrite\n2\t\n", "line 3: '' is neither read nor write"},
+      {"I  0400,3\nhello\n", "line 2: 'hello'"},
+      {"==1== Using Valgrind\nI  0400,1", "truncated"},
+      {std::string("\xFF\xFE"
+                   "1\0\n\0",
+                   6),
+       "UTF-8"},
+      {"page\n", "no references"},
+  }));
+  INFO(text);
+  CHECK_THROWS_WITH(pages_of(text), Contains(message));
+}
+
+TEST_CASE("a list on one line streams, however long") {
+  const testing::TemporaryDirectory directory;
+  std::string text;
+  Entries entries;
+  for (std::uint64_t page = 0; page < 60'000; ++page) {
+    text += std::to_string(page) + ", ";
+    entries.push_back({page});
+  }
+  CHECK((entries_of(std::make_unique<Input>(directory.write("list", text))) == entries));
+}
+
+TEST_CASE("addresses become a reference string as in a live space") {
+  const std::string lackey = "==9== Lackey\nI  1ffe,4\n L 2010,8\n M 2018,8\n S 5000,8\n==9== \n";
+  CHECK(entries_of(lackey) == Entries{{1}, {2, Action::write}, {5, Action::write}});
+  CHECK(pages_of(lackey, {.space = "code"}) == Numbers{1, 2});
+  CHECK(pages_of(lackey, {.space = "data"}) == Numbers{2, 5});
+  CHECK(entries_of("2 1000 ignored\n0 0x2000\n1 2FFF\n", {.format = "din"}) ==
+        Entries{{1}, {2, Action::write}});
+  CHECK_THROWS_WITH(entries_of("0 10\n4 0\n", {.format = "din"}), Contains("line 2"));
+
+  std::string doubled;
+  for (int page = 0; page < 10'000; ++page) {  // Across batches too.
+    doubled += "0 " + std::to_string(page) + "000\n1 " + std::to_string(page) + "008\n";
+  }
+  const Entries entries = entries_of(doubled, {.format = "din"});
+  CHECK(entries.size() == 10'000);
+  CHECK(std::ranges::count(entries, Action::write, &Entry::action) == 10'000);
+}
+
+}  // namespace
+}  // namespace mtvm::memory::trace
