@@ -7,10 +7,10 @@
 
 namespace mtvm::memory::net {
 
-// Decides how long to poll before sleeping. Waking up costs several times a loopback exchange (a
-// demand fault of `scripts/bench-far pages` takes 8 µs in place of about 40), but polling only
-// burns time while the peer is far away or waits for this very core. So it stops after failures,
-// and is tried again ever more rarely.
+// Decides how long to poll before sleeping. Waking up costs several times a loopback exchange (see
+// `scripts/bench-far pages` in docs/far-memory.md), but polling only burns time while the peer is
+// far away or waits for this very core. So it stops after failures, and is tried again ever more
+// rarely.
 class Poller {
  public:
   // Calls `attempt` until it returns true, or polling is no longer worth it (false).
