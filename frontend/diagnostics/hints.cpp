@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <filesystem>
 #include <initializer_list>
 #include <utility>
@@ -133,11 +134,14 @@ std::string hidden_built_in(Session& session, const WrittenText& call) {
   return fmt::format("a variable named {} hides the built-in procedure here", call.head());
 }
 
-std::string hint_for_call(Session& session, const WrittenText& call) {
+std::string hint_for_call(Session& session, const Failure& failure, const WrittenText& call) {
   // The user wrote no call in a macro's use, nor in a clause whose receiver was called.
-  if (!call.is_form() || session.expander().names_syntax(call.head()) ||
-      call.inside().after_word().word() == "=>") {
+  if (!failure.backtrace.failed_in_users_code() || !call.is_form() ||
+      session.expander().names_syntax(call.head()) || call.inside().after_word().word() == "=>") {
     return "";
+  }
+  if (call.inside().is_form() && failure.irritant.is_false()) {
+    return "the inner form gave #f, as a search does when it finds nothing";
   }
   return first_hint({misspelt_head, name_before_parenthesis, extra_parentheses, infix_operator,
                      sign_for_operator, unquoted_list, hidden_built_in},
@@ -168,7 +172,8 @@ std::string missing_space(Session& /*session*/, const WrittenText& name) {
   const std::string_view word = name.word();
   if (word.ends_with(',')) return "spaces separate the elements of a form, not commas";
   if (word.size() < 2) return "";
-  const bool is_operator = word.find_first_of("+-*/=<>") == 0 && word.front() != word.back();
+  const bool is_operator = word.find_first_of("+-*/=<>") == 0 && word.front() != word.back() &&
+                           std::isalnum(static_cast<unsigned char>(word[1])) != 0;
   if (is_operator && name.before().ends_with('(')) {
     return fmt::format("a space follows the operator: ({} {} ...)", word.front(), word.substr(1));
   }
@@ -269,8 +274,7 @@ std::string hint_for(Session& session, const Failure& failure) {
   const Backtrace& backtrace = failure.backtrace;
   const WrittenText place(session.sources(), backtrace.innermost().position);
   switch (failure.kind) {
-    case vm::ErrorKind::not_a_procedure:
-      return backtrace.failed_in_users_code() ? hint_for_call(session, place) : "";
+    case vm::ErrorKind::not_a_procedure: return hint_for_call(session, failure, place);
     case vm::ErrorKind::argument_count: return hint_for_argument_count(session, failure, place);
     case vm::ErrorKind::unbound: return hint_for_unbound(session, place);
     case vm::ErrorKind::stack_overflow: return hint_for_overflow(backtrace);

@@ -16,6 +16,7 @@ TEST_CASE("a learner's slips get the same hint in a file and at the REPL") {
   const auto [program, hint] = GENERATE(table<std::string, std::string>({
       {"(define (f x) ((+ x 1))) (f 1)", "too many"},
       {"(define (f x) (x)) (f 1)", "write x without"},
+      {"((get 'add 'real) 1 2)", "finds nothing"},
       {"(define l (1 2))", "write '(...)"},
       {R"((define l ("a" "b")))", "write '(...)"},
       {"(+1 2)", "write (+ 1 ...)"},
@@ -51,12 +52,12 @@ TEST_CASE("a learner's slips get the same hint in a file and at the REPL") {
 }
 
 TEST_CASE("what only looks like a slip gets no hint") {
-  const std::string program =
-      GENERATE("(map 5 '(1))", "(apply 5 '(1))", "(call/cc 5)", "(for-each 5 '(1))",
-               "(dynamic-wind 1 2 3)", "(cond (1 => 2))", "(call-with-values 1 2)",
-               "(error \"stack overflow\")", "(define-syntax m (syntax-rules () ((_) (5)))) (m)",
-               "(let ((lits (nothing))) lits)", "(let ((a (+ b 1)) (b 1)) a)", "(display list-1)",
-               "(display *count*)", "(car (list))", "(define (square x) x) (square 1 2)");
+  const std::string program = GENERATE(
+      "(map 5 '(1))", "(apply 5 '(1))", "(call/cc 5)", "(for-each 5 '(1))", "(dynamic-wind 1 2 3)",
+      "(cond (1 => 2))", "(call-with-values 1 2)", "(error \"stack overflow\")",
+      "(define-syntax m (syntax-rules () ((_) (5)))) (m)", "(let ((lits (nothing))) lits)",
+      "(let ((a (+ b 1)) (b 1)) a)", "(display list-1)", "(->text 1)", "(display *count*)",
+      "(car (list))", "(define (square x) x) (square 1 2)");
   const bool at_repl = GENERATE(false, true);
   CAPTURE(program, at_repl);
   CHECK(hint_in(errors_of_slip(program, at_repl)).empty());
