@@ -8,8 +8,8 @@
 namespace mtvm::memory::net {
 
 // Decides how long to poll before sleeping. Waking up costs several times a loopback exchange (see
-// `scripts/bench-far pages` in docs/far-memory.md), but polling only burns time while the peer is
-// far away or waits for this very core. So it stops after failures, and is tried again ever more
+// `scripts/bench-far transfer` in docs/far-memory.md), but polling only burns time while the peer
+// is far away or waits for this very core. So it stops after failures, and is tried again ever more
 // rarely.
 class Poller {
  public:

@@ -41,17 +41,39 @@ std::optional<SocketAddress> literal_address(const Endpoint& endpoint) {
   return error ? std::nullopt : std::optional<SocketAddress>(Tcp::endpoint(host, endpoint.port));
 }
 
-// A look-up cannot be cancelled, and Asio joins the thread of an asynchronous one when its loop
-// ends, which would hold the run up. So a slow one is left to finish alone.
+// A loop's last look-up. One cannot be cancelled, and Asio would join the thread of an asynchronous
+// one when the loop ends, which would hold the run up. So a slow one is left to go on alone, and
+// the next try to connect takes it up again.
+class LookUp : public asio::execution_context::service {
+ public:
+  static inline asio::execution_context::id id;  // For `use_service`.
+
+  explicit LookUp(asio::execution_context& owner) : service(owner) {}
+
+  std::future<std::vector<SocketAddress>>& of(const Endpoint& endpoint) {
+    if (!found_.valid() || endpoint_ != endpoint) {
+      std::packaged_task task([endpoint] { return resolve(endpoint); });
+      endpoint_ = endpoint;
+      found_ = task.get_future();
+      start_thread_without_signals(std::move(task)).detach();
+    }
+    return found_;
+  }
+
+ private:
+  void shutdown() override {}
+
+  Endpoint endpoint_;
+  std::future<std::vector<SocketAddress>> found_;
+};
+
 std::vector<SocketAddress> resolve_in_time(EventLoop& loop, const Endpoint& endpoint,
                                            Deadline deadline) {
   if (const std::optional<SocketAddress> address = literal_address(endpoint)) {
     return {*address};
   }
-  const auto look_up = std::make_shared<std::packaged_task<std::vector<SocketAddress>()>>(
-      [endpoint] { return resolve(endpoint); });
-  std::future<std::vector<SocketAddress>> found = look_up->get_future();
-  start_thread_without_signals([look_up] { (*look_up)(); }).detach();
+  asio::execution_context& context = loop.reactor();
+  auto& found = asio::use_service<LookUp>(context).of(endpoint);
   while (found.wait_for(std::chrono::milliseconds(10)) != std::future_status::ready) {
     if (loop.reactor().stopped()) {
       throw Stopped();
