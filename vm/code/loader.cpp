@@ -88,8 +88,16 @@ void Loader::skip_to_next_page() {
   words_.resize(words_.size() + room_in_page(), Instruction{.opcode = Opcode::Nothing});
 }
 
+void Loader::check_capacity() const {
+  if (static_cast<std::uint64_t>(start_) + words_.size() * sizeof(Instruction) >=
+      CodeSpace::capacity) {
+    throw Error("the code space is full: it holds 2 GiB", {}, ErrorKind::limit);
+  }
+}
+
 void Loader::add_procedure(Value name, std::span<const Operation> operations) {
   if (words_.empty()) start_ = code_.end();
+  check_capacity();  // Once the space is full, nothing more piles up here.
   const std::size_t page_words = code_.pager().page_size() / sizeof(Instruction);
   const auto fits = [&] { return total_words(operations, piece_room()) <= piece_room(); };
   const auto start_fresh_piece = [&] {
@@ -107,10 +115,7 @@ void Loader::add_procedure(Value name, std::span<const Operation> operations) {
     length = piece_length(operations, piece_room());
   }
   add_piece(operations, Label::none);
-  if (static_cast<std::uint64_t>(start_) + words_.size() * sizeof(Instruction) >=
-      CodeSpace::capacity) {
-    throw Error("the code space is full: it holds 2 GiB", {}, ErrorKind::limit);
-  }
+  check_capacity();
   code_.add_procedure({start, next_address(), name});
 }
 

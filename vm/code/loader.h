@@ -25,6 +25,7 @@ class Loader {
   }
 
   // Its branches stay inside it. It ends in an instruction that does not go on to the next.
+  // Once the code space is full, this and every later call throws Error.
   void add_procedure(Value name, std::span<const Operation> operations);
   // Writes what has been added to the code space. Every label in use must be defined by now.
   void finish();
@@ -54,6 +55,7 @@ class Loader {
     return start_ + static_cast<std::int64_t>(words_.size());
   }
   [[nodiscard]] std::size_t room_in_page() const;
+  void check_capacity() const;
   void skip_to_next_page();
   [[nodiscard]] std::size_t piece_room() const;
   void define(Label label) { addresses_.set(static_cast<std::size_t>(label), next_address()); }

@@ -4,6 +4,7 @@
 
 #include "vm/evaluator/evaluator.h"
 #include "vm/evaluator/steps/control.h"
+#include "vm/evaluator/steps/mixed_numbers.h"
 #include "vm/evaluator/steps/numbers.h"
 #include "vm/evaluator/steps/objects.h"
 #include "vm/evaluator/steps/pairs.h"
@@ -59,9 +60,11 @@ void Evaluator::dispatch() {
 #undef MTVM_CASE
       default: __builtin_unreachable();
     }
+    opcode = unfused(cpu.pc()->opcode);
+    if (cpu.retry(opcode)) continue;
     if constexpr (observation == memory::Observation::on) tally.post();
     registers_ = cpu.registers();
-    slow_step();
+    slow_step(opcode);
     if (has_finished()) return;
     cpu.continue_at(registers_);
   }

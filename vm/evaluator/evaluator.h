@@ -54,8 +54,9 @@ class Evaluator {
   void prepare_raise(const Error& error);
   std::string message_of(const Error& error);
 
-  // Does the instruction at `registers_.pc`. May fault on any space, collect and throw.
-  [[gnu::noinline]] void slow_step();
+  // Does the instruction at `registers_.pc`, whose unfused opcode this is. May fault on any space,
+  // collect and throw.
+  [[gnu::noinline]] void slow_step(Opcode opcode);
   template <Opcode opcode>
   void call_fallback();
   void make_object();

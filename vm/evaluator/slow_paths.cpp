@@ -34,7 +34,7 @@ void Evaluator::call_fallback() {
   registers_.pc += jumps ? pc->offset : static_cast<int>(format.words);
 }
 
-void Evaluator::slow_step() {
+void Evaluator::slow_step(Opcode opcode) {
   // One copy for each opcode, so that its format is read when compiling.
   static constexpr std::array<void (Evaluator::*)(), opcode_traits.size()> fallbacks{
 #define MTVM_OPCODE(name, format, primitive) &Evaluator::call_fallback<Opcode::name>,
@@ -43,7 +43,6 @@ void Evaluator::slow_step() {
   };
 
   const Instruction instruction = *registers_.pc;
-  const Opcode opcode = unfused(instruction.opcode);
   machine_.stack().suspend(registers_.frame);
   if (opcode == Opcode::Entry) {
     // The fast path has made the call, noted where from, and put the closure after the arguments.

@@ -86,5 +86,20 @@ TEST_CASE("Of the patched sites at one address the outermost prevails, in any or
   } while (std::ranges::next_permutation(order).found);
 }
 
+TEST_CASE("A full code space refuses new code, and old code still runs") {
+  Assembler code{4096};
+  code.add(Opcode::Constant, 7);
+  code.return_register();
+  code.load();
+  const CodeAddress almost_full = CodeAddress{CodeSpace::capacity} + -2;
+  code.machine.code().add_procedure({almost_full, almost_full, Value::boolean(false)});
+
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    code.operations.front().label = code.loader.new_label();
+    CHECK_THROWS_WITH(code.load(), Catch::Contains("the code space is full"));
+  }
+  CHECK(code.run() == 7);
+}
+
 }  // namespace
 }  // namespace mtvm::vm

@@ -3,7 +3,7 @@
 
 #include "memory/paged_memory.h"
 #include "memory/space/paged_space.h"
-#include "tests/support/process.h"
+#include "tests/support/node_process.h"
 #include "tests/vm/gc/object_graph.h"
 #include "vm/spaces/heap/state.h"
 
@@ -22,16 +22,15 @@ class MarkingNodes {
  public:
   explicit MarkingNodes(int count, const std::string& delay = "0") {
     for (int index = 0; index < count; ++index) {
-      testing::Process& node = processes_.emplace_back(std::vector<std::string>{
-          testing::mtvm_program(), "serve", "--listen", "tcp://127.0.0.1:0", "--delay", delay});
-      const std::string line = node.read_line();
-      addresses_ += (index == 0 ? "" : ",") + line.substr(line.rfind(' ') + 1);
+      const testing::NodeProcess& node =
+          nodes_.emplace_back(std::vector<std::string>{"--delay", delay});
+      addresses_ += (index == 0 ? "" : ",") + node.address();
     }
   }
   [[nodiscard]] const std::string& addresses() const { return addresses_; }
 
  private:
-  std::list<testing::Process> processes_;
+  std::list<testing::NodeProcess> nodes_;
   std::string addresses_;
 };
 

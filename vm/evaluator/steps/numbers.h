@@ -17,12 +17,14 @@ constexpr bool are_fixnums(Value left, Value right) {
   return Value::from_bits(left.bits() | right.bits()).is_fixnum();
 }
 
+Flow flonum_result(auto& cpu, double number) {
+  const Value small = Value::try_small_flonum(number);
+  return seldom(!small.is_small_flonum()) ? Flow::slow : cpu.result(small);
+}
 template <class Operation>
 Flow flonum_arithmetic(auto& cpu, Value left, Value right) {
   if (seldom(!left.is_small_flonum() || !right.is_small_flonum())) return Flow::slow;
-  const Value small =
-      Value::try_small_flonum(Operation{}(left.as_small_flonum(), right.as_small_flonum()));
-  return seldom(!small.is_small_flonum()) ? Flow::slow : cpu.result(small);
+  return flonum_result(cpu, Operation{}(left.as_small_flonum(), right.as_small_flonum()));
 }
 Flow add_fixnums(auto& cpu, Value left, Value right) {
   std::int64_t sum = 0;

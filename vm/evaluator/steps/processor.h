@@ -15,6 +15,8 @@
 // - An access to the heap or to a cell may fault, which invalidates earlier pointers into its
 // space.
 // - A step calls `suspend` before anything that may throw an Error.
+// - No lambda captures `cpu`. GCC then keeps it in memory, and fibonacci.scm takes a third more
+//   instructions.
 
 #include <type_traits>
 #include <utility>
@@ -74,6 +76,15 @@ class Processor {
     run_instructions_ = 0;
     run_stack_accesses_ = 0;
     return run_from<run_steps...>();
+  }
+  // For an instruction whose step has given up. False if it still needs its slow path.
+  bool retry(Opcode opcode) {
+    link_ = Link::none;
+    hands_on_ = false;
+    const Flow flow = mixed_step(opcode, *this);
+    if (flow == Flow::next) ++pc_;
+    tally();
+    return flow != Flow::slow;
   }
 
   // The instruction and its registers.
