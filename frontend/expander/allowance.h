@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "frontend/reader/sources.h"
+#include "frontend/reader/source_error.h"
 
 namespace mtvm::frontend {
 

@@ -7,6 +7,7 @@ namespace mtvm::frontend {
 std::vector<core::Unit> TopLevel::expand_next(Script& script, core::Arena& arena) {
   Translator translator(*this, arena, *script.environment);
   const Source& source = *sources.find(script.next);
+  sources.put_away(source);
   SourceCursor cursor{&source, source.offset(script.next), script.fold_case};
   const auto read = [&] {
     Syntax* form = translator.read(cursor);

@@ -3,82 +3,103 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <cstdio>
+#include <boost/iterator/counting_iterator.hpp>
 #include <limits>
-#include <memory>
-#include <system_error>
+
+#include "frontend/reader/text_file.h"
 
 namespace mtvm::frontend {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-constexpr std::size_t max_file_size = std::size_t{256} << 20;
+// Enough that the texts of an ordinary program or session stay where they are.
+constexpr std::size_t max_resident_bytes = std::size_t{2} << 20;
 
 }  // namespace
 
 std::string Location::label() const { return fmt::format("{}:{}:{}", source->name, line, column); }
 
-const Source& Sources::add(std::string name, std::string text, vm::SourcePosition wanted_at) {
-  std::string_view kept = texts_.emplace_back(std::move(text));
-  if (kept.starts_with(byte_order_mark)) {
-    kept.remove_prefix(byte_order_mark.size());
-  }
-  return enter(std::move(name), kept, false, wanted_at);
-}
-
 const Source& Sources::add_part(std::string name, std::string text, std::size_t first_line) {
-  add(std::move(name), std::move(text));
-  sources_.back().first_line = first_line;
-  return sources_.back();
+  return enter({.name = std::move(name), .first_line = first_line}, std::move(text));
 }
 
 const Source& Sources::add_file(const std::string& path, vm::SourcePosition wanted_at) {
-  const auto failure = [&](std::string_view reason) {
-    return SourceError(fmt::format("cannot read {}: {}", path, reason), wanted_at,
-                       SourceError::Cause::file);
-  };
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{std::fopen(path.c_str(), "rbe"),
-                                                             &std::fclose};
-  if (!file) {
-    throw failure(std::generic_category().message(errno));
-  }
-  std::string text;
-  std::array<char, 8192> buffer;
-  while (const std::size_t size = std::fread(buffer.data(), 1, buffer.size(), file.get())) {
-    text.append(buffer.data(), size);
-    if (text.size() > max_file_size) {
-      throw failure(fmt::format("a source file may have at most {} MiB", max_file_size >> 20));
-    }
-  }
-  if (std::ferror(file.get()) != 0) {
-    throw failure(std::generic_category().message(errno));
-  }
-  return add(path, std::move(text), wanted_at);
+  return enter({.name = path, .wanted_at = wanted_at}, read_text_file(path, wanted_at));
 }
+
+const Source& Sources::add_standard_input() { return add("<stdin>", read_standard_input()); }
 
 const Source& Sources::add_system(std::string name, std::string_view text) {
-  return enter(std::move(name), text, true, {});
+  return enter({.name = std::move(name), .text = text, .is_system = true}, {});
 }
 
-const Source& Sources::enter(std::string name, std::string_view text, bool is_system,
-                             vm::SourcePosition wanted_at) {
-  if (text.size() >= std::numeric_limits<std::uint32_t>::max() - next_position_) {
+const Source& Sources::enter(Source source, std::string text) {
+  const std::size_t size = source.is_system ? source.text.size() : text.size();
+  if (size >= std::numeric_limits<std::uint32_t>::max() - next_position_) {
     throw SourceError("one run may read at most 4 GiB of source text", {});
   }
-  const Source& source =
-      sources_.emplace_back(Source{std::move(name), text, next_position_, is_system, wanted_at});
-  next_position_ += static_cast<std::uint32_t>(text.size()) + 1;  // The end is a position too.
-  return source;
+  source.first_position = next_position_;
+  records_.push_back({next_position_, source.wanted_at,
+                      static_cast<std::uint32_t>(source.name.size()),
+                      static_cast<std::uint32_t>(size), source.first_line});
+  next_position_ += static_cast<std::uint32_t>(size) + 1;  // The end is a position too.
+  return make_resident({std::move(source), std::move(text), records_.size() - 1});
+}
+
+const Source& Sources::make_resident(Resident resident) const {
+  const std::uint32_t position = resident.source.first_position;
+  Resident& placed = resident_.emplace(position, std::move(resident)).first->second;
+  if (!placed.source.is_system) {
+    placed.source.text = placed.text;
+    resident_bytes_ += placed.bytes();
+  }
+  return placed.source;
+}
+
+void Sources::put_away(const Source& in_use) {
+  if (resident_bytes_ <= max_resident_bytes + in_use.text.size()) return;
+  for (auto entry = resident_.begin(); entry != resident_.end();) {
+    const Resident& resident = entry->second;
+    if (resident.source.is_system || &resident.source == &in_use) {
+      ++entry;
+      continue;
+    }
+    if (Record record = records_[resident.record]; !record.archived_at) {
+      record.archived_at = archive_.size();
+      archive_.append(std::as_bytes(std::span{resident.source.name}));
+      archive_.append(std::as_bytes(std::span{resident.text}));
+      records_.set(resident.record, record);
+    }
+    resident_bytes_ -= resident.bytes();
+    entry = resident_.erase(entry);
+  }
+}
+
+const Source& Sources::fetch(std::uint32_t position) const {
+  using Index = boost::counting_iterator<std::size_t>;
+  const std::size_t index =
+      *std::partition_point(
+          Index{0}, Index{records_.size()},
+          [&](std::size_t each) { return records_[each].first_position <= position; }) -
+      1;
+  const Record record = records_[index];
+  std::string name(record.name_size, '\0');
+  std::string text(record.text_size, '\0');
+  archive_.read(*record.archived_at, std::as_writable_bytes(std::span{name}));
+  archive_.read(*record.archived_at + name.size(), std::as_writable_bytes(std::span{text}));
+  return make_resident(
+      {{std::move(name), {}, record.first_position, false, record.wanted_at, record.first_line},
+       std::move(text),
+       index});
 }
 
 const Source* Sources::find(vm::SourcePosition position) const {
   const auto number = static_cast<std::uint32_t>(position);
-  const auto after =
-      std::partition_point(sources_.begin(), sources_.end(),
-                           [&](const Source& source) { return source.first_position <= number; });
-  return after == sources_.begin() ? nullptr : &*std::prev(after);
+  if (position == vm::SourcePosition::unknown || number >= next_position_) return nullptr;
+  if (const auto nearest = resident_.lower_bound(number); nearest != resident_.end()) {
+    const Source& source = nearest->second.source;
+    if (source.offset(position) <= source.text.size()) return &source;
+  }
+  return &fetch(number);
 }
 
 std::optional<Location> Sources::locate(vm::SourcePosition position) const {
@@ -87,8 +108,7 @@ std::optional<Location> Sources::locate(vm::SourcePosition position) const {
     return std::nullopt;
   }
   const std::string_view text = source->text;
-  const std::size_t offset = std::min<std::size_t>(
-      static_cast<std::uint32_t>(position) - source->first_position, text.size());
+  const std::size_t offset = source->offset(position);
   Location location{source, source->first_line, 1, {}};
   std::size_t line_start = 0;
   for (std::size_t index = 0; index < offset; ++index) {

@@ -1,44 +1,29 @@
 #pragma once
 
 // Every source text that a session has seen. Each takes a range of positions, one for each byte.
+//
+// A session may be given texts without end, and code from any of them may yet fail and need its
+// line. So older texts are put away in the machine's pages, and fetched back when asked for.
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
+#include <map>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 
+#include "frontend/reader/source_error.h"
 #include "vm/source_position.h"
+#include "vm/spaces/paged_vector.h"
 
 namespace mtvm::frontend {
 
-// A fault in source text. The message does not hold the position.
-class SourceError : public std::runtime_error {
- public:
-  enum class Cause : std::uint8_t {
-    syntax,
-    lexical,
-    unfinished,  // The input ended inside a datum.
-    file,        // A file could not be read.
-  };
-
-  SourceError(const std::string& message, vm::SourcePosition position, Cause cause = Cause::syntax)
-      : std::runtime_error(message), position_(position), cause_(cause) {}
-  [[nodiscard]] vm::SourcePosition position() const { return position_; }
-  [[nodiscard]] Cause cause() const { return cause_; }
-
- private:
-  vm::SourcePosition position_;
-  Cause cause_;
-};
-
 struct Source {
   std::string name;
-  std::string_view text;
-  std::uint32_t first_position;
-  bool is_system;                  // Part of frontend/library/.
+  std::string_view text{};
+  std::uint32_t first_position = 0;
+  bool is_system = false;          // Part of frontend/library/.
   vm::SourcePosition wanted_at{};  // Where it was included or imported.
   std::size_t first_line = 1;
 
@@ -62,26 +47,54 @@ struct Location {
 
 class Sources {
  public:
-  // What these return lives as long as the registry.
-  const Source& add(std::string name, std::string text, vm::SourcePosition wanted_at = {});
+  explicit Sources(vm::SymbolSpace& symbols) : records_(symbols), archive_(symbols) {}
+
+  // What these return is good until `put_away`, which every piece of a script begins with.
+  const Source& add(std::string name, std::string text) {
+    return add_part(std::move(name), std::move(text), 1);
+  }
   // Part of a longer input, such as one entry at the REPL.
   const Source& add_part(std::string name, std::string text, std::size_t first_line);
-  // Throws SourceError, at `wanted_at`.
+  // These two throw SourceError, at `wanted_at`.
   const Source& add_file(const std::string& path, vm::SourcePosition wanted_at = {});
-  // `text` has static storage.
+  const Source& add_standard_input();
+  // `text` has static storage. The result lives as long as the registry.
   const Source& add_system(std::string name, std::string_view text);
 
-  // Null for an unknown position.
+  // Null for an unknown position. These two may fault on the symbol space.
   [[nodiscard]] const Source* find(vm::SourcePosition position) const;
   // Counts lines, so it is for messages only.
   [[nodiscard]] std::optional<Location> locate(vm::SourcePosition position) const;
 
- private:
-  const Source& enter(std::string name, std::string_view text, bool is_system,
-                      vm::SourcePosition wanted_at);
+  // Keeps `in_use`, and bounds the memory that the other texts take.
+  void put_away(const Source& in_use);
 
-  std::deque<std::string> texts_;
-  std::deque<Source> sources_;
+ private:
+  // What is always known of a text.
+  struct Record {
+    std::uint32_t first_position;
+    vm::SourcePosition wanted_at;
+    std::uint32_t name_size;
+    std::uint32_t text_size;
+    std::uint64_t first_line;
+    std::optional<std::uint64_t> archived_at{};  // The name, and then the text.
+  };
+  struct Resident {
+    Source source;
+    std::string text;
+    std::size_t record;
+
+    [[nodiscard]] std::size_t bytes() const { return sizeof(Resident) + text.size(); }
+  };
+
+  const Source& enter(Source source, std::string text);
+  const Source& make_resident(Resident resident) const;
+  const Source& fetch(std::uint32_t position) const;
+
+  vm::PagedVector<Record> records_;  // In order of position.
+  vm::PagedBytes archive_;
+  mutable std::map<std::uint32_t, Resident, std::greater<>> resident_;  // By first position.
+  mutable std::size_t resident_bytes_ = 0;  // Of those that are not the system's.
   std::uint32_t next_position_ = 1;
 };
 

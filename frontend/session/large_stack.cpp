@@ -1,9 +1,8 @@
 #include "frontend/session/large_stack.h"
 
 #include <sanitizer/common_interface_defs.h>
-#include <ucontext.h>
 
-#include <exception>
+#include <utility>
 
 // AddressSanitizer must be told when the stack changes. Without it, these are null.
 #pragma weak __sanitizer_start_switch_fiber
@@ -14,9 +13,17 @@ namespace {
 
 constexpr std::size_t large_stack_bytes = std::size_t{1} << 30;
 
-struct Job {
-  const std::function<void()>& work;
-  std::exception_ptr failure;
+// Boost's own stacks are reserved in full, which a small machine refuses.
+struct MappedStack {
+  memory::Mapping* memory;
+
+  [[nodiscard]] boost::context::stack_context allocate() const {
+    boost::context::stack_context stack;
+    stack.size = memory->size();
+    stack.sp = memory->data() + memory->size();
+    return stack;
+  }
+  void deallocate(boost::context::stack_context& /*stack*/) const {}
 };
 
 struct StackBounds {
@@ -40,49 +47,46 @@ StackBounds announce_arrival(void* saved) {
   return from;
 }
 
-// makecontext passes only `int`s.
-thread_local Job* starting_job = nullptr;
-
-void run_job() {
-  const StackBounds caller = announce_arrival(nullptr);
-  Job& job = *starting_job;
-  try {
-    job.work();
-  } catch (...) {
-    job.failure = std::current_exception();
-  }
-  announce_switch(nullptr, caller);
-}
-
 }  // namespace
 
-LargeStack::LargeStack() : memory_(large_stack_bytes) {}
+LargeStack::LargeStack()
+    : memory_(large_stack_bytes),
+      fiber_(std::allocator_arg, MappedStack{&memory_},
+             [this](boost::context::fiber&& caller) { return serve(std::move(caller)); }) {}
+
+// Left to itself, Boost would end the fiber with an exception, and a process's first is slow.
+LargeStack::~LargeStack() { resume(); }
 
 void LargeStack::run(const std::function<void()>& work) {
-  if (is_in_use_) return work();
-  Job job{work, nullptr};
-  ucontext_t caller;
-  ucontext_t callee;
-  getcontext(&callee);
-  callee.uc_stack.ss_sp = memory_.data();
-  callee.uc_stack.ss_size = large_stack_bytes;
-  callee.uc_link = &caller;
-  makecontext(&callee, run_job, 0);
-  starting_job = &job;
-  is_in_use_ = true;
+  if (work_ != nullptr) return work();
+  work_ = &work;
+  resume();
+  work_ = nullptr;
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+void LargeStack::resume() {
   void* saved = nullptr;
-  announce_switch(&saved, {memory_.data(), large_stack_bytes});
-  // Not swapcontext: AddressSanitizer's version of it clears its records of the whole stack.
-  volatile bool has_run = false;
-  getcontext(&caller);
-  if (!has_run) {
-    has_run = true;
-    setcontext(&callee);
-  }
+  announce_switch(&saved, {memory_.data(), memory_.size()});
+  fiber_ = std::move(fiber_).resume();
   announce_arrival(saved);
-  is_in_use_ = false;
-  starting_job = nullptr;
-  if (job.failure) std::rethrow_exception(job.failure);
+}
+
+boost::context::fiber LargeStack::serve(boost::context::fiber caller) {
+  void* saved = nullptr;
+  StackBounds outside = announce_arrival(saved);
+  while (work_ != nullptr) {
+    try {
+      (*work_)();
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+    announce_switch(&saved, outside);
+    caller = std::move(caller).resume();
+    outside = announce_arrival(saved);
+  }
+  announce_switch(nullptr, outside);
+  return caller;
 }
 
 }  // namespace mtvm::frontend

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/context/fiber.hpp>
+#include <exception>
 #include <functional>
 
 #include "memory/system/mapping.h"
@@ -11,12 +13,21 @@ namespace mtvm::frontend {
 class LargeStack {
  public:
   LargeStack();
+  LargeStack(const LargeStack&) = delete;
+  LargeStack& operator=(const LargeStack&) = delete;
+  ~LargeStack();
+
   // Passes on what `work` throws. Calls may nest.
   void run(const std::function<void()>& work);
 
  private:
-  memory::LazyArray<std::byte> memory_;
-  bool is_in_use_ = false;
+  boost::context::fiber serve(boost::context::fiber caller);
+  void resume();
+
+  memory::Mapping memory_;
+  boost::context::fiber fiber_;
+  const std::function<void()>* work_ = nullptr;  // While it runs. Without any, the fiber ends.
+  std::exception_ptr failure_;
 };
 
 }  // namespace mtvm::frontend

@@ -3,13 +3,14 @@
 #include "frontend/compiler/compiler.h"
 #include "frontend/primitives/all_tables.h"
 #include "frontend/session/large_stack.h"
+#include "frontend/statistics/statistics.h"
 #include "memory/paged_memory.h"
-#include "vm/gc/collector.h"
 
 namespace mtvm::frontend {
 
 Session::Session(const SessionOptions& options)
     : machine_(options.machine),
+      sources_(machine_.symbols()),
       compiler_(std::make_unique<Compiler>(machine_, options.optimize)),
       expander_(machine_, sources_, *compiler_, all_primitive_tables(), options.search_path),
       large_stack_(std::make_unique<LargeStack>()) {
@@ -52,10 +53,8 @@ std::optional<vm::Value> Session::compile_next(Script& script) {
 }
 
 void Session::start_counting() {
-  machine_.heap().count_allocations();
+  reset_statistics(machine_);
   machine_.memory().start_counting();
-  machine_.collector().statistics() = {};
-  machine_.instructions() = 0;
 }
 
 vm::Value Session::call(vm::Value procedure, std::span<const vm::Value> arguments) {
@@ -63,10 +62,14 @@ vm::Value Session::call(vm::Value procedure, std::span<const vm::Value> argument
 }
 
 vm::Value Session::system_value(std::string_view name) {
-  core::Arena arena;
-  core::Unit unit{
-      {arena.make<core::GlobalReference>(vm::SourcePosition::unknown, &expander_.global(name))}};
-  return machine_.call(compiler_->compile({&unit, 1}, arena), {});
+  core::Global& global = expander_.global(name);
+  if (!system_values_.contains(&global)) {
+    core::Arena arena;
+    core::Unit unit{{arena.make<core::GlobalReference>(vm::SourcePosition::unknown, &global)}};
+    const vm::Value value = machine_.call(compiler_->compile({&unit, 1}, arena), {});
+    system_values_[&global] = machine_.symbols().add_cell(value);
+  }
+  return machine_.symbols().load(system_values_[&global]);
 }
 
 void Session::on_large_stack(const std::function<void()>& work) { large_stack_->run(work); }

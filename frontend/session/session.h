@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "frontend/expander/expander.h"
@@ -54,7 +55,7 @@ class Session {
   vm::Value evaluate(std::string text) { return evaluate(sources_.add("<text>", std::move(text))); }
 
   vm::Value call(vm::Value procedure, std::span<const vm::Value> arguments);
-  // What a name of frontend/library/ stands for, even a private one. Runs the machine.
+  // A procedure of frontend/library/, even a private one. May run the machine.
   vm::Value system_value(std::string_view name);
   // For calls that may reach `eval`, which needs more stack than a thread has.
   void on_large_stack(const std::function<void()>& work);
@@ -72,6 +73,7 @@ class Session {
   std::unique_ptr<Compiler> compiler_;
   Expander expander_;
   std::unique_ptr<LargeStack> large_stack_;
+  std::unordered_map<const core::Global*, vm::Cell> system_values_;
 };
 
 }  // namespace mtvm::frontend
