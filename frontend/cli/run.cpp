@@ -22,7 +22,8 @@ const Source* load_program(Session& session, const RunOptions& options) {
     program = options.expression ? &session.sources().add("<-e>", *options.expression) : nullptr;
   } else {
     try {
-      program = &session.sources().add_file(words.front() == "-" ? "/dev/stdin" : words.front());
+      program = words.front() == "-" ? &session.sources().add_standard_input()
+                                     : &session.sources().add_file(words.front());
     } catch (const SourceError& error) {
       throw UsageError(error.what());
     }

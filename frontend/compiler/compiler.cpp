@@ -82,8 +82,20 @@ class Compiler::Compilation {
     machine_.state<vm::Evaluator>().set_raise(linker_.closure_of(*raise));
   }
 
+  // An interruption may have kept those of the last compilation from running.
+  const std::vector<core::Expression*>& system_initializers() {
+    std::vector<core::Expression*>& pending = compiler_.initializers_;
+    std::erase_if(pending, [&](core::Expression* initializer) {
+      const core::Global* global = core::as<core::GlobalAssignment>(initializer)->global;
+      return machine_.symbols().load(compiler_.globals_.cell(global)) != vm::Value::unbound();
+    });
+    std::ranges::copy(simplifier_.finish(), std::back_inserter(pending));
+    tree_is_needed_ |= !pending.empty();
+    return pending;
+  }
+
   core::Expression* join_forms(const core::Unit& last, Purpose purpose) {
-    const std::vector<core::Expression*> initializers = simplifier_.finish();
+    const std::vector<core::Expression*>& initializers = system_initializers();
     compiler_.primitives_used_ = simplifier_.primitives_used();
     // Only these reach a continuation, the last two through code that is compiled later.
     const bool has_continuations = compiler_.uses_primitive("%call/cc") ||

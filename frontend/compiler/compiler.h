@@ -53,6 +53,7 @@ class Compiler final : public core::UnitCompiler {
   Globals globals_;
   // Simplified code of libraries, which later compilations may inline or give code to.
   std::vector<std::shared_ptr<core::Arena>> kept_trees_;
+  std::vector<core::Expression*> initializers_;  // Of system variables, in the last thunk.
   std::optional<vm::Cell> constants_handover_;
   std::vector<const vm::Primitive*> primitives_used_;
   bool has_raise_ = false;

@@ -47,7 +47,12 @@ std::optional<char32_t> hexadecimal_character(std::string_view digits) {
   return code;
 }
 
-std::string_view excerpt(std::string_view text) { return text.substr(0, 60); }
+// The first few whole characters.
+std::string_view excerpt(std::string_view text) {
+  std::size_t length = 60;
+  while (length < text.size() && vm::is_continuation_byte(text[length])) ++length;
+  return text.substr(0, length);
+}
 
 }  // namespace
 

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "frontend/reader/text_file.h"
+#include "vm/text/utf8.h"
 
 namespace mtvm::frontend {
 namespace {
@@ -116,7 +117,7 @@ std::optional<Location> Sources::locate(vm::SourcePosition position) const {
       ++location.line;
       location.column = 1;
       line_start = index + 1;
-    } else if ((text[index] & 0xC0) != 0x80) {  // Not the continuation of a character.
+    } else if (!vm::is_continuation_byte(text[index])) {
       ++location.column;
     }
   }

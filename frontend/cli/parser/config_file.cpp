@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-#include "frontend/reader/sources.h"
+#include "frontend/reader/text_file.h"
 #include "memory/options.h"
 
 namespace mtvm::frontend {
@@ -54,8 +54,7 @@ void add_settings(const toml::table& table, const std::string& prefix,
 std::vector<Setting> read_settings(const std::string& path) {
   std::vector<Setting> settings;
   try {
-    Sources files;
-    add_settings(toml::parse(files.add_file(path).text, path), "--", settings);
+    add_settings(toml::parse(read_text_file(path), path), "--", settings);
   } catch (const SourceError& error) {
     throw memory::OptionError(fmt::format("--config: {}", error.what()));
   } catch (const toml::parse_error& error) {

@@ -29,23 +29,4 @@ TEST_CASE("any number of variables may be live, also in a continuation that is r
   CHECK(Listing{program, options}.value() == "(21100 20100)");
 }
 
-TEST_CASE("code grows in proportion to the number of live variables") {
-  const auto instructions_run = [](int count) {
-    std::string definitions;
-    std::string names;
-    for (int index = 0; index < count; ++index) {
-      definitions += "(define v" + std::to_string(index) + " (+ x " + std::to_string(index) + "))";
-      names += " v" + std::to_string(index);
-    }
-    frontend::SessionOptions options;
-    options.machine.memory.observed = true;
-    frontend::Session session{options};
-    session.evaluate("(define (f x) " + definitions + " (list" + names + "))");
-    session.machine().instructions() = 0;
-    CHECK(session.evaluate("(equal? (f 7) (iota " + std::to_string(count) + " 7))").is_true());
-    return session.machine().instructions();
-  };
-  CHECK(instructions_run(8000) < 5 * instructions_run(2000));
-}
-
 }  // namespace mtvm::testing

@@ -29,6 +29,10 @@ int Listing::count(std::string_view procedure, std::string_view opcode) {
   return found;
 }
 
+std::string value_in(frontend::Session& session, const std::string& text) {
+  return vm::print_to_string(session.machine(), session.evaluate(text));
+}
+
 std::string calling(const std::string& definitions, const std::string& procedure,
                     const std::string& arguments) {
   return definitions + "\n(apply " + procedure + " (list " + arguments + "))";

@@ -24,6 +24,9 @@ class Listing {
   std::string value_;
 };
 
+// The written value of a text that is run as at the REPL.
+std::string value_in(frontend::Session& session, const std::string& text);
+
 // Defines `procedure`, which is kept from being inlined or dropped, and applies it to `arguments`.
 std::string calling(const std::string& definitions, const std::string& procedure,
                     const std::string& arguments);

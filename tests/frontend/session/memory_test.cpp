@@ -1,0 +1,50 @@
+#include <catch2/catch.hpp>
+
+#include <fmt/core.h>
+
+#include "tests/support/process.h"
+
+namespace mtvm::testing {
+namespace {
+
+// Each kept some hundreds of bytes or more, so this many would need several times the allowance.
+constexpr int rounds = 100'000;
+
+// The process's own figure, since its parent's count starts from the size of the test program.
+constexpr const char* show_peak = R"(
+  (with-input-from-file "/proc/self/status"
+    (lambda () (do () ((eq? (read) 'VmHWM:) (display (read))))))
+)";
+
+void check_bounded(const Outcome& outcome) {
+  REQUIRE(outcome.errors.empty());
+#ifndef MTVM_SANITIZED
+  CHECK(std::stoi(outcome.output) < (8 + 24) * 1024);
+#endif
+}
+
+TEST_CASE("eval and load without end stay within --memory") {
+  const TemporaryDirectory folder;
+  folder.write("part.scm", "(car '(1))" + std::string(500, ';'));
+  folder.write("own.sld", "(define-library (own) (export car quote) (import (scheme base)))");
+  const std::string step =
+      GENERATE(R"((eval `(+ ,i (string-length "text"))))", "(eval `(define (f x) (* x ,i)))",
+               "(eval `(define-syntax m (syntax-rules () ((_) ,i))))",
+               "(eval '(car '(1)) (environment '(own)))", R"((load "part.scm"))");
+  CAPTURE(step);
+  check_bounded(
+      run_mtvm({"--memory", "8M", "-e",
+                fmt::format("(do ((i 0 (+ i 1))) ((= i {})) {}) {}", rounds, step, show_peak)},
+               {.directory = folder.path()}));
+}
+
+TEST_CASE("so do entries at the REPL") {
+  const std::string entries =
+      fmt::format("yes '(define x (+ 1 2)) {}' | head -n {}; cat", std::string(500, ';'), rounds);
+  check_bounded(Process({"sh", "-c", "(" + entries + ") | \"$0\" --memory 8M", mtvm_program()},
+                        {.input = show_peak})
+                    .wait());
+}
+
+}  // namespace
+}  // namespace mtvm::testing
