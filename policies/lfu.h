@@ -32,7 +32,9 @@ class Lfu final : public Policy {
     join(frame, count, following);
   }
 
-  void admit(PageId /*page*/, FrameId frame) override { join(frame, 1, order_.front()); }
+  void admit(PageId /*page*/, FrameId frame) override {
+    join(frame, 1, order_.next(FrameList::end));
+  }
 
   FrameId evict(std::optional<PageId> /*incoming*/) override {
     const FrameId victim = order_.front();

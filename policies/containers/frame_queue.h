@@ -1,49 +1,32 @@
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include "policies/policy.h"
 
 namespace mtvm::policies {
 
-// A first-in, first-out queue of frames, in a ring whose size is a power of two.
+// A first-in, first-out queue of frames.
 class FrameQueue {
  public:
-  [[nodiscard]] std::size_t size() const { return back_ - front_; }
-  [[nodiscard]] bool empty() const { return back_ == front_; }
+  [[nodiscard]] std::size_t size() const { return frames_.size(); }
+  [[nodiscard]] bool empty() const { return frames_.empty(); }
 
-  void push(FrameId frame) {
-    if (size() > mask_) [[unlikely]] {
-      grow();
-    }
-    ring_[back_++ & mask_] = frame;
+  void push(FrameId frame) { frames_.push_back(frame); }
+  FrameId pop() {
+    const FrameId oldest = frames_.front();
+    frames_.pop_front();
+    return oldest;
   }
-
-  FrameId pop() { return ring_[front_++ & mask_]; }
 
   // Oldest first.
   void append_to(std::vector<FrameId>& frames) const {
-    for (std::size_t position = front_; position != back_; ++position) {
-      frames.push_back(ring_[position & mask_]);
-    }
+    frames.insert(frames.end(), frames_.begin(), frames_.end());
   }
 
  private:
-  [[gnu::noinline]] void grow() {
-    std::vector<FrameId> larger;
-    larger.reserve(2 * ring_.size());
-    append_to(larger);
-    front_ = 0;
-    back_ = larger.size();
-    larger.resize(2 * ring_.size());
-    ring_.swap(larger);
-    mask_ = ring_.size() - 1;
-  }
-
-  std::vector<FrameId> ring_{FrameId{}};
-  std::size_t mask_ = 0;
-  std::size_t front_ = 0;
-  std::size_t back_ = 0;
+  std::deque<FrameId> frames_;
 };
 
 }  // namespace mtvm::policies

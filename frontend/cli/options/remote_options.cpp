@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdio>
 
+#include "frontend/lab/messages.h"
 #include "memory/net/event_loop.h"
 #include "memory/option_values.h"
 #include "memory/store/nodes/local_nodes.h"
@@ -39,15 +39,11 @@ class DistributedRun final : public RunExtension {
 
 void add_remote_options(CommandLine& line, RunOptions& options) {
   memory::RemoteOptions& remote = options.session.machine.memory.remote;
-  remote.warn = [](std::string_view message) {
-    fmt::print(stderr, "mtvm: warning: {}\n", message);
-  };
-  const auto distributed = std::make_shared<DistributedRun>();
-  options.extensions.push_back(distributed);
+  remote.warn = lab::print_warning;
 
   line.group("Remote stores");
   line.flag("--distributed", "Start a node process for each space that names no store",
-            distributed->wanted);
+            options.extend<DistributedRun>().wanted);
   line.option("--replicas", "N", "Nodes that hold each page (default 1)",
               [&](const std::string& text) {
                 remote.replicas = static_cast<unsigned>(memory::parse_count(text, 1, 255));

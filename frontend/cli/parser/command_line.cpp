@@ -151,7 +151,8 @@ std::vector<std::string> CommandLine::split_words() {
           ? app.add_option("--config")->description("Options from a TOML file")->type_name("FILE")
           : nullptr;
 
-  // CLI11 compares each new option with all earlier ones.
+  // CLI11 compares each new option with all earlier ones. Leaving out those that no word mentions
+  // takes `mtvm -e 1` from 3.5 to 2.5 million instructions (callgrind).
   const bool wants_help = mentions("-h,--help");
   std::vector<std::pair<Option*, const CLI::Option*>> added;
   for (Option& declared : options_) {

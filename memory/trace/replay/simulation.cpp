@@ -34,20 +34,14 @@ class OnlineSimulation final : public Simulation {
  private:
   static constexpr std::size_t group_size = 64;
 
-  // The policy's order is that of last use and nothing else.
-  static constexpr bool is_lru = requires(Policy & policy) { policy.least_recent(); };
-
   void count_faults(const Batch& batch) {
     // With fewer frames, a group would too often evict a page that it references.
     constexpr std::size_t frames_for_groups = 2048;
     std::size_t done = 0;
-    if ((is_lru || policy_.hearing() == policies::Hearing::none) &&
-        policy_.capacity() >= frames_for_groups) {
+    if (policy_.hearing() == policies::Hearing::none && policy_.capacity() >= frames_for_groups) {
       last_use_.resize(std::min(batch.number_limit, policy_.capacity()) + 1);
       for (; done + group_size <= batch.numbers.size(); done += group_size) {
-        const std::size_t taken = take_group(&batch.numbers[done], &batch.pages[done]);
-        take_each(batch.numbers.subspan(done + taken, group_size - taken),
-                  batch.pages.data() + done + taken);
+        take_group(&batch.numbers[done], &batch.pages[done]);
       }
     }
     take_each(batch.numbers.subspan(done), batch.pages.subspan(done).data());
@@ -70,11 +64,10 @@ class OnlineSimulation final : public Simulation {
     counts_.faults += faults;
   }
 
-  // Takes a group's faults first and then, for LRU, all its references as hits, which leaves the
-  // same order. Listing the faults without a branch saves a misprediction for each: in
-  // scripts/bench-replay FIFO runs a quarter faster. The list is void once a page must
-  // leave that the group references. Returns how many references came before that.
-  std::size_t take_group(const std::uint32_t* numbers, const PageId* pages) {
+  // For a policy that ignores hits. Listing a group's faults first, without a branch, saves a
+  // misprediction for each: FIFO runs a quarter faster in scripts/bench-replay. The list is void
+  // once a page is evicted that the group references later.
+  void take_group(const std::uint32_t* numbers, const PageId* pages) {
     Policy& policy = policy_;
     std::uint64_t* const last_use = last_use_.data();
     const auto slot = [](FrameId frame) { return number(frame) + 1; };  // `nowhere` wraps to 0.
@@ -87,29 +80,15 @@ class OnlineSimulation final : public Simulation {
       absent[count] = index;
       count += static_cast<std::size_t>(frame == PageTable::nowhere);
     }
-    std::size_t taken = group_size;
     for (const std::uint32_t index : std::span(absent).first(count)) {
-      if (table_.frame_of(numbers[index]) != PageTable::nowhere) [[unlikely]] {
-        continue;
-      }
-      if constexpr (is_lru) {
-        if (last_use[slot(policy.least_recent())] >= start) {
-          taken = index;
-          break;
+      if (table_.frame_of(numbers[index]) == PageTable::nowhere) [[likely]] {
+        ++counts_.faults;
+        if (last_use[slot(table_.load(policy, numbers[index], pages[index]))] > start + index) {
+          take_each({numbers + index + 1, numbers + group_size}, pages + index + 1);
+          return;
         }
       }
-      ++counts_.faults;
-      if (last_use[slot(table_.load(policy, numbers[index], pages[index]))] > start + index) {
-        taken = index + 1;
-        break;
-      }
     }
-    if constexpr (is_lru) {
-      for (const std::uint32_t page : std::span(numbers, taken)) {
-        policy.hit(table_.frame_of(page));
-      }
-    }
-    return taken;
   }
 
   void count_traffic(const Batch& batch) {

@@ -1,6 +1,6 @@
 #include <catch2/catch.hpp>
 
-#include "tests/memory/pager_rig.h"
+#include "tests/memory/support/pager_rig.h"
 
 namespace mtvm::memory {
 namespace {

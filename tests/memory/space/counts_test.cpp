@@ -1,8 +1,8 @@
 #include <catch2/catch.hpp>
 #include <set>
 
-#include "tests/memory/local_stores.h"
-#include "tests/memory/pager_rig.h"
+#include "tests/memory/support/local_stores.h"
+#include "tests/memory/support/pager_rig.h"
 
 namespace mtvm::memory {
 namespace {

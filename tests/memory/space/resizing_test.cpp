@@ -3,7 +3,7 @@
 #include <catch2/catch.hpp>
 #include <fstream>
 
-#include "tests/memory/pager_rig.h"
+#include "tests/memory/support/pager_rig.h"
 
 namespace mtvm::memory {
 namespace {

@@ -1,7 +1,7 @@
 #include <catch2/catch.hpp>
 
 #include "memory/page_hash.h"
-#include "tests/memory/pager_rig.h"
+#include "tests/memory/support/pager_rig.h"
 
 namespace mtvm::memory {
 namespace {

@@ -17,7 +17,7 @@ char delimiter_of(std::string_view line) {
   return ' ';
 }
 
-// LIBCSV
+// libcsv takes longer to split a file of scripts/bench-replay than all of its replay takes here.
 bool split_row(std::string_view line, char delimiter, Fields& fields) {
   fields.clear();
   bool quoted = false;

@@ -9,7 +9,7 @@
 
 #include "memory/paged_memory.h"
 #include "memory/space/paged_space.h"
-#include "tests/memory/watched_store.h"
+#include "tests/memory/support/watched_store.h"
 
 namespace mtvm::memory {
 
