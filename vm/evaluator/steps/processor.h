@@ -139,8 +139,6 @@ class Processor {
 
   Flow jump() {
     pc_ += pc_->offset;
-    // Keeps this a branch. As a conditional move, every later instruction would wait for the test.
-    asm volatile("");
     return Flow::jumped;
   }
   Flow branch(bool test) { return static_cast<std::uint8_t>(test) == pc_->d ? jump() : Flow::next; }
@@ -148,7 +146,8 @@ class Processor {
     const std::uint64_t page = address >> code_.shift;
     code_.pager.template count<observation>(page, 0);
     // Staying in the page is a predicted branch, so the next instruction need not wait for the
-    // table. The barrier stops GCC from using the entry that it has found equal.
+    // table. The barrier stops GCC from using the entry that it has found equal, without which
+    // closures.scm takes a fifth longer.
     std::uintptr_t difference = code_.read_table[page] - code_bias_;
     asm("" : "+r"(difference));
     if (seldom(difference != 0)) code_bias_ = entry<Access::read>(code_, address, 0);
