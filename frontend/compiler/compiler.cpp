@@ -119,8 +119,9 @@ class Compiler::Compilation {
   std::vector<Routine> generate(StaticProcedure& procedure, bool may_reenter) {
     try {
       return generator_.generate(procedure, may_reenter);
-    } catch (const Generator::OutOfRegisters&) {
+    } catch (const LambdaIsTooLarge&) {
       tree_is_needed_ |= !procedure.is_passing;
+      procedure.is_packed = true;
       pack_variables(*procedure.lambda, nodes_);
       limit_registers(*procedure.lambda, machine_.stack().register_limit(), nodes_);
       return generator_.generate(procedure, true);

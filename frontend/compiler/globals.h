@@ -34,6 +34,7 @@ struct StaticProcedure {
   Stage stage = Stage::source;
   bool is_system = false;
   bool is_passing = false;  // No later compilation needs it, unless a GlobalFacts holds its tree.
+  bool is_packed = false;   // It has been through pack_variables.
   bool is_recursive = false;
   bool never_returns = false;
   bool is_being_inlined = false;

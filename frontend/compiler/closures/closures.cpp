@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "frontend/compiler/closures/loops.h"
+#include "frontend/core/restorer.h"
 
 namespace mtvm::frontend {
 
@@ -14,6 +15,8 @@ namespace {
 
 // Each lifted variable costs a move at every call; a closure costs a load at every use.
 constexpr std::size_t max_lifted_variables = 6;
+// Each of a nest of lambdas may copy the variables of all those around it.
+constexpr std::size_t max_unpacked_depth = 256;
 
 bool can_lift(const Group& group) {
   return group.captured.size() <= max_lifted_variables &&
@@ -28,9 +31,9 @@ bool can_lift(const Group& group) {
 
 }  // namespace
 
-ClosureAnalysis::ClosureAnalysis(core::Lambda& root, bool may_reenter)
-    : may_reenter_(may_reenter), loops_(find_loops(&root)) {
-  visit(&root);
+ClosureAnalysis::ClosureAnalysis(const StaticProcedure& root, bool may_reenter)
+    : may_reenter_(may_reenter), is_packed_(root.is_packed), loops_(find_loops(root.lambda)) {
+  visit(root.lambda);
   for (VariableUse& use : uses_) use.last_group = 0;
   // Outermost first, since what a group captures depends on how the groups around it are made.
   for (Group& group : groups_) {
@@ -112,6 +115,8 @@ void ClosureAnalysis::visit_group(std::span<const core::Binding> bindings, bool 
   }
 
   const std::size_t calls_outside = calls_;
+  const core::Restorer nesting{depth_};
+  if (!is_loop && ++depth_ > max_unpacked_depth && !is_packed_) throw LambdaIsTooLarge{};
   if (!is_loop) current_ = &group;
   for (const Member* member : group.members) {
     for (const core::Clause& clause : member->lambda->clauses) {

@@ -67,11 +67,15 @@ inline VariableUse& use_of(const core::Variable* variable) {
 }
 inline Member& member_of(const core::Lambda* lambda) { return *static_cast<Member*>(lambda->note); }
 
+// Thrown for a lambda that needs pack_variables and limit_registers before it can have code.
+struct LambdaIsTooLarge {};
+
 // Owns the notes, which stay good while it lives.
 class ClosureAnalysis {
  public:
   // Unless `may_reenter`, no continuation is ever captured, so a record is never copied.
-  ClosureAnalysis(core::Lambda& root, bool may_reenter);
+  // Throws LambdaIsTooLarge.
+  ClosureAnalysis(const StaticProcedure& root, bool may_reenter);
 
   // The root's comes first.
   std::deque<Group>& groups() { return groups_; }
@@ -85,6 +89,8 @@ class ClosureAnalysis {
   void settle(Group& group);
 
   bool may_reenter_;
+  bool is_packed_;
+  std::size_t depth_ = 0;
   std::unordered_set<const core::Letrec*> loops_;
   std::deque<Group> groups_;
   std::deque<Member> members_;

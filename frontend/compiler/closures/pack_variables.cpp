@@ -12,6 +12,8 @@ using core::Variable;
 
 constexpr std::size_t max_group_size = 4;
 constexpr std::size_t pack_size = 256;
+// A procedure in a pack cannot be called directly, and this many cost little to leave alone.
+constexpr std::size_t max_unpacked_procedures = 4096;
 
 void assign_large_groups(Expression*& expression, NodeMaker& nodes) {
   for_each_child(expression, [&](Expression*& child) { assign_large_groups(child, nodes); });
@@ -28,48 +30,74 @@ void assign_large_groups(Expression*& expression, NodeMaker& nodes) {
 }
 
 // Three walks: one counts uses, one chooses the packs, and one rewrites the uses. An assigned
-// variable that goes in a pack gets a box, a vector of one, since code before the pack shares it.
+// variable that goes in a pack gets a box, a vector of one, since code outside the pack's scope
+// shares it.
 class VariablePacker {
  public:
   explicit VariablePacker(NodeMaker& nodes) : nodes_(nodes) {}
 
-  void count(Expression* expression) {
+  // Returns its number of nodes.
+  std::size_t count(Expression* expression) {
     if (const Variable* variable = used_variable(expression)) ++places_[variable].uses_left;
-    for_each_child(expression, [&](Expression* child) { count(child); });
+    if (auto* letrec = as<core::Letrec>(expression)) procedures_ += letrec->bindings.size();
+    std::size_t size = 1;
+    std::size_t largest = pack_size;
+    for_each_child(expression, [&](Expression* child) {
+      const std::size_t own = count(child);
+      size += own;
+      if (own <= largest) return;
+      largest = own;
+      largest_child_[expression] = child;
+    });
+    return size;
   }
 
-  // `unpacked` were bound by the scopes whose body this is, so it runs once each time they do.
+  // `unpacked` are in scope. So that each is packed only once, they are handed down one path: to
+  // the largest child, or else to the body.
   void choose(Expression* expression, std::vector<Variable*>& unpacked) {
     if (const Variable* variable = used_variable(expression)) --places_[variable].uses_left;
+    const auto largest = largest_child_.find(expression);
+    const Expression* heir = largest != largest_child_.end() ? largest->second : nullptr;
+    const auto choose_in = [&](Expression* child) {
+      std::vector<Variable*> own;
+      if (child == heir) own.swap(unpacked);
+      choose(child, own);
+    };
     if (auto* let = as<core::Let>(expression)) {
       for (const auto& [variable, value] : let->bindings) {
-        choose(value);
+        choose_in(value);
         add_variable(variable, unpacked);
       }
       return choose(let->body, unpacked);
     }
     if (auto* letrec = as<core::Letrec>(expression)) {
-      for (const core::Binding& binding : letrec->bindings) choose(binding.value);
-      for (const core::Binding& binding : letrec->bindings)
-        add_variable(binding.variable, unpacked);
+      for (const core::Binding& binding : letrec->bindings) choose_in(binding.value);
+      if (procedures_ > max_unpacked_procedures) {
+        for (const core::Binding& each : letrec->bindings) add_variable(each.variable, unpacked);
+      }
       return choose(letrec->body, unpacked);
     }
-    for_each_child(expression, [&](Expression*& child) {
-      if (expression->form == core::Form::sequence && is_result_of(expression, child)) {
-        choose(child, unpacked);
-      } else {
-        choose(child);
-      }
-    });
-  }
-  void choose(Expression* expression) {
-    std::vector<Variable*> unpacked;
-    choose(expression, unpacked);
+    if (auto* lambda = as<core::Lambda>(expression);
+        lambda != nullptr && lambda->clauses.size() == 1) {
+      for (Variable* parameter : lambda->clauses[0].parameters) add_variable(parameter, unpacked);
+    }
+    for_each_child(expression, choose_in);
   }
 
   void rewrite(Expression*& expression) {
     if (auto* let = as<core::Let>(expression)) return rewrite_let(*let);
-    if (auto* letrec = as<core::Letrec>(expression)) return rewrite_letrec(*letrec);
+    if (auto* letrec = as<core::Letrec>(expression)) {
+      std::vector<Variable*> procedures;
+      for (auto& [variable, value] : letrec->bindings) {
+        rewrite(value);
+        procedures.push_back(variable);
+      }
+      return rewrite_body(letrec->body, procedures);
+    }
+    if (auto* lambda = as<core::Lambda>(expression)) {
+      for (core::Clause& clause : lambda->clauses) rewrite_body(clause.body, clause.parameters);
+      return;
+    }
     for_each_child(expression, [&](Expression*& child) { rewrite(child); });
     Variable* variable = used_variable(expression);
     if (variable == nullptr) return;
@@ -93,7 +121,7 @@ class VariablePacker {
     std::size_t uses_left = 0;
     bool is_boxed = false;
     std::vector<Variable*> packed_after{};  // The pack that is made once this is bound, if any.
-    Variable* pack = nullptr;               // Set when the last walk has passed its pack.
+    Variable* pack = nullptr;               // Set while the last walk is in its pack's scope.
     std::size_t index = 0;
   };
 
@@ -121,14 +149,20 @@ class VariablePacker {
     }
     if (bindings.size() > let.bindings.size()) let.bindings = nodes_.arena().copy(bindings);
     rewrite(let.body);
+    for (const core::Binding& binding : let.bindings) leave_pack_after(binding.variable);
   }
 
-  void rewrite_letrec(core::Letrec& letrec) {
-    for (core::Binding& binding : letrec.bindings) rewrite(binding.value);
+  // `variables` are all bound just before it.
+  void rewrite_body(Expression*& body, std::span<Variable* const> variables) {
     std::vector<core::Binding> packs;
-    for (const core::Binding& binding : letrec.bindings) add_pack_after(binding.variable, packs);
-    rewrite(letrec.body);
-    letrec.body = nodes_.let(packs, letrec.body);
+    for (const Variable* variable : variables) add_pack_after(variable, packs);
+    rewrite(body);
+    body = nodes_.let(packs, body);
+    for (const Variable* variable : variables) leave_pack_after(variable);
+  }
+
+  void leave_pack_after(const Variable* last) {
+    for (const Variable* variable : places_[last].packed_after) places_[variable].pack = nullptr;
   }
 
   void add_pack_after(const Variable* last, std::vector<core::Binding>& bindings) {
@@ -146,6 +180,8 @@ class VariablePacker {
 
   NodeMaker& nodes_;
   std::unordered_map<const Variable*, Place> places_;
+  std::unordered_map<const Expression*, const Expression*> largest_child_;  // If it is large.
+  std::size_t procedures_ = 0;
 };
 
 }  // namespace
@@ -155,7 +191,8 @@ void pack_variables(core::Lambda& lambda, NodeMaker& nodes) {
   assign_large_groups(root, nodes);
   VariablePacker packer{nodes};
   packer.count(root);
-  packer.choose(root);
+  std::vector<Variable*> unpacked;
+  packer.choose(root, unpacked);
   packer.rewrite(root);
 }
 

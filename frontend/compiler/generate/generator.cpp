@@ -194,7 +194,7 @@ void Generator::generate_assumption(core::Assumption& assumption, Target target)
 }
 
 void Generator::require_registers(std::size_t count) const {
-  if (count > register_limit_) throw OutOfRegisters{};
+  if (count > register_limit_) throw LambdaIsTooLarge{};
 }
 
 Generator::Register Generator::take_register() {

@@ -27,11 +27,9 @@ struct Routine {
 
 class Generator {
  public:
-  // Thrown if a record would not fit the stack's register limit.
-  struct OutOfRegisters {};
-
   Generator(vm::Machine& machine, Globals& globals, Linker& linker, NodeMaker nodes);
 
+  // Throws LambdaIsTooLarge, as when a record would not fit the stack's register limit.
   std::vector<Routine> generate(StaticProcedure& root, bool may_reenter);
 
  private:

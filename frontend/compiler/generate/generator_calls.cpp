@@ -43,7 +43,7 @@ vm::Header closure_header(std::size_t fields) {
 }  // namespace
 
 std::vector<Routine> Generator::generate(StaticProcedure& root, bool may_reenter) {
-  ClosureAnalysis analysis{*root.lambda, may_reenter};
+  ClosureAnalysis analysis{root, may_reenter};
   for (Group& group : analysis.groups()) {
     for (Member* member : group.members) {
       member->labels =

@@ -47,7 +47,30 @@ TEST_CASE("code grows in proportion to the number of live variables") {
     CHECK(value_in(session, fmt::format("(equal? (f 7) (iota {} 7))", count)) == "#t");
     return session.machine().instructions();
   };
-  CHECK(instructions_run(8000) < 5 * instructions_run(2000));
+  CHECK(instructions_run(15000) < 4 * instructions_run(5000));
+}
+
+TEST_CASE("code grows in proportion to the depth of nested lambdas") {
+  const auto instructions_run = [](int depth) {
+    std::string calls;
+    std::string uses;
+    for (int index = 0; index < depth; ++index) {
+      calls += fmt::format("(pass {0} (lambda (v{0}) ", index);
+      uses += fmt::format(" v{}", index);
+    }
+    frontend::SessionOptions options;
+    options.machine.memory.observed = true;
+    frontend::Session session{options};
+    session.evaluate("(define pass #f) (set! pass (lambda (x k) (k x)))");
+    // The first variable is also used after the scope of its pack.
+    session.evaluate(fmt::format("(define (g first) (cons {}(list first{}){} (list first)))", calls,
+                                 uses, std::string(2 * depth, ')')));
+    session.machine().instructions() = 0;
+    CHECK(value_in(session, fmt::format("(equal? (g -1) (list (iota {} -1) -1))", depth + 1)) ==
+          "#t");
+    return session.machine().instructions();
+  };
+  CHECK(instructions_run(3000) < 4 * instructions_run(1000));
 }
 
 TEST_CASE("a packed variable is still one variable when a continuation is re-entered") {
