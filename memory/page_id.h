@@ -9,8 +9,6 @@ namespace mtvm::memory {
 // A page's number within its space: its address divided by the page size.
 using policies::PageId;
 
-constexpr std::uint64_t number_of(PageId page) { return number(page); }
-
 struct PageRange {
   PageId first{};
   std::uint64_t count = 0;

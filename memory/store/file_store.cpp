@@ -69,12 +69,6 @@ class FileStore final : public Store {
     submit(std::move(job));
   }
 
-  bool done(Ticket ticket) override {
-    const std::lock_guard lock(mutex_);
-    throw_if_failed();
-    return !is_queued(ticket);
-  }
-
   void wait(Ticket ticket) override {
     std::unique_lock lock(mutex_);
     while (is_queued(ticket)) {

@@ -32,7 +32,6 @@ class MemoryStore final : public Store {
     pages_.release(offset(pages.first), offset(pages.first) + pages.count * page_size_);
   }
 
-  bool done(Ticket /*ticket*/) override { return true; }
   void wait(Ticket /*ticket*/) override {}
 
  private:

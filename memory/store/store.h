@@ -54,7 +54,7 @@ struct StoreOptions {
 //
 // - Requests for one page take effect in the order in which they were made.
 // - A request starts at once and returns early. Its list is copied, but the page buffers belong to
-//   the store until `done` or `wait` has said that the request is complete.
+//   the store until `wait` has returned for that request.
 // - Only pages that were written, and not dropped since, are read. The caller checks the contents.
 // - Any call may throw StoreError, also for an earlier request. After that, or once it is
 //   destroyed, the store touches no buffer, and every further call throws.
@@ -71,8 +71,6 @@ class Store {
   // Frees the pages' room. The range may include pages that were never written.
   virtual void drop(PageRange pages, Epoch epoch) = 0;
 
-  // Makes what progress it can without blocking, and says whether this request is complete.
-  virtual bool done(Ticket ticket) = 0;
   virtual void wait(Ticket ticket) = 0;
 
   // Null unless this store can keep a snapshot and mark it (memory/store/marking.h).

@@ -66,7 +66,7 @@ std::unique_ptr<RemoteMark> RemoteMark::begin(memory::PagedSpace& heap, MarkedSp
     memory::PagedSpace& space = *pages->space;
     mark->take_snapshot(space);
     for (const memory::PageRange& range : pages->ranges) {
-      const std::uint64_t first = memory::number_of(range.first) * space.page_size();
+      const std::uint64_t first = number(range.first) * space.page_size();
       request.root_ranges.push_back(
           {space.store().marking(), first, first + range.count * space.page_size()});
       mark->root_spaces_.push_back(&space);

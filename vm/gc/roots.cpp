@@ -57,7 +57,7 @@ Roots find_root_pages(Machine& machine) {
   for (const SymbolAddress address : machine.symbols().cell_pages()) {
     const std::uint64_t page = static_cast<std::uint64_t>(address) >> symbols.space->page_shift();
     if (symbols.ranges.empty() ||
-        memory::number_of(symbols.ranges.back().first) + symbols.ranges.back().count != page) {
+        number(symbols.ranges.back().first) + symbols.ranges.back().count != page) {
       symbols.ranges.push_back({PageId{page}, 0});
     }
     ++symbols.ranges.back().count;

@@ -25,7 +25,7 @@ struct RootPages {
   void for_each_page(Visit visit) const {
     for (const memory::PageRange& range : ranges) {
       for (std::uint64_t index = 0; index < range.count; ++index) {
-        visit(memory::PageId{memory::number_of(range.first) + index});
+        visit(memory::PageId{number(range.first) + index});
       }
     }
   }

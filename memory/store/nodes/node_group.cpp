@@ -129,11 +129,6 @@ bool NodeGroup::pump() {
   return answered;
 }
 
-bool NodeGroup::done(Ticket ticket) {
-  latch_.check();
-  return !awaits(ticket) || (pump() && !awaits(ticket));
-}
-
 void NodeGroup::wait(Ticket ticket) {
   // A lost node's reads join other links' queues out of turn, where `awaits` would miss them.
   settle([&] { return lost_a_node_ ? is_idle() : !awaits(ticket); });

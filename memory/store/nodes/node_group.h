@@ -40,7 +40,6 @@ class NodeGroup {
   // For requests that nobody waits for.
   void broadcast(const Request& request);
 
-  bool done(Ticket ticket);
   void wait(Ticket ticket);
   // Waits for every request.
   void drain();

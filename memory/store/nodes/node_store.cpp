@@ -42,12 +42,11 @@ class NodeStore final : public Store, public MarkingStore {
   }
 
   void drop(PageRange pages, Epoch epoch) override {
-    const std::uint64_t first = number_of(pages.first);
-    finish_reads_of([&](PageId page) { return number_of(page) - first < pages.count; });
+    const std::uint64_t first = number(pages.first);
+    finish_reads_of([&](PageId page) { return number(page) - first < pages.count; });
     nodes_.broadcast({Message::drop, nodes_.next_ticket(), epoch, {first, pages.count}});
   }
 
-  bool done(Ticket ticket) override { return nodes_.done(ticket); }
   void wait(Ticket ticket) override { nodes_.wait(ticket); }
   MarkingStore* marking() override { return this; }
 
@@ -100,10 +99,10 @@ class NodeStore final : public Store, public MarkingStore {
   template <class Transfer, class Send>
   void in_batches(std::span<const Transfer> pages, Send send) {
     while (!pages.empty()) {
-      const std::size_t lane = nodes_.lane_of(number_of(pages[0].page));
+      const std::size_t lane = nodes_.lane_of(number(pages[0].page));
       const std::size_t most = std::min(pages.size(), nodes_.pages_in_batch());
       std::size_t count = 1;
-      while (count < most && nodes_.lane_of(number_of(pages[count].page)) == lane) {
+      while (count < most && nodes_.lane_of(number(pages[count].page)) == lane) {
         ++count;
       }
       send(lane, pages.first(count));
@@ -113,7 +112,7 @@ class NodeStore final : public Store, public MarkingStore {
 
   template <class Transfer>
   static std::vector<std::uint64_t> numbers_of(std::span<const Transfer> pages) {
-    return column(pages, [](const Transfer& transfer) { return number_of(transfer.page); });
+    return column(pages, [](const Transfer& transfer) { return number(transfer.page); });
   }
 
   template <class Transfer, class Field>

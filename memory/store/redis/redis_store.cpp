@@ -87,7 +87,7 @@ class RedisStore final : public Store {
   Ticket read(std::span<const PageRead> pages) override {
     return request([&](Ticket ticket) {
       for (const PageRead& page : pages) {
-        submit({Command::Verb::get, number_of(page.page), ticket, page.to});
+        submit({Command::Verb::get, number(page.page), ticket, page.to});
       }
     });
   }
@@ -95,15 +95,15 @@ class RedisStore final : public Store {
   Ticket write(std::span<const PageWrite> pages, Epoch /*epoch*/) override {
     return request([&](Ticket ticket) {
       for (const PageWrite& page : pages) {
-        stored_.add(number_of(page.page));
-        submit({Command::Verb::set, number_of(page.page), ticket, nullptr, page.from});
+        stored_.add(number(page.page));
+        submit({Command::Verb::set, number(page.page), ticket, nullptr, page.from});
       }
     });
   }
 
   void drop(PageRange pages, Epoch /*epoch*/) override {
     request([&](Ticket ticket) {
-      const std::uint64_t first = number_of(pages.first);
+      const std::uint64_t first = number(pages.first);
       stored_.in_batches(first, first + pages.count, [&](std::span<const std::uint64_t> batch) {
         for (const std::uint64_t page : batch) {
           submit({Command::Verb::remove, page, ticket});
@@ -111,11 +111,6 @@ class RedisStore final : public Store {
         }
       });
     });
-  }
-
-  bool done(Ticket ticket) override {
-    guarded([this] { cluster_.pump(); });
-    return !unfinished_.contains(ticket);
   }
 
   void wait(Ticket ticket) override {

@@ -71,8 +71,7 @@ void StoreModel::read(std::uint64_t first, std::size_t count) {
 }
 
 void StoreModel::finish_all_but(std::size_t count) {
-  while (!unfinished_.empty() &&
-         (unfinished_.size() > count || store_->done(unfinished_.front().ticket))) {
+  while (unfinished_.size() > count) {
     const Unfinished& request = unfinished_.front();
     store_->wait(request.ticket);
     if (!request.expected.empty() &&

@@ -80,8 +80,6 @@ class WatchedStore final : public memory::Store {
     });
   }
 
-  bool done(memory::Ticket ticket) override { return ticket <= completed_; }
-
   void wait(memory::Ticket ticket) override {
     fail_if_due();
     watch_.demand_reads += static_cast<std::uint64_t>(std::ranges::count(fresh_reads_, ticket));

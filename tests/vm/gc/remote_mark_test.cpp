@@ -92,7 +92,7 @@ class NumberChangingStore final : public memory::Store {
   memory::Ticket write(std::span<const memory::PageWrite> pages, memory::Epoch epoch) override {
     std::vector<memory::PageWrite> sent(pages.begin(), pages.end());
     for (memory::PageWrite& write : sent) {
-      if (memory::number_of(write.page) != target_) continue;
+      if (number(write.page) != target_) continue;
       std::copy_n(write.from, page_.size(), page_.begin());
       page_[1] ^= std::byte{1};
       write.from = page_.data();
@@ -103,7 +103,6 @@ class NumberChangingStore final : public memory::Store {
     return nodes_->read(pages);
   }
   void drop(memory::PageRange pages, memory::Epoch epoch) override { nodes_->drop(pages, epoch); }
-  bool done(memory::Ticket ticket) override { return nodes_->done(ticket); }
   void wait(memory::Ticket ticket) override { nodes_->wait(ticket); }
   memory::MarkingStore* marking() override { return nodes_->marking(); }
 
