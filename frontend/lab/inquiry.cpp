@@ -10,6 +10,7 @@
 #include "frontend/lab/presentation/report.h"
 #include "frontend/lab/presentation/results.h"
 #include "frontend/lab/scheme_policy.h"
+#include "memory/option_values.h"
 #include "policies/offline/opt.h"
 
 namespace mtvm::frontend::lab {
@@ -38,7 +39,7 @@ Inquiry::Inquiry(InquiryOptions options) : options_(std::move(options)) {
 void Inquiry::choose_contenders() {
   const bool unnamed = options_.policies.empty() && options_.policy_files.empty();
   std::vector<Contender>& contenders = question_.contenders;
-  contenders = parse_contenders(unnamed ? default_policies : options_.policies);
+  contenders = parse_contenders(unnamed ? memory::split_list(default_policies) : options_.policies);
   const bool draws_opt = !options_.plot.empty() || !options_.report.empty();
   for (const std::string& path : options_.policy_files) {
     const auto& kind = scripted_.emplace_back(load_policy_file(path));

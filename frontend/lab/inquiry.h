@@ -15,7 +15,7 @@ inline constexpr std::string_view default_policies = "fifo,dll-lru,clock,opt";
 
 // The options that `replay` and `sweep` share, as the user wrote them.
 struct InquiryOptions {
-  std::string policies;
+  std::vector<std::string> policies;
   std::vector<std::string> policy_files;
   std::string frames;
   unsigned jobs = 0;  // Zero: every core that the process may use.

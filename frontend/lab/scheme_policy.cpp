@@ -154,7 +154,7 @@ std::shared_ptr<const policies::PolicyKind> load_policy_file(const std::string& 
     throw std::invalid_argument(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
   }
   std::string name = path.substr(path.rfind('/') + 1);
-  if (name.ends_with(".scm")) {
+  if (is_policy_file(name)) {
     name.resize(name.rfind('.'));
   }
   return std::make_shared<policies::PolicyKind>(policies::PolicyKind{

@@ -3,6 +3,7 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 #include "policies/registry.h"
 
@@ -13,6 +14,9 @@ class PolicyError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+// Whether a name given for a policy is that of a file.
+inline bool is_policy_file(std::string_view name) { return name.ends_with(".scm"); }
 
 // The policy that a file defines, named after the file; docs/policies.md gives the procedures. Each
 // instance runs on a machine of its own, so it disturbs no count. Making or using one may throw

@@ -85,7 +85,7 @@ std::string change_policy(memory::PagedMemory& memory, std::span<const std::stri
   const Selection selection = select_spaces(words, 1);
   if (const auto& name = selection.setting) {
     const policies::PolicyKind policy =
-        name->ends_with(".scm") ? *lab::load_policy_file(*name) : policies::find_policy(*name);
+        lab::is_policy_file(*name) ? *lab::load_policy_file(*name) : policies::find_policy(*name);
     for (const memory::Space space : selection.spaces) memory.space(space).set_policy(policy);
   }
   return summary_lines(memory, selection);

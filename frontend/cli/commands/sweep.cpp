@@ -91,6 +91,12 @@ int sweep_command(CommandLine& line) {
   if (!options.has_program()) {
     throw UsageError("sweep needs a FILE, or -e EXPR");
   }
+  const auto stray = std::ranges::find_if(
+      options.operands, [&](const std::string& word) { return line.declares(word); });
+  if (stray != options.operands.end()) {
+    lab::print_warning(
+        fmt::format("{} goes to the program; options of sweep come before its file", *stray));
+  }
   asked.prints_aside = line.takes_standard_output();
   lab::Inquiry inquiry(asked);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "frontend/lab/scheme_policy.h"
 #include "memory/option_values.h"
 
 namespace mtvm::frontend {
@@ -15,19 +16,22 @@ void add_cost_options(CommandLine& line, lab::CostModel& costs) {
 
 void add_inquiry_options(CommandLine& line, lab::InquiryOptions& options) {
   options.command = line.invocation();
-  const auto append_to = [](std::string& list) {
-    return [&list](const std::string& text) { list += (list.empty() ? "" : ",") + text; };
-  };
   line.group("The question");
-  line.option("--policy", "P,...",
-              fmt::format("Policies, or 'all' (default {})", lab::default_policies),
-              append_to(options.policies));
+  line.option(
+      "--policy", "P,...", fmt::format("Policies, or 'all' (default {})", lab::default_policies),
+      [&](const std::string& text) {
+        for (const std::string& name : memory::split_list(text)) {
+          (lab::is_policy_file(name) ? options.policy_files : options.policies).push_back(name);
+        }
+      });
   line.option("--policy-file", "FILE.scm", "Also a policy written in Scheme",
               [&](const std::string& text) { options.policy_files.push_back(text); });
   line.option("--frames", "N,...",
               "Counts, ranges (1-8, 100-1000:100, 2-4096:x2) and shares of the footprint (10%); by "
               "default from 2 to the footprint",
-              append_to(options.frames));
+              [&](const std::string& text) {
+                options.frames += (options.frames.empty() ? "" : ",") + text;
+              });
   line.option("-j,--jobs", "N", "Threads (default: one a core)", [&](const std::string& text) {
     options.jobs = static_cast<unsigned>(memory::parse_count(text, 1, 1024));
   });

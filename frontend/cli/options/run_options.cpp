@@ -23,8 +23,12 @@ std::vector<SpaceSetting> space_settings() {
   return {
       SpaceSetting{"policy", "NAME", "Which page leaves ('mtvm policies' lists them)",
                    [](memory::SpaceOptions& space, const std::string& text) {
-                     space.policy = policies::find_policy(text).name;
-                     space.custom_policy = nullptr;
+                     if (lab::is_policy_file(text)) {
+                       space.custom_policy = lab::load_policy_file(text);
+                     } else {
+                       space.policy = policies::find_policy(text).name;
+                       space.custom_policy = nullptr;
+                     }
                    }},
       SpaceSetting{"policy-file", "FILE.scm", "A policy written in Scheme",
                    [](memory::SpaceOptions& space, const std::string& text) {

@@ -84,6 +84,10 @@ void CommandLine::apply(const Option& declared, const std::string& value,
   }
 }
 
+bool CommandLine::declares(const std::string& word) const {
+  return std::ranges::count(options_, word.substr(0, word.find('=')), &Option::long_name) > 0;
+}
+
 void CommandLine::refuse_unknown(const std::string& name, const std::string& place) const {
   throw UsageError(fmt::format("{}unknown option {} ('{} --help' lists them)", place, name, name_));
 }

@@ -58,6 +58,8 @@ class CommandLine {
 
   // Whether an output is "-". Whatever else the command prints must then go to standard error.
   [[nodiscard]] bool takes_standard_output() const { return files_.include_standard_output(); }
+  // Whether the word, up to any =, is the long name of an option.
+  [[nodiscard]] bool declares(const std::string& word) const;
   // The whole command, a word at a time.
   [[nodiscard]] std::vector<std::string> invocation() const;
 

@@ -36,11 +36,14 @@ std::string fault_bars(const Study& study) {
                           contender.is_opt() ? "000000" : curve_colours[0].substr(1));
     labels += fmt::format("{}{} {}", index == 0 ? "" : ", ", gnuplot_quoted(contender.name), index);
   }
-  return script + fmt::format(
-                      "END\nset xtics ({})\nset xlabel 'with {} frames'\nset xrange [-0.6:{}.6]\n"
-                      "set yrange [0:1<*]\nset boxwidth 0.7\nset style fill solid noborder\n"
-                      "plot $faults using 1:2:3 with boxes linecolor rgb variable notitle\n",
-                      labels, study.frames[0], study.contenders.size() - 1);
+  const std::uint64_t most =
+      std::ranges::max(study.counts, {}, &memory::trace::Counts::faults).faults;
+  return script + "END\n" + axis_commands('y', 0, most) +
+         fmt::format(
+             "set xtics ({})\nset xlabel 'with {} frames'\nset xrange [-0.6:{}.6]\n"
+             "set yrange [0:1<*]\nset boxwidth 0.7\nset style fill solid noborder\n"
+             "plot $faults using 1:2:3 with boxes linecolor rgb variable notitle\n",
+             labels, study.frames[0], study.contenders.size() - 1);
 }
 
 std::string fault_curves(const Study& study) {

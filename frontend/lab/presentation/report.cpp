@@ -92,7 +92,7 @@ std::string report_section(const Study& study, const CostModel& costs) {
   html += embedded_picture(plot_faults({&study, 1}, PictureFormat::svg),
                            "Faults against frames, as in the table below");
   html += as_html(fault_table(study));
-  for (const std::string& sentence : anomalies_of(study)) {
+  for (const std::string& sentence : remarks_on(study)) {
     html += fmt::format("<p>{}</p>\n", html_escaped(sentence));
   }
   if (online_contenders(study).size() > 1) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "memory/options.h"
+
 namespace mtvm::frontend::lab {
 
 namespace {
@@ -92,9 +94,9 @@ Table table_of(const std::vector<Record>& records, Spell spell) {
 
 std::string summary_of(const Study& study) {
   const memory::trace::Stream& stream = study.stream;
-  return fmt::format("{}{}{} references to {} pages{}", printable(stream.space),
-                     stream.space.empty() ? "" : ": ", grouped(study.totals.references),
-                     grouped(study.totals.footprint),
+  return fmt::format("{}{}{} to {}{}", printable(stream.space), stream.space.empty() ? "" : ": ",
+                     counted(study.totals.references, "reference"),
+                     counted(study.totals.footprint, "page"),
                      stream.page_size == 0 ? "" : fmt::format(" of {} bytes", stream.page_size));
 }
 
@@ -131,8 +133,14 @@ Table detail_table(const Study& study, const CostModel& costs) {
   return table;
 }
 
-std::vector<std::string> anomalies_of(const Study& study) {
+std::vector<std::string> remarks_on(const Study& study) {
   std::vector<std::string> sentences;
+  if (study.totals.footprint <= study.frames.front() &&
+      study.stream.page_size > memory::min_page_size && study.contenders.size() > 1) {
+    sentences.emplace_back(
+        "Every page has a frame, so no policy had a choice. A smaller --page-size makes more "
+        "pages.");
+  }
   for (std::size_t contender = 0; contender < study.contenders.size(); ++contender) {
     const auto faults = [&](std::size_t step) { return study.at(contender, step).faults; };
     std::size_t worst = 0;
@@ -156,15 +164,17 @@ std::vector<std::string> anomalies_of(const Study& study) {
 }
 
 std::string results_as_text(std::span<const Study> studies, const CostModel& costs, bool detailed) {
+  const bool grid =
+      !detailed && !costs.in_use() && std::ranges::any_of(studies, [](const Study& study) {
+        return study.contenders.size() > 1 && study.frames.size() > 1;
+      });
   std::string text;
   for (const Study& study : studies) {
-    const bool grid =
-        !detailed && !costs.in_use() && study.contenders.size() > 1 && study.frames.size() > 1;
     text += fmt::format("{}{}{}\n", text.empty() ? "" : "\n",
                         have_several_subjects(studies) ? title_of(study) : summary_of(study),
                         grid ? "; faults by policy" : "");
     text += as_text(grid ? fault_table(study) : detail_table(study, costs));
-    for (const std::string& sentence : anomalies_of(study)) {
+    for (const std::string& sentence : remarks_on(study)) {
       text += sentence + '\n';
     }
   }

@@ -20,8 +20,9 @@ Table fault_table(const Study& study);
 // Every count, with a row for each combination.
 Table detail_table(const Study& study, const CostModel& costs);
 
-// A sentence for each policy that somewhere faults more with more frames, giving its worst case.
-std::vector<std::string> anomalies_of(const Study& study);
+// Sentences: that the pages are too few to tell policies apart, or for each policy that somewhere
+// faults more with more frames, its worst case.
+std::vector<std::string> remarks_on(const Study& study);
 
 std::string results_as_text(std::span<const Study> studies, const CostModel& costs, bool detailed);
 std::string results_as_csv(std::span<const Study> studies, const CostModel& costs);

@@ -21,6 +21,8 @@ std::string as_csv(const Table& table);
 
 // 1,234,567
 std::string grouped(std::uint64_t number);
+// "1 page", "1,234 pages"
+std::string counted(std::uint64_t number, std::string_view noun);
 // With '?' for each control character, which a terminal or gnuplot might obey.
 std::string printable(std::string_view text);
 

@@ -5,7 +5,6 @@
 
 #include "frontend/lab/messages.h"
 #include "frontend/lab/study/progress_bar.h"
-#include "memory/option_values.h"
 #include "memory/trace/formats/native.h"
 #include "policies/offline/opt.h"
 
@@ -29,7 +28,7 @@ Study conduct_on_copy(const TraceSource& source, const Question& question) {
 
 }  // namespace
 
-std::vector<Contender> parse_contenders(std::string_view list) {
+std::vector<Contender> parse_contenders(std::span<const std::string> names) {
   std::vector<Contender> contenders;
   const auto add = [&](const std::string& name) {
     const policies::PolicyKind* const kind =
@@ -38,7 +37,7 @@ std::vector<Contender> parse_contenders(std::string_view list) {
       contenders.push_back({name, kind});
     }
   };
-  for (const std::string& item : memory::split_list(list)) {
+  for (const std::string& item : names) {
     const std::string name = boost::to_lower_copy(item);
     if (name != "all") {
       add(name);

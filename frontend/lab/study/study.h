@@ -22,8 +22,8 @@ struct Contender {
   [[nodiscard]] bool is_opt() const { return kind == nullptr; }
 };
 
-// Names between commas, or "all". Throws std::invalid_argument.
-std::vector<Contender> parse_contenders(std::string_view list);
+// Each is a name or "all". Throws std::invalid_argument.
+std::vector<Contender> parse_contenders(std::span<const std::string> names);
 
 struct Question {
   std::vector<Contender> contenders;

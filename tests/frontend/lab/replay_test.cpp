@@ -43,6 +43,14 @@ TEST_CASE("The lab prints nothing for a question that it cannot answer") {
   CHECK(directory.empty());
 }
 
+TEST_CASE("A sweep says when its answer is probably not to the question that was meant") {
+  const TemporaryDirectory directory;
+  const Outcome outcome =
+      run_mtvm({"sweep", "--space", "code", directory.write("p.scm", "1"), "--frames=9"});
+  CHECK_THAT(outcome.errors, Contains("--frames=9 goes to the program"));
+  CHECK_THAT(outcome.output, Contains("to 1 page of") && Contains("no policy had a choice"));
+}
+
 TEST_CASE("A pipe replays like a file, even when the footprint must be found first") {
   CHECK(output_of({"replay", "-"}, {.input = textbook_string}) ==
         output_of({"replay", "--refs", textbook_string}));

@@ -18,6 +18,8 @@ TEST_CASE("A policy written in Scheme counts like the built-in one, live and in 
       (let ((victim (car order))) (set! order (cdr order)) victim)))");
   CHECK(faults_of({"replay", "--refs", textbook_string, "--policy-file", file, "--frames", "3"}) ==
         Counts{12});
+  CHECK(faults_of({"replay", "--refs", textbook_string, "--policy", "fifo," + file, "--frames",
+                   "3"}) == Counts{15, 12});
   CHECK(faults_of({"replay", "--refs", "18446744073709551615,1,2,1", "--policy-file", file,
                    "--frames", "2"}) == Counts{3});
 
@@ -27,6 +29,7 @@ TEST_CASE("A policy written in Scheme counts like the built-in one, live and in 
     return values_of(directory.read("live"), "faults");
   };
   CHECK(live_faults({"--policy-file", file}) == live_faults({"--policy", "lru"}));
+  CHECK(live_faults({"--policy", file}) == live_faults({"--policy", "lru"}));
 }
 
 TEST_CASE("A faulty Scheme policy stops the run with a message") {
