@@ -19,6 +19,8 @@ bool send_all(Socket& socket, ByteQueue& queue, error_code& error) {
   return !error;
 }
 
+}  // namespace
+
 // What TLS sees of the socket. Asio's TLS stream would lose a record that the socket took only part
 // of, so records go to a queue. That also sends several with one system call.
 class RecordLayer {
@@ -41,8 +43,6 @@ class RecordLayer {
  private:
   Socket& socket_;
 };
-
-}  // namespace
 
 class Stream::Transport : public std::enable_shared_from_this<Transport> {
  public:

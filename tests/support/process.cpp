@@ -11,7 +11,8 @@
 #include <cstdio>
 #include <stdexcept>
 #include <system_error>
-#include <thread>
+
+#include "tests/support/eventually.h"
 
 namespace mtvm::testing {
 namespace {
@@ -19,16 +20,6 @@ namespace {
 bool redirect(int descriptor, const std::string& path, int flags) {
   const int file = ::open(path.c_str(), flags | O_CLOEXEC);
   return file >= 0 && ::dup2(file, descriptor) >= 0;
-}
-
-template <typename Condition>
-bool becomes_true(std::chrono::seconds timeout, Condition condition) {
-  const auto deadline = std::chrono::steady_clock::now() + timeout;
-  while (!condition()) {
-    if (std::chrono::steady_clock::now() > deadline) return false;
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
-  return true;
 }
 
 pid_t spawn(const std::vector<std::string>& command, const ProcessOptions& options,
@@ -88,11 +79,13 @@ void Process::send_signal(int signal) {
 
 std::string Process::read_line() {
   std::string unread;
-  becomes_true(timeout_, [&] {
-    const bool ended = !running();
-    unread = files_.read("output").substr(output_read_);
-    return ended || unread.find('\n') != std::string::npos;
-  });
+  eventually(
+      [&] {
+        const bool ended = !running();
+        unread = files_.read("output").substr(output_read_);
+        return ended || unread.find('\n') != std::string::npos;
+      },
+      timeout_);
   const std::size_t length = unread.find('\n');
   if (length == std::string::npos) {
     throw std::runtime_error("the process printed no line; its errors: " + files_.read("errors"));
@@ -102,7 +95,7 @@ std::string Process::read_line() {
 }
 
 Outcome Process::wait() {
-  if (!becomes_true(timeout_, [&] { return !running(); })) {
+  if (!eventually([&] { return !running(); }, timeout_)) {
     throw std::runtime_error("the process timed out; its errors: " + files_.read("errors"));
   }
   return *outcome_;
