@@ -35,7 +35,9 @@ class StackLru final : public Policy {
   FrameId remove(std::size_t position, Before before);
 
   // An interval heap (van Leeuwen and Wood, 1993): entries 2n and 2n+1 are the least and greatest
-  // pages at or below node n.
+  // pages at or below node n. A std::map would take four times the memory, more than the budget
+  // allows a frame, and with 16 frames it replayed the trace of scripts/bench-replay 1.5 times
+  // slower.
   std::vector<Entry> heap_;
   PageId last_fault_{};
 };

@@ -30,7 +30,8 @@ class PageNumbering {
   Slot& probe(PageId page);
   void grow();
 
-  // Open addressing with linear probing.
+  // Open addressing with linear probing. With std::unordered_map, FIFO took 2.3 times as long in
+  // scripts/bench-replay.
   std::vector<Slot> slots_ = std::vector<Slot>(std::size_t{1} << initial_bits);
   unsigned shift_ = 64 - initial_bits;
   std::size_t size_ = 0;

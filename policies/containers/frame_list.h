@@ -62,7 +62,7 @@ class FrameList {
   [[nodiscard]] FrameId frame_of(const Node& node) const {
     return static_cast<FrameId>(&node - nodes_.data());
   }
-  [[nodiscard]] FrameId frame_at(List::const_iterator place) const {
+  [[nodiscard]] FrameId frame_at(const List::const_iterator& place) const {
     return place == list_.end() ? end : frame_of(*place);
   }
   [[nodiscard]] List::const_iterator place_of(FrameId frame) const {

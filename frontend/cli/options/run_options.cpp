@@ -54,6 +54,9 @@ void apply_preset(memory::MemoryOptions& memory, const std::string& name) {
   if (name != "mt") {
     throw UsageError(fmt::format("expected mt, got '{}'", name));
   }
+  for (memory::SpaceOptions& space : memory.spaces) {
+    space.custom_policy = nullptr;
+  }
   memory[memory::Space::heap].policy = "fifo";
   memory[memory::Space::stack].policy = "stack-lru";
   memory[memory::Space::symbol].policy = "fifo";

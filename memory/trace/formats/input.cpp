@@ -44,7 +44,7 @@ void Input::open(const std::string& path) {
   }
   file_size_ = S_ISREG(status.st_mode) ? status.st_size : 0;
   buffer_.resize(window_size);
-  window_ = {buffer_.data(), 0};
+  window_ = std::string_view(buffer_).substr(window_size);
 
   std::uint32_t magic = 0;
   if (peek(sizeof magic).size() >= sizeof magic) {

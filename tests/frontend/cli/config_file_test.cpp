@@ -32,6 +32,15 @@ TEST_CASE("a configuration file sets options, and the command line overrides it"
                     "--heap-frames is set twice");
 }
 
+TEST_CASE("--preset overrides a configuration file's policy, also one written in Scheme") {
+  const TemporaryDirectory directory;
+  const std::string file = directory.write(
+      "c.toml", "policy_file = '" + source_path("examples/policies/lru-2.scm") + "'");
+  CHECK(statistics_of({"--config", file})["spaces"]["code"]["policy"] == "lru-2");
+  CHECK(statistics_of({"--config", file, "--preset", "mt"})["spaces"]["code"]["policy"] ==
+        "dll-lru");
+}
+
 TEST_CASE("a list in a configuration file may be an array") {
   const TemporaryDirectory directory;
   const std::string file = directory.write("c.toml", "policy = ['fifo', 'mru']\nframes = [2, 3]");

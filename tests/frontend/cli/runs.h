@@ -6,14 +6,8 @@
 
 namespace mtvm::frontend::runs {
 
+using namespace testing;
 using Catch::Contains;
-using testing::check_one_message;
-using testing::Outcome;
-using testing::output_of;
-using testing::run_mtvm;
-using testing::TemporaryDirectory;
-using testing::Words;
-using testing::operator+;
 
 inline nlohmann::json statistics_of(const Words& options, const std::string& program = "1") {
   return nlohmann::json::parse(output_of(options + Words{"--stats-json", "-", "-e", program}));

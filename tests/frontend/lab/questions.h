@@ -6,13 +6,8 @@
 
 namespace mtvm::frontend::lab {
 
+using namespace testing;
 using Catch::Contains;
-using testing::Outcome;
-using testing::output_of;
-using testing::run_mtvm;
-using testing::TemporaryDirectory;
-using testing::Words;
-using testing::operator+;
 
 using Counts = std::vector<std::uint64_t>;
 
@@ -47,8 +42,6 @@ inline Counts faults_of(const Words& arguments) {
   return values_of(output_of(arguments + Words{"--json"}), "faults");
 }
 
-inline std::string stored_trace() {
-  return testing::source_path("tests/frontend/lab/version-1.mtvm");
-}
+inline std::string stored_trace() { return source_path("tests/frontend/lab/version-1.mtvm"); }
 
 }  // namespace mtvm::frontend::lab
