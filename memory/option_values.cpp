@@ -53,21 +53,15 @@ std::uint64_t parse_size(std::string_view text, std::uint64_t least, std::uint64
   if (!has_number || !(unit.empty() || unit == "B") || !(bytes >= 0)) {
     refuse_value("a size like 4096, 4K, 64M or 2GiB", text);
   }
-  if (bytes < static_cast<double>(least)) {
-    refuse_value("at least " + format_size(least), text);
-  }
+  if (bytes < static_cast<double>(least)) refuse_value("at least " + format_size(least), text);
   most = std::min(most, std::uint64_t{1} << 53);  // Up to here a double is exact.
-  if (bytes > static_cast<double>(most)) {
-    refuse_value("at most " + format_size(most), text);
-  }
+  if (bytes > static_cast<double>(most)) refuse_value("at most " + format_size(most), text);
   return static_cast<std::uint64_t>(bytes);
 }
 
 std::uint64_t parse_page_size(std::string_view text, std::uint64_t least, std::uint64_t most) {
   const std::uint64_t size = parse_size(text, least, most);
-  if (!std::has_single_bit(size)) {
-    refuse_value("a power of two", text);
-  }
+  if (!std::has_single_bit(size)) refuse_value("a power of two", text);
   return size;
 }
 
@@ -95,12 +89,8 @@ double parse_seconds(std::string_view text) {
 }
 
 bool parse_switch(std::string_view text) {
-  if (text == "on" || text == "true") {
-    return true;
-  }
-  if (text != "off" && text != "false") {
-    refuse_value("on or off", text);
-  }
+  if (text == "on" || text == "true") return true;
+  if (text != "off" && text != "false") refuse_value("on or off", text);
   return false;
 }
 
@@ -111,12 +101,8 @@ std::optional<Space> find_space(std::string_view name) {
 
 std::vector<std::string> split_list(std::string_view text) {
   std::vector<std::string> items;
-  if (!text.empty()) {
-    boost::split(items, text, [](char letter) { return letter == ','; });
-  }
-  for (std::string& item : items) {
-    boost::trim(item);
-  }
+  if (!text.empty()) boost::split(items, text, [](char letter) { return letter == ','; });
+  for (std::string& item : items) boost::trim(item);
   return items;
 }
 

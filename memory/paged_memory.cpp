@@ -42,9 +42,7 @@ PagedMemory::PagedMemory(const MemoryOptions& options,
 PagedMemory::~PagedMemory() = default;
 
 void PagedMemory::start_counting() {
-  for (const auto& each : spaces_) {
-    each->start_cold();
-  }
+  for (const auto& each : spaces_) each->start_cold();
   reset_counters();
 }
 
@@ -56,16 +54,12 @@ void PagedMemory::reset_counters() {
 }
 
 void PagedMemory::set_observed(bool observed) {
-  for (const auto& each : spaces_) {
-    each->observed_ = observed;
-  }
+  for (const auto& each : spaces_) each->observed_ = observed;
 }
 
 void PagedMemory::set_frames(Space which, std::uint64_t frames) {
   shared_->budget.set_frames(which, frames);
-  for (const auto& each : spaces_) {
-    each->fit_budget(std::nullopt);
-  }
+  for (const auto& each : spaces_) each->fit_budget(std::nullopt);
 }
 
 void PagedMemory::add_listener(PageListener& listener) { shared_->listeners.push_back(&listener); }

@@ -31,15 +31,11 @@ class Arc final : public Policy {
   }
 
   FrameId evict(std::optional<PageId> incoming) override {
-    if (!incoming) {
-      return replace(Origin::nowhere);
-    }
+    if (!incoming) return replace(Origin::nowhere);
     const Origin origin = recall(*incoming);
     recalled_ = origin;
     if (origin == Origin::nowhere) {
-      if (recent_.frames.size() >= capacity()) {
-        return recent_.frames.pop_front();
-      }
+      if (recent_.frames.size() >= capacity()) return recent_.frames.pop_front();
       trim_ghosts(1);
     }
     return replace(origin);
@@ -47,9 +43,7 @@ class Arc final : public Policy {
 
   void admit(PageId page, FrameId frame) override {
     Origin origin = std::exchange(recalled_, Origin::unknown);
-    if (origin == Origin::unknown) {
-      origin = recall(page);
-    }
+    if (origin == Origin::unknown) origin = recall(page);
     const bool frequent = origin != Origin::nowhere;
     entries_.set(frame, {page, frequent});
     (frequent ? frequent_ : recent_).frames.push_back(frame);

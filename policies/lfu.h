@@ -58,9 +58,7 @@ class Lfu final : public Policy {
   void leave(FrameId frame) {
     Group& group = groups_[group_of_[frame]];
     group.last = group.last == frame ? order_.previous(frame) : group.last;
-    if (--group.size == 0) {
-      unused_groups_.push_back(group_of_[frame]);
-    }
+    if (--group.size == 0) unused_groups_.push_back(group_of_[frame]);
     order_.erase(frame);
   }
 

@@ -51,9 +51,7 @@ class Lirs final : public Policy {
     const Entry& entry = entries_[victim];
     if (in_stack(entry.time)) {
       const GhostList::Slot ghost = ghosts_.push(entry.page);
-      if (ghost >= ghost_times_.size()) {
-        ghost_times_.resize(std::size_t{ghost} + 1);
-      }
+      if (ghost >= ghost_times_.size()) ghost_times_.resize(std::size_t{ghost} + 1);
       ghost_times_[ghost] = entry.time;
     }
     return victim;

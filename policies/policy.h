@@ -71,9 +71,7 @@ class Policy {
 
  protected:
   void watch(FrameId frame) {
-    if (watcher_ != nullptr) {
-      watcher_->watch(frame);
-    }
+    if (watcher_ != nullptr) watcher_->watch(frame);
   }
 
  private:

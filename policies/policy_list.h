@@ -32,9 +32,7 @@ auto with_concrete_type(Policy& policy, const Function& function, PolicyList<> /
 template <class Function, class First, class... Rest>
 auto with_concrete_type(Policy& policy, const Function& function,
                         PolicyList<First, Rest...> /*list*/) {
-  if (typeid(policy) == typeid(First)) {
-    return function(static_cast<First&>(policy));
-  }
+  if (typeid(policy) == typeid(First)) return function(static_cast<First&>(policy));
   return with_concrete_type(policy, function, PolicyList<Rest...>{});
 }
 

@@ -27,17 +27,13 @@ const std::vector<PolicyKind>& online_policies() {
 
 const PolicyKind& find_policy(std::string_view name) {
   std::string wanted = boost::to_lower_copy(std::string(name));
-  if (wanted == "lru") {
-    wanted = DllLru::name;
-  }
+  if (wanted == "lru") wanted = DllLru::name;
   if (wanted == "opt") {
     throw std::invalid_argument("policy 'opt' needs the future: use it with replay or sweep");
   }
   std::string names;
   for (const PolicyKind& kind : online_policies()) {
-    if (kind.name == wanted) {
-      return kind;
-    }
+    if (kind.name == wanted) return kind;
     names += kind.name + ", ";
   }
   throw std::invalid_argument(

@@ -37,18 +37,12 @@ FrameId StackLru::remove(std::size_t position, Before before) {
       std::swap(heap_[partner], heap_[position]);
     }
     const std::size_t left_node = position / 2 * 4 + 2;
-    if (left_node >= size) {
-      break;
-    }
+    if (left_node >= size) break;
     // A last node with one entry has it on both sides.
     std::size_t child = std::min(left_node + side, size - 1);
     const std::size_t right = std::min(left_node + 2 + side, size - 1);
-    if (before(heap_[right].page, heap_[child].page)) {
-      child = right;
-    }
-    if (!before(heap_[child].page, heap_[position].page)) {
-      break;
-    }
+    if (before(heap_[right].page, heap_[child].page)) child = right;
+    if (!before(heap_[child].page, heap_[position].page)) break;
     std::swap(heap_[child], heap_[position]);
     position = child;
   }
@@ -59,9 +53,7 @@ void StackLru::admit(PageId page, FrameId frame) {
   last_fault_ = page;
   const std::size_t position = heap_.size();
   heap_.push_back({page, frame});
-  if (position == 0) {
-    return;
-  }
+  if (position == 0) return;
   const bool alone = position % 2 == 0;
   const std::size_t least = alone ? entry_above(position) : position - 1;
   const std::size_t greatest = alone ? least + 1 : position;

@@ -22,9 +22,7 @@ class TwoQueue final : public Policy {
   [[nodiscard]] Hearing hearing() const override { return Hearing::all; }
 
   void hit(FrameId frame) override {
-    if (entries_[frame].hot) {
-      hot_.move_to_back(frame);
-    }
+    if (entries_[frame].hot) hot_.move_to_back(frame);
   }
 
   void admit(PageId page, FrameId frame) override {
@@ -40,9 +38,7 @@ class TwoQueue final : public Policy {
   }
 
   FrameId evict(std::optional<PageId> /*incoming*/) override {
-    if (newcomers_.size() <= capacity() / 4) {
-      return hot_.pop_front();
-    }
+    if (newcomers_.size() <= capacity() / 4) return hot_.pop_front();
     const FrameId victim = newcomers_.pop();
     ghosts_.push(entries_[victim].page);
     return victim;

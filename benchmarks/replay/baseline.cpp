@@ -75,9 +75,7 @@ void for_each_state(const char* path, Visit visit) {
       __builtin_prefetch(&table[home(records[std::min(index + ahead, count - 1)].id)]);
       const std::uint64_t id = records[index].id;
       std::size_t slot = home(id);
-      while (table[slot].id != id && table[slot].id != 0) {
-        slot = (slot + 1) % table.size();
-      }
+      while (table[slot].id != id && table[slot].id != 0) slot = (slot + 1) % table.size();
       table[slot].id = id;
       visit(&table[slot].state);
     }
@@ -148,9 +146,7 @@ std::uint32_t opt(const char* path, std::uint32_t frames) {
       if (spare > 0) {
         --spare;
       } else {
-        while (words[top] == 0) {
-          --top;
-        }
+        while (words[top] == 0) --top;
         const std::size_t word = top * 64 + std::bit_width(words[top]) - 1;
         bits[word] ^= std::bit_floor(bits[word]);
         words[top] ^= static_cast<std::uint64_t>(bits[word] == 0) << (word % 64);
@@ -168,9 +164,7 @@ std::uint32_t opt(const char* path, std::uint32_t frames) {
 }  // namespace
 
 int main(int count, char** words) {
-  if (count < 4) {
-    return 2;
-  }
+  if (count < 4) return 2;
   const std::string_view mode = words[1];
   const auto number = static_cast<std::uint32_t>(std::strtoul(words[3], nullptr, 10));
   if (mode == "generate") {

@@ -62,9 +62,7 @@ int run_without_command(std::vector<std::string> words) {
 
 int dispatch(std::vector<std::string> words) {
   const Command* command = find_command(words);
-  if (command == nullptr) {
-    return run_without_command(std::move(words));
-  }
+  if (command == nullptr) return run_without_command(std::move(words));
   words.erase(words.begin());
   CommandLine line(fmt::format("mtvm {}", command->name), command->summary, std::move(words));
   return command->perform(line);

@@ -53,17 +53,11 @@ int run_to_end(Session& session, const Source* program) {
 int run(RunOptions& options) {
   // The write fails instead, so that the program's other files are still written out.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
-  for (const auto& extension : options.extensions) {
-    extension->configure(options.session);
-  }
+  for (const auto& extension : options.extensions) extension->configure(options.session);
   Session session(options.session);
   const Source* program = load_program(session, options);
-  if (options.diverts_output) {
-    lab::divert_output(session.machine());
-  }
-  for (const auto& extension : options.extensions) {
-    extension->attach(session);
-  }
+  if (options.diverts_output) lab::divert_output(session.machine());
+  for (const auto& extension : options.extensions) extension->attach(session);
 
   // Output and figures are written even when a store fails or the user interrupts. The first
   // failure is the one that is reported.
@@ -82,12 +76,8 @@ int run(RunOptions& options) {
       status = exit_status::scheme_error;
     }
   });
-  for (const auto& extension : options.extensions) {
-    attempt([&] { extension->finish(session); });
-  }
-  if (failure) {
-    std::rethrow_exception(failure);
-  }
+  for (const auto& extension : options.extensions) attempt([&] { extension->finish(session); });
+  if (failure) std::rethrow_exception(failure);
   return status;
 }
 

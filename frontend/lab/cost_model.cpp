@@ -28,9 +28,7 @@ double parse_quantity(std::string_view text, std::span<const CostUnit> units) {
   const std::string name = boost::to_lower_copy(
       boost::trim_copy(std::string(std::from_chars(text.data(), end, number).ptr, end)));
   for (const CostUnit& unit : units) {
-    if (unit.name == name) {
-      return number * unit.scale;
-    }
+    if (unit.name == name) return number * unit.scale;
   }
   return number == 0 && name.empty() ? 0 : NAN;
 }

@@ -26,9 +26,7 @@ unsigned usable_cores() {
 }  // namespace
 
 Inquiry::Inquiry(InquiryOptions options) : options_(std::move(options)) {
-  if (options_.csv && options_.json) {
-    throw std::invalid_argument("choose one of --csv and --json");
-  }
+  if (options_.csv && options_.json) throw std::invalid_argument("choose one of --csv and --json");
   choose_contenders();
   question_.frames = FrameCounts(options_.frames);
   question_.threads = options_.jobs != 0 ? options_.jobs : usable_cores();
@@ -82,15 +80,11 @@ void Inquiry::present(std::span<const Study> studies) {
   print(options_.json  ? results_as_json(asked, options_.costs)
         : options_.csv ? results_as_csv(asked, options_.costs)
                        : results_as_text(asked, options_.costs, options_.details));
-  if (plot_) {
-    plot_->commit(plot_faults(studies, picture_format_of(options_.plot)));
-  }
+  if (plot_) plot_->commit(plot_faults(studies, picture_format_of(options_.plot)));
   if (plot_pages_) {
     plot_pages_->commit(plot_activity(studies, picture_format_of(options_.plot_pages)));
   }
-  if (report_) {
-    report_->commit(html_report(studies, options_.costs, options_.command));
-  }
+  if (report_) report_->commit(html_report(studies, options_.costs, options_.command));
 }
 
 }  // namespace mtvm::frontend::lab

@@ -14,9 +14,7 @@ void print_aside(std::string_view text) {
 }
 
 void print_warning(std::string_view text) {
-  if (!text.empty()) {
-    print_aside(fmt::format("mtvm: warning: {}\n", text));
-  }
+  if (!text.empty()) print_aside(fmt::format("mtvm: warning: {}\n", text));
 }
 
 void divert_output(vm::Machine& machine) { vm::set_console_output(machine, print_aside); }

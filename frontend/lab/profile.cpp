@@ -30,18 +30,14 @@ Table profile_table(Table::Row header, const FaultsByName& entries, const Faults
   Faults least_shown{};
   for (std::size_t space = 0; space < memory::space_count; ++space) {
     std::vector<std::uint64_t> counts(rows_a_space, 1);
-    for (const auto& entry : entries) {
-      counts.push_back(entry.second[space]);
-    }
+    for (const auto& entry : entries) counts.push_back(entry.second[space]);
     std::ranges::sort(counts, std::greater{});
     least_shown[space] = counts[rows_a_space - 1];
   }
 
   Table table{.header = std::move(header)};
   table.text_columns = table.header.size();
-  for (const memory::Space space : memory::all_spaces) {
-    table.header.emplace_back(name_of(space));
-  }
+  for (const memory::Space space : memory::all_spaces) table.header.emplace_back(name_of(space));
   table.header.emplace_back("all");
   Faults total{};
   const auto add_row = [&](Table::Row row, Faults faults) {
@@ -63,9 +59,7 @@ Table profile_table(Table::Row header, const FaultsByName& entries, const Faults
       add_row(name, faults);
     }
   }
-  if (sum_of(others) > 0) {
-    add_row({"(others)"}, others);
-  }
+  if (sum_of(others) > 0) add_row({"(others)"}, others);
   add_row({"(collector)"}, by_collector);
   add_row({"total"}, total);
   return table;

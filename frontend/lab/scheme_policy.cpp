@@ -48,9 +48,7 @@ class SchemePolicy final : public policies::Policy {
   }
 
   void hit(FrameId frame) override {
-    if (hit_) {
-      call(hit_, pages_[frame]);
-    }
+    if (hit_) call(hit_, pages_[frame]);
   }
 
   void admit(PageId page, FrameId frame) override {
@@ -154,9 +152,7 @@ std::shared_ptr<const policies::PolicyKind> load_policy_file(const std::string& 
     throw std::invalid_argument(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
   }
   std::string name = path.substr(path.rfind('/') + 1);
-  if (is_policy_file(name)) {
-    name.resize(name.rfind('.'));
-  }
+  if (is_policy_file(name)) name.resize(name.rfind('.'));
   return std::make_shared<policies::PolicyKind>(policies::PolicyKind{
       name, "Defined in " + path,
       [path](std::size_t capacity) { return std::make_unique<SchemePolicy>(path, capacity); }});

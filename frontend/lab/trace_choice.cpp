@@ -28,9 +28,7 @@ class TraceFile {
 
   // The names of all that it tells apart. A trace of another format than ours is one string.
   std::vector<std::string> spaces() {
-    if (!unread_->peek(Input::window_size).starts_with(memory::trace::native_magic)) {
-      return {""};
-    }
+    if (!unread_->peek(Input::window_size).starts_with(memory::trace::native_magic)) return {""};
     keep();
     std::vector<std::string> names;
     for (const memory::trace::Stream& stream : memory::trace::native_streams(*open())) {
@@ -50,9 +48,7 @@ class TraceFile {
   }
 
   std::unique_ptr<Input> open() {
-    if (unread_) {
-      return std::move(unread_);
-    }
+    if (unread_) return std::move(unread_);
     return copy_ ? std::make_unique<Input>(name_, *copy_) : std::make_unique<Input>(path_);
   }
 
@@ -71,9 +67,7 @@ void add_sources(const std::string& path, memory::trace::ReadOptions reading,
                                           : reading.space.empty()
                                               ? std::vector<std::string>{""}
                                               : memory::split_list(reading.space);
-  if (spaces.size() > 1) {
-    file->keep();
-  }
+  if (spaces.size() > 1) file->keep();
   for (const std::string& space : spaces) {
     reading.space = space;
     sources.push_back({file->name(), [file, reading] { return open_trace(file->open(), reading); },
@@ -95,9 +89,7 @@ std::vector<TraceSource> sources_of(const TraceChoice& choice) {
                          return open_trace(std::make_unique<Input>("--refs", text), reading);
                        }});
   }
-  for (const std::string& path : choice.paths) {
-    add_sources(path, choice.reading, sources);
-  }
+  for (const std::string& path : choice.paths) add_sources(path, choice.reading, sources);
   return sources;
 }
 

@@ -105,9 +105,7 @@ const Source* Sources::find(vm::SourcePosition position) const {
 
 std::optional<Location> Sources::locate(vm::SourcePosition position) const {
   const Source* source = find(position);
-  if (source == nullptr) {
-    return std::nullopt;
-  }
+  if (source == nullptr) return std::nullopt;
   const std::string_view text = source->text;
   const std::size_t offset = source->offset(position);
   Location location{source, source->first_line, 1, {}};

@@ -12,9 +12,7 @@ std::atomic<vm::Attention*> interrupt_target{nullptr};
 InterruptHandler::InterruptHandler(vm::Machine& machine, Second second)
     : previous_target_(interrupt_target.exchange(&machine.attention())) {
   sigaction(SIGINT, nullptr, &previous_action_);
-  if (previous_action_.sa_handler == SIG_IGN) {
-    return;
-  }
+  if (previous_action_.sa_handler == SIG_IGN) return;
   struct sigaction action {};
   action.sa_handler = [](int) { interrupt_target.load()->request(vm::Attention::interrupt); };
   action.sa_flags = second == Second::kills ? static_cast<int>(SA_RESETHAND) : 0;

@@ -81,14 +81,10 @@ std::string format_table(const Statistics& statistics) {
   const auto cell = [](const auto& value) { return fmt::format(" {:>13}", value); };
 
   std::string table = label("space").substr(1);
-  for (const memory::Space space : memory::all_spaces) {
-    table += cell(name_of(space));
-  }
+  for (const memory::Space space : memory::all_spaces) table += cell(name_of(space));
   for (std::size_t row = 0; row < statistics.spaces.front().size(); ++row) {
     table += label(statistics.spaces.front()[row].name);
-    for (const Figures& space : statistics.spaces) {
-      table += cell(figure_text(space[row]));
-    }
+    for (const Figures& space : statistics.spaces) table += cell(figure_text(space[row]));
   }
   table += '\n' + label("instructions") + cell(statistics.instructions);
   for (const Figure& figure : statistics.collector) {

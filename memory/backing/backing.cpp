@@ -35,13 +35,9 @@ void Backing::put(PageId page, const std::byte* contents, Epoch epoch) {
 }
 
 const std::byte* Backing::fetch(PageId page) {
-  if (records_[number(page)].staging != Staging::write_behind) {
-    return reader().fetch(page);
-  }
+  if (records_[number(page)].staging != Staging::write_behind) return reader().fetch(page);
   // Once pages reach the store, a run that starts here will soon need it.
-  if (writer_.has_sent()) {
-    reader().note_fault(page);
-  }
+  if (writer_.has_sent()) reader().note_fault(page);
   return writer_.contents(page);
 }
 
@@ -54,12 +50,8 @@ std::uint64_t Backing::read(std::span<const PageRead> pages) {
       requests.push_back(request);
     }
   }
-  if (!requests.empty()) {
-    store_.wait(store_.read(requests));
-  }
-  for (const PageRead& request : requests) {
-    store_.check(request.page, request.to);
-  }
+  if (!requests.empty()) store_.wait(store_.read(requests));
+  for (const PageRead& request : requests) store_.check(request.page, request.to);
   return requests.size();
 }
 
@@ -81,9 +73,7 @@ void Backing::drop(PageRange pages) {
       any_stored = true;
     }
   }
-  if (any_stored) {
-    store_.drop(pages);
-  }
+  if (any_stored) store_.drop(pages);
 }
 
 void Backing::flush() {
@@ -98,13 +88,9 @@ void Backing::begin_snapshot() {
 
 void Backing::for_each_backed_page(const std::function<void(PageId)>& visit) const {
   for (std::uint64_t first = 0; first < records_.size(); first += group_size) {
-    if (!used_groups_[first / group_size]) {
-      continue;
-    }
+    if (!used_groups_[first / group_size]) continue;
     for (std::uint64_t page = first; page < std::min(first + group_size, records_.size()); ++page) {
-      if (records_[page].backed) {
-        visit(PageId{page});
-      }
+      if (records_[page].backed) visit(PageId{page});
     }
   }
 }

@@ -46,16 +46,12 @@ void ReadAhead::follow(RunDetector::Forecast forecast) {
   batch_.clear();
   for (std::int64_t steps = 0; steps < forecast.count; ++steps) {
     const auto page = static_cast<std::uint64_t>(forecast.first + steps * forecast.step);
-    if (page >= records_.size()) {
-      break;
-    }
+    if (page >= records_.size()) break;
     const PageRecord& record = records_[page];
     if (record.backed && record.staging == Staging::none && record.residence == Residence::absent) {
       add_to_batch(PageId{page});
       ++counters_.ahead;
-      if (batch_.size() * store_.page_size() >= staging_batch_bytes) {
-        send_batch();
-      }
+      if (batch_.size() * store_.page_size() >= staging_batch_bytes) send_batch();
     }
   }
   send_batch();
@@ -76,9 +72,7 @@ void ReadAhead::add_to_batch(PageId page) {
 
 // The pages count as staged only once the store has taken the request.
 void ReadAhead::send_batch() {
-  if (batch_.empty()) {
-    return;
-  }
+  if (batch_.empty()) return;
   const Ticket ticket = store_.read(batch_);
   for (const PageRead& request : batch_) {
     PageRecord& record = records_[number(request.page)];

@@ -29,17 +29,11 @@ RunDetector::Forecast RunDetector::observe(PageId fetched, bool was_staged) {
       }
       return top_up(run);
     }
-    if (run.used_at != 0 && std::abs(distance) <= gap) {
-      neighbour = &run;
-    }
-    if (run.used_at < oldest->used_at) {
-      oldest = &run;
-    }
+    if (run.used_at != 0 && std::abs(distance) <= gap) neighbour = &run;
+    if (run.used_at < oldest->used_at) oldest = &run;
   }
 
-  if (neighbour != nullptr && neighbour->last == page) {
-    return {};
-  }
+  if (neighbour != nullptr && neighbour->last == page) return {};
   if (neighbour != nullptr && neighbour->step == 0) {
     return start(*neighbour, page, page > neighbour->last ? 1 : -1);
   }
@@ -58,9 +52,7 @@ RunDetector::Forecast RunDetector::start(Run& run, std::int64_t page, std::int64
 
 // Asks for half a window or more at a time, so that requests are large and overlap the walk.
 RunDetector::Forecast RunDetector::top_up(Run& run) {
-  if (run.ahead > run.window / 2) {
-    return {};
-  }
+  if (run.ahead > run.window / 2) return {};
   const std::int64_t active = std::ranges::count_if(
       runs_, [&](const Run& other) { return other.window > 4 && clock_ - other.used_at < room_; });
   run.window = std::min(2 * run.window, room_ / (std::max<std::int64_t>(active, 1) + 1));

@@ -18,9 +18,7 @@ void WriteBehind::make_room() {
     slots_.resize(filled_ + 1);
     return;
   }
-  if (filled_ - sent_ == slot_count_) {
-    send_all();
-  }
+  if (filled_ - sent_ == slot_count_) send_all();
   const std::uint16_t oldest = index(filled_);
   store_.wait(slots_[oldest].ticket);
   slots_[oldest].ticket = 0;
@@ -41,22 +39,16 @@ void WriteBehind::put(PageId page, const std::byte* contents, Epoch epoch) {
 void WriteBehind::cancel(PageId page) {
   PageRecord& record = records_[number(page)];
   record.staging = Staging::none;
-  if (slots_[record.slot].epoch == store_.epoch()) {
-    slots_[record.slot].wanted = false;
-  }
+  if (slots_[record.slot].epoch == store_.epoch()) slots_[record.slot].wanted = false;
 }
 
 // Nothing is sent before the ring first fills, so a small program never troubles the store.
 void WriteBehind::send_full_batch() {
-  if (has_sent() && filled_ - sent_ >= batch_size_) {
-    send_batch();
-  }
+  if (has_sent() && filled_ - sent_ >= batch_size_) send_batch();
 }
 
 void WriteBehind::send_all() {
-  while (sent_ != filled_) {
-    send_batch();
-  }
+  while (sent_ != filled_) send_batch();
 }
 
 void WriteBehind::send_batch() {
@@ -71,9 +63,7 @@ void WriteBehind::send_batch() {
     }
   }
   const Ticket ticket = batch_.empty() ? 0 : store_.write(batch_, epoch);
-  for (; sent_ != end; ++sent_) {
-    slots_[index(sent_)].ticket = ticket;
-  }
+  for (; sent_ != end; ++sent_) slots_[index(sent_)].ticket = ticket;
 }
 
 void WriteBehind::flush() {

@@ -23,9 +23,7 @@ BackgroundTask::BackgroundTask(Duration period, Work work)
 
 BackgroundTask::~BackgroundTask() {
   loop_.stop();
-  if (thread_.joinable()) {
-    thread_.join();
-  }
+  if (thread_.joinable()) thread_.join();
 }
 
 }  // namespace mtvm::memory::net

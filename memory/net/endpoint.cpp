@@ -33,15 +33,11 @@ Endpoint parse_endpoint(std::string_view text) {
 
   constexpr std::string_view scheme = "tcp://";
   std::string_view rest = text.substr(text.starts_with(scheme) ? scheme.size() : 0);
-  if (rest.ends_with('/')) {
-    rest.remove_suffix(1);
-  }
+  if (rest.ends_with('/')) rest.remove_suffix(1);
   const std::size_t colon = rest.rfind(':');
   std::string_view host = rest.substr(0, colon);
   const bool bracketed = host.starts_with('[') && host.ends_with(']');
-  if (bracketed) {
-    host = host.substr(1, host.size() - 2);
-  }
+  if (bracketed) host = host.substr(1, host.size() - 2);
   if (colon == std::string_view::npos || host.empty() ||
       host.find_first_of(bracketed ? "/@ " : "/@ :[]") != std::string_view::npos ||
       rest.find('/') != std::string_view::npos) {

@@ -25,9 +25,7 @@ bool EventLoop::wait(Deadline deadline) {
   if (!reactor_->has_news) {
     reactor_->poll();  // It may be this thread that is late.
   }
-  if (reactor_->stopped()) {
-    throw Stopped();
-  }
+  if (reactor_->stopped()) throw Stopped();
   return reactor_->has_news;
 }
 
@@ -40,9 +38,7 @@ void EventLoop::run() {
   const auto serve_one = [this] { return reactor_->poll_one() != 0; };
   Poller poller;
   while (!reactor_->stopped()) {
-    if (!serve_one() && !poller.poll(serve_one)) {
-      reactor_->run_one();
-    }
+    if (!serve_one() && !poller.poll(serve_one)) reactor_->run_one();
   }
 }
 

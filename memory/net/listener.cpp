@@ -18,17 +18,13 @@ namespace {
 
 // For the calls that Asio lacks.
 void check_system_call(int result) {
-  if (result < 0) {
-    throw_network_error({errno, boost::system::system_category()});
-  }
+  if (result < 0) throw_network_error({errno, boost::system::system_category()});
 }
 
 // A node that was killed leaves its socket's file behind.
 void remove_if_abandoned(const Endpoint& endpoint) {
   std::error_code absent;
-  if (!is_socket(std::filesystem::symlink_status(endpoint.path, absent))) {
-    return;
-  }
+  if (!is_socket(std::filesystem::symlink_status(endpoint.path, absent))) return;
   try {
     EventLoop loop;
     connect_to(loop, endpoint, Deadline::after({}));
@@ -69,9 +65,7 @@ class Listener::Acceptor : public std::enable_shared_from_this<Acceptor> {
     listen();
   }
   ~Acceptor() {
-    if (has_file()) {
-      unlink(endpoint().path.c_str());
-    }
+    if (has_file()) unlink(endpoint().path.c_str());
   }
 
   [[nodiscard]] const Endpoint& endpoint() const { return options_.endpoint; }
@@ -108,17 +102,13 @@ class Listener::Acceptor : public std::enable_shared_from_this<Acceptor> {
     }
     socket_.bind(address);
     socket_.listen();
-    if (!endpoint().is_unix()) {
-      options_.endpoint.port = endpoint_of(socket_.local_endpoint()).port;
-    }
+    if (!endpoint().is_unix()) options_.endpoint.port = endpoint_of(socket_.local_endpoint()).port;
   }
 
   void take(const error_code& error, Socket socket, const SocketAddress& peer) {
     loop_.reactor().has_news = true;
     try {
-      if (error) {
-        throw_network_error(error);
-      }
+      if (error) throw_network_error(error);
       admit(std::move(socket), peer);
       accept();
     } catch (const std::exception& failure) {

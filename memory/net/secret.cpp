@@ -19,15 +19,9 @@ std::string read_secret(const std::string& path) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "re"),
                                                              std::fclose);
   std::string text(longest + 1, '\0');
-  if (file) {
-    text.resize(std::fread(text.data(), 1, text.size(), file.get()));
-  }
-  if (!file || std::ferror(file.get()) != 0) {
-    throw refusal(std::strerror(errno));
-  }
-  if (text.size() > longest) {
-    throw refusal(fmt::format("it is longer than {} bytes", longest));
-  }
+  if (file) text.resize(std::fread(text.data(), 1, text.size(), file.get()));
+  if (!file || std::ferror(file.get()) != 0) throw refusal(std::strerror(errno));
+  if (text.size() > longest) throw refusal(fmt::format("it is longer than {} bytes", longest));
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     throw refusal("it is UTF-16; save it as UTF-8");
   }
@@ -37,9 +31,7 @@ std::string read_secret(const std::string& path) {
   text.erase(0, text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
   text.erase(0, text.find_first_not_of(white_space));
   text.erase(text.find_last_not_of(white_space) + 1);
-  if (text.empty()) {
-    throw refusal("it is empty");
-  }
+  if (text.empty()) throw refusal("it is empty");
   return text;
 }
 

@@ -69,15 +69,11 @@ class LookUp : public asio::execution_context::service {
 
 std::vector<SocketAddress> resolve_in_time(EventLoop& loop, const Endpoint& endpoint,
                                            Deadline deadline) {
-  if (const std::optional<SocketAddress> address = literal_address(endpoint)) {
-    return {*address};
-  }
+  if (const std::optional<SocketAddress> address = literal_address(endpoint)) return {*address};
   asio::execution_context& context = loop.reactor();
   auto& found = asio::use_service<LookUp>(context).of(endpoint);
   while (found.wait_for(std::chrono::milliseconds(10)) != std::future_status::ready) {
-    if (loop.reactor().stopped()) {
-      throw Stopped();
-    }
+    if (loop.reactor().stopped()) throw Stopped();
     if (deadline.passed()) {
       throw NetworkError(fmt::format("cannot find host {} within --timeout", endpoint.host));
     }
@@ -95,13 +91,9 @@ Socket connect_to_address(EventLoop& loop, const SocketAddress& address, Deadlin
     reactor.has_news = true;
   });
   while (!outcome->has_value()) {
-    if (!loop.wait(deadline)) {
-      throw Silence();
-    }
+    if (!loop.wait(deadline)) throw Silence();
   }
-  if (const error_code error = **outcome) {
-    throw_network_error(error);
-  }
+  if (const error_code error = **outcome) throw_network_error(error);
   return socket;
 } catch (const boost::system::system_error& error) {
   throw_network_error(error.code());
@@ -123,9 +115,7 @@ void Socket::tune(const SocketAddress& address) {
 void close_on_exec(int descriptor) { fcntl(descriptor, F_SETFD, FD_CLOEXEC); }
 
 void throw_network_error(const error_code& error) {
-  if (error == asio::error::eof) {
-    throw NetworkError("the connection was closed");
-  }
+  if (error == asio::error::eof) throw NetworkError("the connection was closed");
   if (error == asio::error::connection_refused ||
       error == boost::system::errc::no_such_file_or_directory) {
     throw ConnectionRefused(cause_of(error));
@@ -134,9 +124,7 @@ void throw_network_error(const error_code& error) {
 }
 
 std::vector<SocketAddress> resolve(const Endpoint& endpoint) {
-  if (const std::optional<SocketAddress> address = literal_address(endpoint)) {
-    return {*address};
-  }
+  if (const std::optional<SocketAddress> address = literal_address(endpoint)) return {*address};
   asio::io_context own_context;
   error_code error;
   std::vector<SocketAddress> addresses;

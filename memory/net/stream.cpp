@@ -49,14 +49,10 @@ class Stream::Transport : public std::enable_shared_from_this<Transport> {
   // `server` is null on the server's own side.
   Transport(Reactor& reactor, Socket&& socket, const TlsContext* tls, const Endpoint* server)
       : reactor_(reactor), socket_(std::move(socket)), records_(socket_) {
-    if (tls == nullptr) {
-      return;
-    }
+    if (tls == nullptr) return;
     tls_.emplace(records_, tls->settings());
     handshake_ = server != nullptr ? Tls::client : Tls::server;
-    if (server != nullptr) {
-      tls->expect_server(tls_->native_handle(), server->host);
-    }
+    if (server != nullptr) tls->expect_server(tls_->native_handle(), server->host);
   }
 
   void send(ByteQueue& output) {
@@ -64,9 +60,7 @@ class Stream::Transport : public std::enable_shared_from_this<Transport> {
     if (!tls_) {
       send_all(socket_, output, error);
     } else if (shake_hands()) {
-      while (send_all(socket_, records_.unsent, error) && !output.empty()) {
-        encrypt_some(output);
-      }
+      while (send_all(socket_, records_.unsent, error) && !output.empty()) encrypt_some(output);
     }
     check(error);
   }
@@ -85,9 +79,7 @@ class Stream::Transport : public std::enable_shared_from_this<Transport> {
   }
 
   void watch(Socket::wait_type event) {
-    if (std::exchange(watched_[event], true)) {
-      return;
-    }
+    if (std::exchange(watched_[event], true)) return;
     socket_.async_wait(event, [target = weak_from_this(), event](const error_code& /*error*/) {
       if (const std::shared_ptr<Transport> transport = target.lock()) {
         transport->watched_[event] = false;
@@ -104,9 +96,7 @@ class Stream::Transport : public std::enable_shared_from_this<Transport> {
 
   // Returns whether it is done.
   bool shake_hands() {
-    if (!handshake_) {
-      return true;
-    }
+    if (!handshake_) return true;
     error_code error;
     tls_->handshake(*handshake_, error);
     // Also after a failure, whose alert tells the peer the reason.
@@ -114,9 +104,7 @@ class Stream::Transport : public std::enable_shared_from_this<Transport> {
     send_all(socket_, records_.unsent, sending_error);
     check(error);
     check(sending_error);
-    if (!error) {
-      handshake_.reset();
-    }
+    if (!error) handshake_.reset();
     return !error;
   }
 
@@ -127,16 +115,12 @@ class Stream::Transport : public std::enable_shared_from_this<Transport> {
       error_code error;
       output.consume(
           tls_->write_some(asio::const_buffer(output.bytes().data(), output.size()), error));
-      if (error) {
-        fail(error);
-      }
+      if (error) fail(error);
     }
   }
 
   void check(const error_code& error) {
-    if (error && error != asio::error::would_block) {
-      fail(error);
-    }
+    if (error && error != asio::error::would_block) fail(error);
   }
 
   [[noreturn]] void fail(const error_code& error) {
@@ -183,18 +167,14 @@ void Stream::watch() {
 }
 
 void Stream::watch_output() {
-  if (is_sending()) {
-    transport_->watch(Socket::wait_write);
-  }
+  if (is_sending()) transport_->watch(Socket::wait_write);
 }
 
 void Stream::when_ready(std::function<void()> action) { transport_->on_ready = std::move(action); }
 
 void Stream::await(Deadline deadline) {
   watch();
-  if (deadline.passed() || !loop_.wait(deadline)) {
-    throw Silence();
-  }
+  if (deadline.passed() || !loop_.wait(deadline)) throw Silence();
 }
 
 }  // namespace mtvm::memory::net

@@ -56,9 +56,7 @@ void TlsContext::use_key() {
 unsigned TlsContext::copy_key(SSL* session, unsigned char* key, unsigned room) {
   const void* owner = SSL_CTX_get_ex_data(SSL_get_SSL_CTX(session), owner_slot());
   const Key& ours = *static_cast<const TlsContext*>(owner)->key_;
-  if (room < ours.size()) {
-    return 0;
-  }
+  if (room < ours.size()) return 0;
   std::ranges::copy(ours, key);
   return ours.size();
 }
@@ -66,9 +64,7 @@ unsigned TlsContext::copy_key(SSL* session, unsigned char* key, unsigned room) {
 void TlsContext::expect_server(SSL* session, const std::string& host) const {
   // With a key no authority is trusted, so this refuses a server that offers a certificate instead.
   SSL_set_verify(session, SSL_VERIFY_PEER, nullptr);
-  if (key_ || X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(session), host.c_str()) != 0) {
-    return;
-  }
+  if (key_ || X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(session), host.c_str()) != 0) return;
   if (SSL_set1_host(session, host.c_str()) == 0 ||
       SSL_set_tlsext_host_name(session, host.c_str()) == 0) {
     throw NetworkError("TLS failed: a bad host name");
@@ -76,9 +72,7 @@ void TlsContext::expect_server(SSL* session, const std::string& host) const {
 }
 
 std::shared_ptr<const TlsContext> tls_from_secret_file(const std::string& path) {
-  if (path.empty()) {
-    return nullptr;
-  }
+  if (path.empty()) return nullptr;
   // Whoever overhears a handshake can try guesses against it at leisure.
   constexpr std::size_t shortest = 16;
   const std::string secret = read_secret(path);

@@ -20,9 +20,7 @@ std::uint32_t check_of(const FrameHeader& header) {
 }  // namespace
 
 Bytes Payload::take_bytes(std::size_t count) {
-  if (count > rest_.size()) {
-    throw Refusal(Failure::bad_request, "a message is too short");
-  }
+  if (count > rest_.size()) throw Refusal(Failure::bad_request, "a message is too short");
   const Bytes taken = rest_.first(count);
   rest_ = rest_.subspan(count);
   return taken;
@@ -37,9 +35,7 @@ Share Payload::take_share() {
 }
 
 std::optional<Frame> take_frame(net::ByteQueue& input, std::size_t payload_limit) {
-  if (input.size() < sizeof(FrameHeader)) {
-    return std::nullopt;
-  }
+  if (input.size() < sizeof(FrameHeader)) return std::nullopt;
   Payload rest(input.bytes());
   const auto header = rest.take<FrameHeader>();
   if (header.header_check != check_of(header)) {
@@ -49,13 +45,9 @@ std::optional<Frame> take_frame(net::ByteQueue& input, std::size_t payload_limit
     throw net::NetworkError(fmt::format("a message of {} bytes passes the limit of {}",
                                         header.payload_size, payload_limit));
   }
-  if (rest.size() < header.payload_size) {
-    return std::nullopt;
-  }
+  if (rest.size() < header.payload_size) return std::nullopt;
   const Bytes payload = rest.take_bytes(header.payload_size);
-  if (header.payload_check != check_of(payload)) {
-    throw net::NetworkError("a message is damaged");
-  }
+  if (header.payload_check != check_of(payload)) throw net::NetworkError("a message is damaged");
   input.consume(sizeof header + payload.size());
   return Frame{header.message, header.argument, header.sequence, Payload(payload)};
 }
@@ -63,9 +55,7 @@ std::optional<Frame> take_frame(net::ByteQueue& input, std::size_t payload_limit
 std::size_t bytes_to_receive(const net::ByteQueue& input) {
   // Whatever is received beyond a frame has to be moved to the front of the queue later.
   constexpr std::size_t look_ahead = 17 << 10;
-  if (input.size() < sizeof(FrameHeader)) {
-    return look_ahead;
-  }
+  if (input.size() < sizeof(FrameHeader)) return look_ahead;
   const std::size_t payload_size = Payload(input.bytes()).take<FrameHeader>().payload_size;
   const std::size_t frame_size = sizeof(FrameHeader) + std::min(payload_size, max_payload);
   return frame_size - std::min(frame_size, input.size()) + sizeof(FrameHeader);
@@ -78,15 +68,11 @@ void put_frame(net::ByteQueue& output, Message message, std::uint64_t argument, 
 void put_gathered_frame(net::ByteQueue& output, Message message, std::uint64_t argument,
                         std::span<const Bytes> pieces, std::uint64_t sequence) {
   std::uint32_t size = 0;
-  for (const Bytes piece : pieces) {
-    size += piece.size();
-  }
+  for (const Bytes piece : pieces) size += piece.size();
   const std::span<std::byte> frame = output.prepare(sizeof(FrameHeader) + size);
   const std::span<std::byte> payload = frame.subspan(sizeof(FrameHeader));
   std::byte* next = payload.data();
-  for (const Bytes piece : pieces) {
-    next = std::copy_n(piece.data(), piece.size(), next);
-  }
+  for (const Bytes piece : pieces) next = std::copy_n(piece.data(), piece.size(), next);
   FrameHeader header{size, message, argument, sequence, check_of(payload), 0};
   header.header_check = check_of(header);
   std::memcpy(frame.data(), &header, sizeof header);

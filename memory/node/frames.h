@@ -46,9 +46,7 @@ class Payload {
   std::vector<Record> take_all() {
     std::vector<Record> records;
     records.reserve(size() / sizeof(Record));
-    while (!empty()) {
-      records.push_back(take<Record>());
-    }
+    while (!empty()) records.push_back(take<Record>());
     return records;
   }
   Share take_share();

@@ -123,9 +123,7 @@ std::uint64_t Budget::frame_ceiling(Space space) const {
 
 std::optional<Space> Budget::note_shortage(Space space) {
   Account& each = account(space);
-  if (!each.automatic()) {
-    return std::nullopt;
-  }
+  if (!each.automatic()) return std::nullopt;
   if (free_ >= each.frame_cost() && neediest_.value_or(space) == space) {
     // Small steps, so that little is held by a space that has stopped growing.
     const std::uint64_t granted =

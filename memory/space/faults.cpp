@@ -9,13 +9,9 @@
 namespace mtvm::memory {
 
 void PagedSpace::fault(PageId page) {
-  if (pool_.size() >= policy_->capacity()) {
-    ask_for_frames();
-  }
+  if (pool_.size() >= policy_->capacity()) ask_for_frames();
   const bool full = pool_.size() >= policy_->capacity();
-  if (full) {
-    backing_.make_room();
-  }
+  if (full) backing_.make_room();
   PageRecord& record = records_[number(page)];
   const std::byte* contents = record.backed ? backing_.fetch(page) : nullptr;
 
@@ -48,9 +44,7 @@ void PagedSpace::ask_for_frames() {
       other.miss_ = miss_in_debt;
     }
   }
-  if (donor != space_) {
-    policy_->resize(shared_.budget.frames(space_));
-  }
+  if (donor != space_) policy_->resize(shared_.budget.frames(space_));
 }
 
 // The policy has let the frame go, and the backing has room.

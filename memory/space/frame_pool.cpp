@@ -18,9 +18,7 @@ void FramePool::reserve(std::uint64_t count) {
   constexpr std::size_t huge_page_size = std::size_t{2} << 20;
 
   count = std::min(count, page_count_);
-  if (count <= reserved_) {
-    return;
-  }
+  if (count <= reserved_) return;
   const std::size_t bytes = count * page_size_;
   Mapping larger(bytes + huge_page_size);
   const std::size_t padding =

@@ -56,12 +56,8 @@ std::uintptr_t PagedSpace::miss_hearing_all(Pager& pager, std::uint64_t page, Ac
 std::uintptr_t PagedSpace::miss_hearing_some(Pager& pager, std::uint64_t page, Access access) {
   auto& self = static_cast<PagedSpace&>(pager);
   const PageRecord& record = self.records_[page];
-  if (record.residence == Residence::absent) {
-    return self.fault_and_map(page, access);
-  }
-  if (self.read_table_[page] == 0) {
-    self.policy_->hit(record.frame);
-  }
+  if (record.residence == Residence::absent) return self.fault_and_map(page, access);
+  if (self.read_table_[page] == 0) self.policy_->hit(record.frame);
   return self.map(page, access);
 }
 
@@ -76,9 +72,7 @@ std::uintptr_t PagedSpace::miss_listening(Pager& pager, std::uint64_t page, Acce
     self.tell(&PageListener::written, PageId{page}, self.shared_.actor);
   }
   const std::uintptr_t entry = miss_hearing_all<policies::Policy>(pager, page, access);
-  if (!self.newest_was_written_) {
-    self.write_table_[page] = 0;
-  }
+  if (!self.newest_was_written_) self.write_table_[page] = 0;
   return entry;
 }
 

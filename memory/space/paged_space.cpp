@@ -43,9 +43,7 @@ PageRange PagedSpace::whole_pages(std::uint64_t begin, std::uint64_t end) const 
 
 void PagedSpace::forget(std::uint64_t begin, std::uint64_t end) {
   const PageRange pages = whole_pages(begin, end);
-  if (pages.count == 0) {
-    return;
-  }
+  if (pages.count == 0) return;
   for (std::uint64_t page = number(pages.first); page < number(pages.first) + pages.count; ++page) {
     PageRecord& record = records_[page];
     if (record.residence > Residence::clean) {
@@ -53,21 +51,15 @@ void PagedSpace::forget(std::uint64_t begin, std::uint64_t end) {
       record.residence = Residence::clean;
       write_table_[page] = 0;
     }
-    if (record.backed) {
-      backing_.discard(PageId{page});
-    }
+    if (record.backed) backing_.discard(PageId{page});
   }
-  if (newest_ - number(pages.first) < pages.count) {
-    newest_was_written_ = false;
-  }
+  if (newest_ - number(pages.first) < pages.count) newest_was_written_ = false;
   tell(&PageListener::forgotten, pages);
 }
 
 void PagedSpace::drop(std::uint64_t begin, std::uint64_t end) {
   forget(begin, end);
-  if (const PageRange pages = whole_pages(begin, end); pages.count != 0) {
-    backing_.drop(pages);
-  }
+  if (const PageRange pages = whole_pages(begin, end); pages.count != 0) backing_.drop(pages);
 }
 
 std::vector<ResidentPage> PagedSpace::resident_pages() const {
@@ -82,9 +74,7 @@ std::vector<ResidentPage> PagedSpace::resident_pages() const {
 void PagedSpace::set_policy(const policies::PolicyKind& kind) {
   fit_budget(std::nullopt);
   auto policy = make_policy(kind);
-  for (const FrameId frame : policy_->resident()) {
-    policy->admit(pool_[frame].page, frame);
-  }
+  for (const FrameId frame : policy_->resident()) policy->admit(pool_[frame].page, frame);
   policy_kind_ = kind;
   policy_ = std::move(policy);
   newest_ = page_count_;
@@ -118,9 +108,7 @@ void PagedSpace::start_cold() {
       tell(&PageListener::preloaded, PageRange{page, 1});
     });
   }
-  if (miss_ != miss_in_debt) {
-    choose_miss_handler();
-  }
+  if (miss_ != miss_in_debt) choose_miss_handler();
 }
 
 }  // namespace mtvm::memory

@@ -112,9 +112,7 @@ class PagedSpace final : public Pager, private policies::Watcher {
 
   template <class... Parameters>
   void tell(void (PageListener::*event)(Space, Parameters...), Parameters... arguments) {
-    for (PageListener* listener : listeners_) {
-      (listener->*event)(space_, arguments...);
-    }
+    for (PageListener* listener : listeners_) (listener->*event)(space_, arguments...);
   }
 
   std::uint64_t page_count_;

@@ -50,9 +50,7 @@ bool PagedSpace::flush_snapshot(std::uint64_t max_pages) {
   for (; snapshot_cursor_ != 0; --snapshot_cursor_) {
     const PageId page = pool_.at_position(snapshot_cursor_ - 1).page;
     if (records_[number(page)].residence == Residence::in_snapshot) {
-      if (max_pages-- == 0) {
-        return false;
-      }
+      if (max_pages-- == 0) return false;
       save_for_snapshot(page);
     }
   }
@@ -64,9 +62,7 @@ void PagedSpace::end_snapshot() {
   for (std::uint64_t position = 0; position < std::min(snapshot_cursor_, pool_.size());
        ++position) {
     Residence& residence = records_[number(pool_.at_position(position).page)].residence;
-    if (residence == Residence::in_snapshot) {
-      residence = Residence::modified;
-    }
+    if (residence == Residence::in_snapshot) residence = Residence::modified;
   }
   snapshot_cursor_ = 0;
   backing_.end_snapshot();

@@ -98,9 +98,7 @@ class FileStore final : public Store {
   std::uint64_t place(PageId page) {
     const std::uint64_t address = number(page) * page_size_;
     std::uint64_t& extent_end = extent_ends_[address / extent_size];
-    if (extent_end == 0) {
-      extent_end = file_size_ += extent_size;
-    }
+    if (extent_end == 0) extent_end = file_size_ += extent_size;
     return extent_end - extent_size + address % extent_size;
   }
 
@@ -109,9 +107,7 @@ class FileStore final : public Store {
   }
 
   void throw_if_failed() const {
-    if (failure_) {
-      throw StoreError(name_, *failure_);
-    }
+    if (failure_) throw StoreError(name_, *failure_);
   }
 
   // Waking the worker takes longer than moving a few pages, a demand fault's above all.
@@ -139,14 +135,10 @@ class FileStore final : public Store {
       job.end = std::max(job.end, piece.offset + piece.size);
     }
     job.ticket = ++last_ticket_;
-    if (perform_at_once(job)) {
-      return last_ticket_;
-    }
+    if (perform_at_once(job)) return last_ticket_;
     {
       const std::lock_guard lock(mutex_);
-      if (!file_ && !failure_) {
-        start();
-      }
+      if (!file_ && !failure_) start();
       throw_if_failed();
       queue_.push_back(std::move(job));
     }
@@ -169,9 +161,7 @@ class FileStore final : public Store {
     std::unique_lock lock(mutex_);
     while (true) {
       submitted_.wait(lock, [&] { return stopping_ || (!queue_.empty() && !in_progress_); });
-      if (stopping_) {
-        return;
-      }
+      if (stopping_) return;
       perform_first(lock);
       finished_.notify_one();
     }

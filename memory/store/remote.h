@@ -24,9 +24,7 @@ struct Patience {
 class FailureLatch {
  public:
   void check() const {
-    if (error_) {
-      throw StoreError(*error_);
-    }
+    if (error_) throw StoreError(*error_);
   }
   [[noreturn]] void fail(std::string_view store, std::string_view cause) {
     throw StoreError(error_.emplace(store, cause));

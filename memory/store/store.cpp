@@ -54,9 +54,7 @@ std::vector<std::string_view> store_forms() {
 
 std::unique_ptr<Store> open_store(const StoreOptions& options) {
   for (const StoreKind& kind : store_kinds) {
-    if (scheme_of(options.address) == scheme_of(kind.form)) {
-      return kind.open(options);
-    }
+    if (scheme_of(options.address) == scheme_of(kind.form)) return kind.open(options);
   }
   throw OptionError(fmt::format("unknown store '{}': choose from {}", options.address,
                                 fmt::join(store_forms(), ", ")));

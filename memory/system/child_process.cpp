@@ -36,24 +36,18 @@ ChildProcess::ChildProcess(const std::string& program, const std::vector<std::st
   };
   std::vector<char*> pointers;
   pointers.reserve(words.size() + 1);
-  for (const std::string& word : words) {
-    pointers.push_back(const_cast<char*>(word.c_str()));
-  }
+  for (const std::string& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
   pointers.push_back(nullptr);
 
   // A successful exec closes this pipe; a failed one sends its errno.
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) {
-    throw failure(errno);
-  }
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw failure(errno);
   const FileDescriptor from_child(ends[0]);
   {
     const FileDescriptor to_parent(ends[1]);
     const pid_t parent = getpid();
     id_ = fork();
-    if (id_ < 0) {
-      throw failure(errno);
-    }
+    if (id_ < 0) throw failure(errno);
     if (id_ == 0) {
       become(program.c_str(), pointers.data(), streams, parent);
       const int error = errno;

@@ -46,17 +46,13 @@ Mapping& Mapping::operator=(Mapping&& other) noexcept {
 }
 
 Mapping::~Mapping() {
-  if (data_ != nullptr) {
-    munmap(data_, size_);
-  }
+  if (data_ != nullptr) munmap(data_, size_);
 }
 
 void Mapping::release(std::size_t begin, std::size_t end) {
   begin = system_page_ceiling(begin);
   end = system_page_floor(std::min(end, size_));
-  if (begin < end) {
-    madvise(data_ + begin, end - begin, MADV_DONTNEED);
-  }
+  if (begin < end) madvise(data_ + begin, end - begin, MADV_DONTNEED);
 }
 
 }  // namespace mtvm::memory

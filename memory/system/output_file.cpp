@@ -34,9 +34,7 @@ OutputFile::OutputFile(const std::string& path)
 }
 
 OutputFile::~OutputFile() {
-  if (!partial_path_.empty()) {
-    unlink(partial_path_.c_str());
-  }
+  if (!partial_path_.empty()) unlink(partial_path_.c_str());
 }
 
 void OutputFile::open(const std::string& path) {
@@ -81,9 +79,7 @@ void OutputFile::write(std::string_view bytes) {
 
 void OutputFile::commit(std::string_view last_bytes) {
   write(last_bytes);
-  if (target_.empty()) {
-    return;
-  }
+  if (target_.empty()) return;
   // A network's file system may report a full disk only when a descriptor is closed.
   require(close(dup(file_.get())) == 0);
   if (partial_path_.empty()) {

@@ -19,9 +19,7 @@ TemporaryFile::TemporaryFile() {
   directory_ = chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp";
   std::string name = directory_ + "/mtvm-XXXXXX";
   file_ = FileDescriptor(mkostemp(name.data(), O_CLOEXEC));
-  if (descriptor() < 0) {
-    fail(errno, "create");
-  }
+  if (descriptor() < 0) fail(errno, "create");
   unlink(name.c_str());
 }
 

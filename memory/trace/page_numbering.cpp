@@ -19,16 +19,10 @@ PageNumbering::Slot& PageNumbering::probe(PageId page) {
 
 std::uint32_t PageNumbering::number_of(PageId page) {
   Slot& slot = probe(page);
-  if (slot.number != vacant) {
-    return slot.number;
-  }
-  if (size_ == vacant) {
-    throw TraceError("a trace can have at most 4294967295 different pages");
-  }
+  if (slot.number != vacant) return slot.number;
+  if (size_ == vacant) throw TraceError("a trace can have at most 4294967295 different pages");
   slot = {page, static_cast<std::uint32_t>(size_++)};
-  if (2 * size_ > slots_.size()) {
-    grow();
-  }
+  if (2 * size_ > slots_.size()) grow();
   return static_cast<std::uint32_t>(size_ - 1);
 }
 
@@ -67,9 +61,7 @@ void PageNumbering::grow() {
   const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(2 * slots_.size()));
   --shift_;
   for (const Slot& slot : old) {
-    if (slot.number != vacant) {
-      probe(slot.page) = slot;
-    }
+    if (slot.number != vacant) probe(slot.page) = slot;
   }
 }
 

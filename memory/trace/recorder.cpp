@@ -54,9 +54,7 @@ void Recorder::finish() {
 }
 
 void Recorder::release(Track& track) {
-  if (std::exchange(track.holding, false)) {
-    writer_->write(track.stream, track.page, track.event);
-  }
+  if (std::exchange(track.holding, false)) writer_->write(track.stream, track.page, track.event);
 }
 
 void Recorder::write_range(Space space, PageRange pages, Event event) {

@@ -87,9 +87,7 @@ void for_each_event(Reader& reader, const Visit& visit) {
   std::vector<PageId> pages(batch_size);
   std::vector<Event> events(batch_size);
   while (const std::size_t count = reader.read(pages, events)) {
-    for (std::size_t index = 0; index < count; ++index) {
-      visit(pages[index], events[index]);
-    }
+    for (std::size_t index = 0; index < count; ++index) visit(pages[index], events[index]);
   }
 }
 

@@ -49,9 +49,7 @@ class FrameList {
   }
 
   void append_to(std::vector<FrameId>& frames) const {
-    for (const Node& node : list_) {
-      frames.push_back(frame_of(node));
-    }
+    for (const Node& node : list_) frames.push_back(frame_of(node));
   }
 
  private:
@@ -84,9 +82,7 @@ class FrameList {
     append_to(frames);
     list_.clear();
     nodes_.resize(std::size_t{number(needed)} * 3 / 2 + 1);
-    for (const FrameId frame : frames) {
-      list_.push_back(nodes_[number(frame)]);
-    }
+    for (const FrameId frame : frames) list_.push_back(nodes_[number(frame)]);
   }
 
   std::vector<Node> nodes_;

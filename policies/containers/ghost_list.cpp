@@ -6,9 +6,7 @@ namespace mtvm::policies {
 void GhostList::grow() {
   free_ = static_cast<Slot>(ghosts_.size());
   ghosts_.emplace_back();
-  if (2 * ghosts_.size() <= buckets_.size()) {
-    return;
-  }
+  if (2 * ghosts_.size() <= buckets_.size()) return;
   buckets_.assign(2 * buckets_.size(), absent);
   --shift_;
   for (Slot slot = 1; slot < free_; ++slot) {

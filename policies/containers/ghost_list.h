@@ -38,9 +38,7 @@ class GhostList {
   // Returns the slot that the page had, or `absent`.
   Slot erase(PageId page) {
     Slot* link = &bucket_of(page);
-    while (*link != absent && ghosts_[*link].page != page) {
-      link = &ghosts_[*link].same_bucket;
-    }
+    while (*link != absent && ghosts_[*link].page != page) link = &ghosts_[*link].same_bucket;
     const Slot slot = *link;
     if (slot != absent) {
       Ghost& ghost = ghosts_[slot];
@@ -56,9 +54,7 @@ class GhostList {
 
   // Forgets the oldest until at most `limit` remain.
   void trim(std::size_t limit) {
-    while (size_ > limit) {
-      erase(ghosts_[ghosts_[absent].newer].page);
-    }
+    while (size_ > limit) erase(ghosts_[ghosts_[absent].newer].page);
   }
 
  private:

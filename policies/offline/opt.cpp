@@ -67,9 +67,7 @@ std::uint64_t Opt::run(std::size_t count) {
           victim = highest_bit(awaited, word);
           awaited[word] ^= bit_of(victim);
           words[highest_group] ^= static_cast<std::uint64_t>(awaited[word] == 0) << (word % 64);
-          if (words[highest_group] == 0) {
-            highest_group = group_in_use_below(highest_group);
-          }
+          if (words[highest_group] == 0) highest_group = group_in_use_below(highest_group);
         }
       }
       ++position;
@@ -92,9 +90,7 @@ std::uint64_t Opt::run(std::size_t count) {
 std::size_t Opt::group_in_use_below(std::size_t group) {
   std::size_t word = group / 64;
   groups_in_use_[word] &= ~bit_of(group);
-  while (word > 0 && groups_in_use_[word] == 0) {
-    --word;
-  }
+  while (word > 0 && groups_in_use_[word] == 0) --word;
   return groups_in_use_[word] == 0 ? 0 : highest_bit(groups_in_use_.data(), word);
 }
 

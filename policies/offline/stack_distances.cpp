@@ -13,24 +13,18 @@ std::uint32_t marks_below(std::uint64_t word, std::uint32_t time) {
 }  // namespace
 
 std::uint32_t StackDistances::depth(std::uint32_t page) const {
-  if (page >= time_of_.size() || time_of_[page] == infinite) {
-    return infinite;
-  }
+  if (page >= time_of_.size() || time_of_[page] == infinite) return infinite;
   const std::uint32_t time = time_of_[page];
   if (time / 64 == now_ / 64) {
     return std::popcount(marks_[time / 64] >> (time % 64));
   }
   std::uint32_t older = marks_below(marks_[time / 64], time);
-  for (std::size_t node = time / 64; node > 0; node &= node - 1) {
-    older += tree_[node - 1];
-  }
+  for (std::size_t node = time / 64; node > 0; node &= node - 1) older += tree_[node - 1];
   return pages_ - older;
 }
 
 std::uint32_t StackDistances::reference(std::uint32_t page) {
-  if (now_ == 64 * marks_.size()) {
-    compact();
-  }
+  if (now_ == 64 * marks_.size()) compact();
   const std::uint32_t distance = depth(page);
   if (distance == infinite) {
     time_of_.resize(std::max(time_of_.size(), std::size_t{page} + 1), infinite);
@@ -52,9 +46,7 @@ std::uint32_t StackDistances::reference(std::uint32_t page) {
 }
 
 void StackDistances::add(std::size_t word, int marks) {
-  for (std::size_t node = word; node < tree_.size(); node |= node + 1) {
-    tree_[node] += marks;
-  }
+  for (std::size_t node = word; node < tree_.size(); node |= node + 1) tree_[node] += marks;
 }
 
 // Closes the gaps between the marks, and leaves several times as much room as they take.

@@ -34,17 +34,13 @@ void fuzz(FuzzedDataProvider input) {
   const std::vector<std::uint64_t> parameters{cell(), cell()};
   std::vector<std::uint64_t> bitmap(input.ConsumeIntegralInRange(0, 4));
   std::vector<MarkTask> tasks(input.ConsumeIntegralInRange(0, 4));
-  for (MarkTask& task : tasks) {
-    task = {cell(), input.ConsumeBool() ? 0 : cell()};
-  }
+  for (MarkTask& task : tasks) task = {cell(), input.ConsumeBool() ? 0 : cell()};
   FuzzedPages snapshot;
   for (std::uint64_t page = 0; input.remaining_bytes() > 0; ++page) {
     std::vector<std::uint64_t>& cells = snapshot.pages[page];
     cells.resize(FuzzedPages::page_cells);
     std::generate(cells.begin(), cells.end(), cell);
-    if (page == 0) {
-      vm::marking_rules().find_roots(cells, tasks);
-    }
+    if (page == 0) vm::marking_rules().find_roots(cells, tasks);
   }
 
   try {

@@ -18,9 +18,7 @@ constexpr std::size_t page_size = 256;
 constexpr std::uint64_t quota = 1 << 20;
 
 void require(bool condition) {
-  if (!condition) {
-    std::abort();
-  }
+  if (!condition) std::abort();
 }
 
 class Clients {
@@ -102,9 +100,7 @@ class Clients {
     } else if (is_well_formed && message == Message::write) {
       words = 1 + page_size / 8;
     }
-    for (; words > 0; --words) {
-      payload.append(bytes_of(number()));
-    }
+    for (; words > 0; --words) payload.append(bytes_of(number()));
     const std::uint64_t argument = number();
     put_gathered_frame(requests, message, argument, std::array{payload.bytes()},
                        is_well_formed ? ++sequence_ : number());

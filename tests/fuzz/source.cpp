@@ -6,9 +6,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace mtvm;
   const std::string text(reinterpret_cast<const char*>(data), size);
   // These would read whatever file the text names.
-  if (text.find("include") != std::string::npos) {
-    return 0;
-  }
+  if (text.find("include") != std::string::npos) return 0;
   frontend::SessionOptions options;
   options.machine.collector.max_heap = 64 << 20;
   frontend::Session session(options);

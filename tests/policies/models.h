@@ -176,16 +176,10 @@ struct Model<policies::TwoQueue> {
     return victim;
   }
   Victim reclaim() {
-    if (am.size() + a1in.size() < frames) {
-      return {};
-    }
-    if (a1in.size() <= frames / 4) {
-      return take_oldest(am);
-    }
+    if (am.size() + a1in.size() < frames) return {};
+    if (a1in.size() <= frames / 4) return take_oldest(am);
     a1out.push_back(take_oldest(a1in));
-    if (a1out.size() > std::max<std::size_t>(1, frames / 2)) {
-      a1out.pop_front();
-    }
+    if (a1out.size() > std::max<std::size_t>(1, frames / 2)) a1out.pop_front();
     return a1out.back();
   }
   std::size_t frames;
@@ -216,9 +210,7 @@ struct Model<policies::Arc> {
       b1.pop_front();
       victim = replace(page);
     } else if (total >= c) {
-      if (total == 2 * c) {
-        b2.pop_front();
-      }
+      if (total == 2 * c) b2.pop_front();
       victim = replace(page);
     }
     t1.push_back(page);
@@ -251,12 +243,8 @@ struct Model<policies::Lirs> {
     } else {
       queue.push_back(page);
     }
-    if (lir.size() > lir_frames) {
-      lir.erase(queue.emplace_back(take_oldest(stack)));
-    }
-    while (!stack.empty() && !lir.contains(stack.front())) {
-      stack.pop_front();
-    }
+    if (lir.size() > lir_frames) lir.erase(queue.emplace_back(take_oldest(stack)));
+    while (!stack.empty() && !lir.contains(stack.front())) stack.pop_front();
     const auto absent = [&](Page one) { return !lir.contains(one) && !has(queue, one); };
     if (victim && stack.size() > 2 * frames &&
         static_cast<std::size_t>(std::ranges::count_if(stack, absent)) > 2 * frames) {
@@ -292,9 +280,7 @@ struct Model<policies::S3Fifo> {
       const Page page = take_oldest(small);
       if (frequency[page] <= 1) {
         ghost.push_back(page);
-        if (ghost.size() > frames - small_frames) {
-          ghost.pop_front();
-        }
+        if (ghost.size() > frames - small_frames) ghost.pop_front();
         return page;
       }
       frequency[page] = 0;
@@ -303,9 +289,7 @@ struct Model<policies::S3Fifo> {
     return {};
   }
   Victim evict_main() {
-    while (frequency[main.front()]-- > 0) {
-      main.push_back(take_oldest(main));
-    }
+    while (frequency[main.front()]-- > 0) main.push_back(take_oldest(main));
     return take_oldest(main);
   }
   std::size_t frames, small_frames;

@@ -47,9 +47,7 @@ class Driver final : Watcher {
 
   void resize(std::size_t frames) {
     policy_->resize(frames);
-    while (frame_of_.size() > frames) {
-      release(policy_->shed());
-    }
+    while (frame_of_.size() > frames) release(policy_->shed());
   }
 
   [[nodiscard]] bool lists_exactly_its_frames() const {
@@ -91,9 +89,7 @@ std::uint64_t faults_of(std::string_view name, const String& string, std::size_t
     return Opt(future, frames).run();
   }
   Driver driver(name, frames);
-  for (const Page page : string) {
-    driver.reference(page);
-  }
+  for (const Page page : string) driver.reference(page);
   return driver.faults();
 }
 
@@ -170,18 +166,14 @@ TEST_CASE("OPT holds across its blocks and summary levels") {
   std::vector<std::uint32_t> loop(frames + 1);
   std::iota(loop.begin(), loop.end(), 0);
   NextUses future;
-  for (int round = 0; round < 5; ++round) {
-    future.append(loop, loop.size());
-  }
+  for (int round = 0; round < 5; ++round) future.append(loop, loop.size());
   CHECK(Opt(future, frames).run() == frames + 1 + 4);
 }
 
 TEST_CASE("on a walk of single steps stack-lru is LRU and OPT") {
   std::mt19937 random(GENERATE(1U, 2U));
   String walk{10'000};
-  while (walk.size() < 3000) {
-    walk.push_back(walk.back() + (random() % 2 == 0 ? 1 : -1));
-  }
+  while (walk.size() < 3000) walk.push_back(walk.back() + (random() % 2 == 0 ? 1 : -1));
   for (const std::size_t frames : {2, 3, 7, 16}) {
     CHECK(faults_of("stack-lru", walk, frames) == faults_of("lru", walk, frames));
     CHECK(faults_of("stack-lru", walk, frames) == faults_of("opt", walk, frames));

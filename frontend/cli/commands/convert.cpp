@@ -7,9 +7,7 @@ namespace {
 
 void convert(lab::TraceChoice trace, const std::string& path, const memory::trace::Format& format) {
   const bool holds_several = format.layout == memory::trace::Layout::streams;
-  if (holds_several && trace.reading.space.empty()) {
-    trace.reading.space = "all";
-  }
+  if (holds_several && trace.reading.space.empty()) trace.reading.space = "all";
   std::vector<std::unique_ptr<memory::trace::Reader>> readers;
   std::vector<memory::trace::Stream> streams;
   for (const lab::TraceSource& source : sources_of(trace)) {

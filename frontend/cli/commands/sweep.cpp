@@ -16,9 +16,7 @@ namespace mtvm::frontend {
 namespace {
 
 std::vector<memory::Space> parse_spaces(std::string_view list) {
-  if (list == "all") {
-    return {memory::all_spaces.begin(), memory::all_spaces.end()};
-  }
+  if (list == "all") return {memory::all_spaces.begin(), memory::all_spaces.end()};
   std::vector<memory::Space> spaces;
   for (const std::string& name : memory::split_list(list)) {
     const std::optional<memory::Space> space = memory::find_space(name);
@@ -26,9 +24,7 @@ std::vector<memory::Space> parse_spaces(std::string_view list) {
       throw UsageError(
           fmt::format("expected some of heap, stack, symbol and code, or all; got '{}'", name));
     }
-    if (std::ranges::count(spaces, *space) == 0) {
-      spaces.push_back(*space);
-    }
+    if (std::ranges::count(spaces, *space) == 0) spaces.push_back(*space);
   }
   return spaces;
 }
@@ -88,9 +84,7 @@ int sweep_command(CommandLine& line) {
   line.option("--space", "SPACES", "heap (default), stack, symbol, code, several of them, or all",
               [&](const std::string& text) { spaces = parse_spaces(text); });
   line.parse();
-  if (!options.has_program()) {
-    throw UsageError("sweep needs a FILE, or -e EXPR");
-  }
+  if (!options.has_program()) throw UsageError("sweep needs a FILE, or -e EXPR");
   const auto stray = std::ranges::find_if(
       options.operands, [&](const std::string& word) { return line.declares(word); });
   if (stray != options.operands.end()) {
@@ -107,9 +101,7 @@ int sweep_command(CommandLine& line) {
   options.extensions.insert(options.extensions.begin(), recording);
   const int status = run(options);
   if (status != exit_status::success) {
-    if (!recording->program_started()) {
-      return status;
-    }
+    if (!recording->program_started()) return status;
     lab::print_aside(
         fmt::format("mtvm: the program ended with status {}; the counts go up to there\n", status));
   }

@@ -19,17 +19,11 @@ struct StatisticsExtension final : RunExtension {
   }
   // Opened now, so that a long run's figures are not lost to a mistyped path.
   void attach(Session& /*session*/) override {
-    if (!path.empty()) {
-      json.emplace(path);
-    }
+    if (!path.empty()) json.emplace(path);
   }
   void finish(Session& session) override {
-    if (prints_table) {
-      print_message(session, format_table(gather_statistics(session.machine())));
-    }
-    if (json) {
-      json->commit(format_json(gather_statistics(session.machine())));
-    }
+    if (prints_table) print_message(session, format_table(gather_statistics(session.machine())));
+    if (json) json->commit(format_json(gather_statistics(session.machine())));
   }
 
   bool prints_table = false;
@@ -45,9 +39,7 @@ struct TraceExtension final : RunExtension {
     }
   }
   void finish(Session& /*session*/) override {
-    if (recorder) {
-      recorder->finish();
-    }
+    if (recorder) recorder->finish();
   }
 
   std::string path;
@@ -71,14 +63,10 @@ struct CostExtension final : RunExtension {
 struct ProfileExtension final : RunExtension {
   void configure(SessionOptions& options) override { options.machine.memory.observed |= wanted; }
   void attach(Session& session) override {
-    if (wanted) {
-      session.machine().memory().add_listener(profile.emplace(session));
-    }
+    if (wanted) session.machine().memory().add_listener(profile.emplace(session));
   }
   void finish(Session& session) override {
-    if (profile) {
-      print_message(session, profile->finish());
-    }
+    if (profile) print_message(session, profile->finish());
   }
 
   bool wanted = false;

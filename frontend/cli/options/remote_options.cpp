@@ -16,9 +16,7 @@ class DistributedRun final : public RunExtension {
  public:
   void configure(SessionOptions& options) override {
     memory::MemoryOptions& settings = options.machine.memory;
-    if (wanted) {
-      nodes_.emplace(settings);
-    }
+    if (wanted) nodes_.emplace(settings);
     const auto is_remote = [](const memory::SpaceOptions& space) {
       return space.store.find(':') != std::string::npos;
     };

@@ -51,12 +51,8 @@ std::vector<SpaceSetting> space_settings() {
 }
 
 void apply_preset(memory::MemoryOptions& memory, const std::string& name) {
-  if (name != "mt") {
-    throw UsageError(fmt::format("expected mt, got '{}'", name));
-  }
-  for (memory::SpaceOptions& space : memory.spaces) {
-    space.custom_policy = nullptr;
-  }
+  if (name != "mt") throw UsageError(fmt::format("expected mt, got '{}'", name));
+  for (memory::SpaceOptions& space : memory.spaces) space.custom_policy = nullptr;
   memory[memory::Space::heap].policy = "fifo";
   memory[memory::Space::stack].policy = "stack-lru";
   memory[memory::Space::symbol].policy = "fifo";
@@ -70,9 +66,7 @@ void add_space_options(CommandLine& line, memory::MemoryOptions& memory) {
   for (const SpaceSetting& setting : settings) {
     line.option(fmt::format("--{}", setting.name), setting.value_name, setting.help,
                 [&memory, set = setting.set](const std::string& text) {
-                  for (memory::SpaceOptions& space : memory.spaces) {
-                    set(space, text);
-                  }
+                  for (memory::SpaceOptions& space : memory.spaces) set(space, text);
                 });
   }
   line.group("The same, for one space");

@@ -98,9 +98,7 @@ void CommandLine::apply_config_file(const std::string& path) {
   const std::vector<Setting> settings = read_settings(path);
   for (const Setting& setting : settings) {
     const auto known = std::ranges::find(options_, setting.option, &Option::long_name);
-    if (known == options_.end()) {
-      refuse_unknown(setting.option, place);
-    }
+    if (known == options_.end()) refuse_unknown(setting.option, place);
     if (setting.values.size() != 1 && known->value_name != "DIR" &&
         !known->value_name.ends_with(",...")) {
       throw UsageError(fmt::format("{}{}: expected one value, got {}", place, setting.option,
@@ -123,12 +121,8 @@ void CommandLine::take_operands(const std::vector<std::string>& left_over) const
       options_ended = true;
       continue;
     }
-    if (!options_ended && word.size() > 1 && word.starts_with('-')) {
-      refuse_unknown(word, "");
-    }
-    if (operands_ == nullptr) {
-      throw UsageError(fmt::format("unexpected argument '{}'", word));
-    }
+    if (!options_ended && word.size() > 1 && word.starts_with('-')) refuse_unknown(word, "");
+    if (operands_ == nullptr) throw UsageError(fmt::format("unexpected argument '{}'", word));
     operands_->push_back(word);
     options_ended |= operand_kind_ == Operands::program;
   }
@@ -180,9 +174,7 @@ std::vector<std::string> CommandLine::split_words() {
     throw UsageError(error.what());
   }
   take_operands(app.remaining());
-  for (const auto& [declared, parsed] : added) {
-    declared->given = parsed->results();
-  }
+  for (const auto& [declared, parsed] : added) declared->given = parsed->results();
   return config_files != nullptr ? config_files->results() : std::vector<std::string>{};
 }
 
@@ -203,13 +195,9 @@ void CommandLine::check_files() {
 }
 
 void CommandLine::parse() {
-  for (const std::string& path : split_words()) {
-    apply_config_file(path);
-  }
+  for (const std::string& path : split_words()) apply_config_file(path);
   for (const Option& declared : options_) {
-    for (const std::string& value : declared.given) {
-      apply(declared, value, "");
-    }
+    for (const std::string& value : declared.given) apply(declared, value, "");
   }
   check_files();
 }

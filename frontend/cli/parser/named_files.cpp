@@ -17,9 +17,7 @@ namespace {
 bool is_same_file(const std::string& output, const std::string& other) {
   namespace fs = std::filesystem;
   std::error_code error;
-  if (output == memory::standard_stream_path) {
-    return false;
-  }
+  if (output == memory::standard_stream_path) return false;
   if (fs::exists(output, error)) {
     return fs::is_regular_file(output, error) && fs::equivalent(output, other, error);
   }

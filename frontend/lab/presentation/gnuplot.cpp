@@ -14,9 +14,7 @@
 namespace mtvm::frontend::lab {
 
 PictureFormat picture_format_of(std::string_view path) {
-  if (boost::iends_with(path, ".png")) {
-    return PictureFormat::png;
-  }
+  if (boost::iends_with(path, ".png")) return PictureFormat::png;
   if (!boost::iends_with(path, ".svg") && path != memory::standard_stream_path) {
     throw std::invalid_argument(fmt::format("a plot's name must end in .svg or .png: '{}'", path));
   }
@@ -37,9 +35,7 @@ std::string draw(std::string_view script, PictureFormat format, int width, int h
     memory::ChildProcess gnuplot(
         "gnuplot", {"gnuplot", "--default-settings"},
         {commands.descriptor(), picture.descriptor(), errors.descriptor()});
-    if (!gnuplot.succeeds()) {
-      throw std::runtime_error("gnuplot failed: " + errors.contents());
-    }
+    if (!gnuplot.succeeds()) throw std::runtime_error("gnuplot failed: " + errors.contents());
   } catch (const std::system_error& error) {
     throw std::runtime_error(
         fmt::format("pictures need gnuplot (Debian: gnuplot-nox): {}", error.what()));

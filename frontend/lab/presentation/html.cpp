@@ -50,9 +50,7 @@ std::string html_escaped(std::string_view text) {
 
 std::string as_html(const Table& table) {
   std::string rows = html_row(table.header, "th", table.text_columns);
-  for (const Table::Row& row : table.rows) {
-    rows += html_row(row, "td", table.text_columns);
-  }
+  for (const Table::Row& row : table.rows) rows += html_row(row, "td", table.text_columns);
   return fmt::format("<div class=\"wide\"><table>\n{}</table></div>\n", rows);
 }
 

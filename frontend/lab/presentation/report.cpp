@@ -20,9 +20,7 @@ std::string shell_word(const std::string& word) {
     return std::isalnum(letter) != 0 ||
            std::string_view("%+,-./:=@_").find(letter) != std::string_view::npos;
   };
-  if (!word.empty() && std::ranges::all_of(word, plain)) {
-    return word;
-  }
+  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
   return fmt::format("'{}'", boost::replace_all_copy(word, "'", R"('\'')"));
 }
 
@@ -38,9 +36,7 @@ double times_opt(const Study& study, std::size_t contender, std::size_t step) {
 std::vector<std::size_t> online_contenders(const Study& study) {
   std::vector<std::size_t> indices;
   for (std::size_t index = 0; index < study.contenders.size(); ++index) {
-    if (!study.contenders[index].is_opt()) {
-      indices.push_back(index);
-    }
+    if (!study.contenders[index].is_opt()) indices.push_back(index);
   }
   return indices;
 }
@@ -75,9 +71,7 @@ Table winner_table(const Study& study) {
     const std::size_t best = std::ranges::min(online, {}, faults);
     std::vector<std::string_view> names;
     for (const std::size_t contender : online) {
-      if (faults(contender) == faults(best)) {
-        names.emplace_back(study.contenders[contender].name);
-      }
+      if (faults(contender) == faults(best)) names.emplace_back(study.contenders[contender].name);
     }
     table.rows.push_back(
         {names.size() == online.size() ? "all alike" : fmt::format("{}", fmt::join(names, ", ")),
@@ -120,9 +114,7 @@ std::string html_report(std::span<const Study> studies, const CostModel& costs,
         "of frames. Lower is better, and 1 cannot be beaten.</p>\n" +
         as_html(overview_table(studies));
   }
-  for (const Study& study : studies) {
-    body += report_section(study, costs);
-  }
+  for (const Study& study : studies) body += report_section(study, costs);
   return html_page(have_several_subjects(studies) ? "Paging report"
                                                   : "Paging report: " + studies.front().subject,
                    body);

@@ -55,12 +55,8 @@ std::vector<Record> full_records_of(std::span<const Study> studies, const CostMo
   for (const Study& study : studies) {
     for (Record& record : records_of(study, costs)) {
       record["footprint"] = study.totals.footprint;
-      if (!study.stream.space.empty()) {
-        record["space"] = study.stream.space;
-      }
-      if (several_subjects) {
-        record["trace"] = study.subject;
-      }
+      if (!study.stream.space.empty()) record["space"] = study.stream.space;
+      if (several_subjects) record["trace"] = study.subject;
       all.push_back(std::move(record));
     }
   }
@@ -72,14 +68,10 @@ template <class Spell>
 Table table_of(const std::vector<Record>& records, Spell spell) {
   Record blank;
   for (const Record& record : records) {
-    for (const auto& entry : record.items()) {
-      blank[entry.key()] = nullptr;
-    }
+    for (const auto& entry : record.items()) blank[entry.key()] = nullptr;
   }
   Table table;
-  for (const auto& entry : blank.items()) {
-    table.header.push_back(entry.key());
-  }
+  for (const auto& entry : blank.items()) table.header.push_back(entry.key());
   for (const Record& record : records) {
     Table::Row& row = table.rows.emplace_back();
     for (const std::string& key : table.header) {
@@ -107,9 +99,7 @@ std::string title_of(const Study& study) {
 
 Table fault_table(const Study& study) {
   Table table{.header = {"frames"}, .text_columns = 0};
-  for (const std::uint64_t frames : study.frames) {
-    table.rows.push_back({grouped(frames)});
-  }
+  for (const std::uint64_t frames : study.frames) table.rows.push_back({grouped(frames)});
   for (std::size_t contender = 0; contender < study.contenders.size(); ++contender) {
     table.header.push_back(study.contenders[contender].name);
     for (std::size_t step = 0; step < study.frames.size(); ++step) {
@@ -127,9 +117,7 @@ Table detail_table(const Study& study, const CostModel& costs) {
     }
     return value.is_null() ? "-" : grouped(value.get<std::uint64_t>());
   });
-  for (std::string& name : table.header) {
-    std::ranges::replace(name, '_', ' ');
-  }
+  for (std::string& name : table.header) std::ranges::replace(name, '_', ' ');
   return table;
 }
 
@@ -174,9 +162,7 @@ std::string results_as_text(std::span<const Study> studies, const CostModel& cos
                         have_several_subjects(studies) ? title_of(study) : summary_of(study),
                         grid ? "; faults by policy" : "");
     text += as_text(grid ? fault_table(study) : detail_table(study, costs));
-    for (const std::string& sentence : remarks_on(study)) {
-      text += sentence + '\n';
-    }
+    for (const std::string& sentence : remarks_on(study)) text += sentence + '\n';
   }
   return text;
 }

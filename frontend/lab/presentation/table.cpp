@@ -24,12 +24,8 @@ void for_each_row(const Table& table, Visit visit) {
 }
 
 std::string csv_cell(std::string cell) {
-  if (cell.find_first_of("=+-@\t\r") == 0) {
-    cell.insert(cell.begin(), '\'');
-  }
-  if (cell.find_first_of(",;\"\r\n") == std::string::npos) {
-    return cell;
-  }
+  if (cell.find_first_of("=+-@\t\r") == 0) cell.insert(cell.begin(), '\'');
+  if (cell.find_first_of(",;\"\r\n") == std::string::npos) return cell;
   std::ostringstream quoted;
   quoted << std::quoted(cell, '"', '"');
   return quoted.str();

@@ -7,12 +7,8 @@ namespace mtvm::frontend::lab {
 
 void Activity::consume(const memory::trace::Batch& batch) {
   for (const std::uint64_t page : batch.references) {
-    while (page >> row_shift_ >= most_rows) {
-      coarsen(1, 0);
-    }
-    if (time_ >> column_shift_ == most_columns) {
-      coarsen(0, 1);
-    }
+    while (page >> row_shift_ >= most_rows) coarsen(1, 0);
+    if (time_ >> column_shift_ == most_columns) coarsen(0, 1);
     ++cells_[(time_++ >> column_shift_) * most_rows + (page >> row_shift_)];
     highest_page_ = std::max(highest_page_, page);
   }

@@ -36,9 +36,7 @@ std::vector<std::uint64_t> spread_up_to(std::uint64_t footprint) {
 }  // namespace
 
 FrameCounts::FrameCounts(std::string_view text) {
-  for (const std::string& item : memory::split_list(text)) {
-    add(item);
-  }
+  for (const std::string& item : memory::split_list(text)) add(item);
 }
 
 void FrameCounts::add(std::string_view item) {
@@ -62,9 +60,7 @@ void FrameCounts::add(std::string_view item) {
     std::uint64_t count = 0;
     rest.remove_prefix(std::from_chars(rest.data(), rest.data() + rest.size(), count).ptr -
                        rest.data());
-    if (count == 0 || count > most_frames) {
-      refuse_frames(item);
-    }
+    if (count == 0 || count > most_frames) refuse_frames(item);
     return count;
   };
   const std::uint64_t first = take_count();
@@ -72,9 +68,7 @@ void FrameCounts::add(std::string_view item) {
   const std::uint64_t last = range ? take_count() : first;
   const std::uint64_t factor = range && take(":x") ? take_count() : 1;
   const std::uint64_t step = factor > 1 ? 0 : range && take(":") ? take_count() : 1;
-  if (!rest.empty() || last < first) {
-    refuse_frames(item);
-  }
+  if (!rest.empty() || last < first) refuse_frames(item);
   for (std::uint64_t count = first; count <= last; count = count * factor + step) {
     if (counts_.size() == limit) {
       throw std::invalid_argument(
@@ -90,9 +84,7 @@ std::vector<std::uint64_t> FrameCounts::resolve(std::uint64_t footprint) const {
     counts.push_back(std::max<std::uint64_t>(
         memory::min_frames, std::llround(static_cast<double>(footprint) * percentage / 100)));
   }
-  if (counts.empty()) {
-    return spread_up_to(footprint);
-  }
+  if (counts.empty()) return spread_up_to(footprint);
   std::ranges::sort(counts);
   counts.erase(std::unique(counts.begin(), counts.end()), counts.end());
   return counts;

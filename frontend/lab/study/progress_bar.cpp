@@ -13,18 +13,14 @@ ProgressBar::ProgressBar(std::string label)
     : label_(std::move(label)), on_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 ProgressBar::~ProgressBar() {
-  if (drawn_) {
-    std::fputs("\r\x1b[K", stderr);
-  }
+  if (drawn_) std::fputs("\r\x1b[K", stderr);
 }
 
 void ProgressBar::show(double share) {
   constexpr std::chrono::milliseconds interval{150};
   constexpr int width = 30;
   const auto now = std::chrono::steady_clock::now();
-  if (!on_terminal_ || now - last_drawn_ < interval) {
-    return;
-  }
+  if (!on_terminal_ || now - last_drawn_ < interval) return;
   last_drawn_ = now;
   drawn_ = true;
   share = std::clamp(share, 0.0, 1.0);

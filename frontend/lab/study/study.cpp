@@ -43,9 +43,7 @@ std::vector<Contender> parse_contenders(std::span<const std::string> names) {
       add(name);
       continue;
     }
-    for (const policies::PolicyKind& kind : policies::online_policies()) {
-      add(kind.name);
-    }
+    for (const policies::PolicyKind& kind : policies::online_policies()) add(kind.name);
     add(policies::Opt::name);
   }
   return contenders;
@@ -67,9 +65,7 @@ TraceSource recorded_source(std::string subject, const memory::TemporaryFile& fi
 Study conduct(const TraceSource& source, const Question& question) {
   std::uint64_t footprint = 0;
   if (question.frames.need_footprint()) {
-    if (!source.can_reopen) {
-      return conduct_on_copy(source, question);
-    }
+    if (!source.can_reopen) return conduct_on_copy(source, question);
     ProgressBar bar("measuring");
     footprint =
         trace::feed(*source.open(), {}, 1, [&](double share) { bar.show(share); }).footprint;

@@ -27,9 +27,7 @@ std::optional<Frame> Client::poll_reply() {
   stream_.send();
   do {
     if (std::optional<Frame> reply = take_frame(stream_.input(), max_payload)) {
-      if (reply->message == Message::success) {
-        return reply;
-      }
+      if (reply->message == Message::success) return reply;
       throw Refusal(static_cast<Failure>(reply->argument),
                     net::printable(reply->payload.take_bytes(reply->payload.size())));
     }
@@ -39,9 +37,7 @@ std::optional<Frame> Client::poll_reply() {
 
 Frame Client::await_reply(net::Deadline deadline) {
   for (;;) {
-    if (const std::optional<Frame> reply = poll_reply()) {
-      return *reply;
-    }
+    if (const std::optional<Frame> reply = poll_reply()) return *reply;
     stream_.await(deadline);
   }
 }

@@ -12,9 +12,7 @@ Connection::Connection(net::EventLoop& loop, net::Arrival arrival, Node& node,
       handshake_time_(options.handshake_time),
       conversation_(node, std::move(arrival.peer)) {
   stream_.when_ready([this, wants_turn] { wants_turn(*this); });
-  if (options.delay > net::Duration::zero()) {
-    delay_line_.emplace(options.delay);
-  }
+  if (options.delay > net::Duration::zero()) delay_line_.emplace(options.delay);
 }
 
 void Connection::take_turn() {
@@ -33,19 +31,13 @@ bool Connection::serve() {
   net::ByteQueue& replies = delay_line_ ? delay_line_->entrance() : stream_.output();
   for (int step = 0; step < steps_in_turn; ++step) {
     if (has_room() && conversation_.step(stream_.input(), replies)) {
-      if (conversation_.is_marking()) {
-        break;
-      }
+      if (conversation_.is_marking()) break;
       continue;
     }
     const bool was_full = !has_room();
     send();
-    if (stream_.is_sending() || !has_room()) {
-      return false;
-    }
-    if (!was_full && !stream_.receive(bytes_to_receive(stream_.input()))) {
-      return false;
-    }
+    if (stream_.is_sending() || !has_room()) return false;
+    if (!was_full && !stream_.receive(bytes_to_receive(stream_.input()))) return false;
   }
   send();
   return true;
@@ -56,9 +48,7 @@ bool Connection::has_room() {
 }
 
 void Connection::send() {
-  if (delay_line_) {
-    delay_line_->advance(stream_.output());
-  }
+  if (delay_line_) delay_line_->advance(stream_.output());
   stream_.send();
 }
 
@@ -80,9 +70,7 @@ void Connection::await_more() {
     // Timers are late, so the last stretch is polled.
     wake = std::min(wake, *due - std::chrono::microseconds(150));
   }
-  if (wake != never) {
-    alarm_.set(wake);
-  }
+  if (wake != never) alarm_.set(wake);
   if (!is_sending && has_room()) {
     stream_.watch();
   } else {

@@ -32,9 +32,7 @@ void send_page_list(const SessionPages& pages, Frame& request, net::ByteQueue& o
   std::vector<std::uint64_t> found;
   std::uint64_t page = pages.current().next(request.argument, max_pages);
   for (std::size_t seen = 0; page < max_pages && seen < batch_bytes / word_size; ++seen) {
-    if (share.contains(page * pages.page_size())) {
-      found.push_back(page);
-    }
+    if (share.contains(page * pages.page_size())) found.push_back(page);
     page = pages.current().next(page + 1, max_pages);
   }
   put_frame(output, Message::success, page < max_pages ? page : no_more,
@@ -91,9 +89,7 @@ bool Conversation::step(net::ByteQueue& input, net::ByteQueue& output) {
   std::optional<Frame> request;
   if (!marking_) {
     request = take_frame(input, role_ ? max_payload : max_hello_payload);
-    if (!request) {
-      return false;
-    }
+    if (!request) return false;
   }
   // No refusal, which is final: it may be a delayed old handshake that took the session over, and
   // then the client must be free to resume again.
@@ -127,9 +123,7 @@ void Conversation::serve(Frame& request, net::ByteQueue& output) {
 }
 
 void Conversation::greet(Frame& request, net::ByteQueue& output) {
-  if (request.message != Message::hello) {
-    throw Refusal(Failure::bad_request, "expected a hello");
-  }
+  if (request.message != Message::hello) throw Refusal(Failure::bad_request, "expected a hello");
   if (request.argument != protocol_version) {
     throw Refusal(Failure::incompatible,
                   fmt::format("the node speaks protocol {} and the client protocol {}",
@@ -185,9 +179,7 @@ SnapshotVisit& Conversation::visit() {
   if (const auto visited = session_.lock(); visited && !visit_) {
     visit_.emplace(node_, visited->pages);
   }
-  if (!visit_ || !visit_->is_current()) {
-    throw Refusal(Failure::gone, "the snapshot is not held");
-  }
+  if (!visit_ || !visit_->is_current()) throw Refusal(Failure::gone, "the snapshot is not held");
   return *visit_;
 }
 
@@ -197,9 +189,7 @@ void Conversation::fail(const Refusal& refusal, net::ByteQueue& output) {
   marking_ = false;
   visit_.reset();
   // Half a request may have been done, and no client goes on after a refusal.
-  if (const auto owned = owned_session()) {
-    node_.close(*owned);
-  }
+  if (const auto owned = owned_session()) node_.close(*owned);
   put_frame(output, Message::failure, static_cast<std::uint64_t>(refusal.failure()),
             std::as_bytes(std::span(std::string_view(refusal.what()))));
 }

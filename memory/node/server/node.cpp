@@ -11,9 +11,7 @@ namespace mtvm::memory::node {
 
 Node::Node(NodeSettings settings, const MarkingRules& rules)
     : settings_(std::move(settings)), rules_(rules), quota_(settings_.quota_bytes, [this] {
-        for (const auto& [token, session] : sessions_) {
-          session->pages.pool().cool_all();
-        }
+        for (const auto& [token, session] : sessions_) session->pages.pool().cool_all();
       }) {
   net::fill_random(std::as_writable_bytes(std::span(&id_, 1)));
 }
@@ -32,9 +30,7 @@ NodeStatus Node::status() const {
                     .connections = connections,
                     .marks_begun = marks_begun};
   settings_.version.copy(status.version.data(), status.version.size());
-  for (const auto& [token, session] : sessions_) {
-    status.pages += session->pages.count();
-  }
+  for (const auto& [token, session] : sessions_) status.pages += session->pages.count();
   return status;
 }
 

@@ -19,12 +19,8 @@ std::byte* PagePool::allocate() {
     return pop(warm_);
   }
   charge_.add(page_size_);
-  if (!cold_.empty()) {
-    return pop(cold_);
-  }
-  if (next_ == end_) {
-    add_chunk();
-  }
+  if (!cold_.empty()) return pop(cold_);
+  if (next_ == end_) add_chunk();
   return std::exchange(next_, next_ + page_size_);
 }
 
@@ -46,17 +42,13 @@ void PagePool::cool_unused() {
 }
 
 void PagePool::cool(std::size_t count) {
-  if (!can_cool()) {
-    return;
-  }
+  if (!can_cool()) return;
   const auto last = warm_.begin() + static_cast<std::ptrdiff_t>(count);
   std::sort(warm_.begin(), last);
   for (auto run = warm_.begin(); run != last;) {
     std::byte* const start = *run;
     std::byte* end = start;
-    for (; run != last && *run == end; ++run) {
-      end += page_size_;
-    }
+    for (; run != last && *run == end; ++run) end += page_size_;
     madvise(start, end - start, MADV_DONTNEED);
   }
   cold_.insert(cold_.end(), warm_.begin(), last);

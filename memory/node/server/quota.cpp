@@ -8,9 +8,7 @@ namespace mtvm::memory::node {
 
 void Charge::add(std::uint64_t bytes) {
   const auto fits = [&] { return bytes <= quota_.limit_ - quota_.used_; };
-  if (!fits()) {
-    quota_.reclaim_();
-  }
+  if (!fits()) quota_.reclaim_();
   if (!fits()) {
     throw Refusal(Failure::quota,
                   fmt::format("the node is full: its --quota is {} bytes", quota_.limit_));

@@ -32,13 +32,9 @@ void SessionPages::drop(std::uint64_t first, std::uint64_t end, std::uint64_t ep
 }
 
 void SessionPages::preserve(std::uint64_t page, std::uint64_t epoch) {
-  if (!snapshot_ || epoch <= snapshot_->epoch) {
-    return;
-  }
+  if (!snapshot_ || epoch <= snapshot_->epoch) return;
   std::byte*& old = snapshot_->set_aside.entry(page);
-  if (old != nullptr) {
-    return;
-  }
+  if (old != nullptr) return;
   if (current_.find(page) == nullptr) {
     old = &absent_;
   } else {
@@ -53,23 +49,17 @@ void SessionPages::hold(std::uint64_t epoch) {
 }
 
 void SessionPages::release() {
-  if (!snapshot_) {
-    return;
-  }
+  if (!snapshot_) return;
   const PageIndex& old = snapshot_->set_aside;
   for (auto page = old.next(0, max_pages); page < max_pages; page = old.next(page + 1, max_pages)) {
-    if (old.find(page) != &absent_) {
-      pool_.free(old.find(page));
-    }
+    if (old.find(page) != &absent_) pool_.free(old.find(page));
   }
   snapshot_.reset();
 }
 
 const std::byte* SessionPages::find_in_snapshot(std::uint64_t page) const {
   const std::byte* old = snapshot_->set_aside.find(page);
-  if (old == nullptr) {
-    return current_.find(page);
-  }
+  if (old == nullptr) return current_.find(page);
   return old == &absent_ ? nullptr : old;
 }
 

@@ -26,13 +26,9 @@ void send_words(std::span<const std::uint64_t> words, std::uint64_t start, net::
     return;
   }
   const std::size_t last_start = std::min(words.size() - 1, start + 4 * batch);
-  while (start < last_start && words[start] == 0) {
-    ++start;
-  }
+  while (start < last_start && words[start] == 0) ++start;
   std::size_t end = std::min(words.size(), start + batch);
-  while (end > start + 1 && words[end - 1] == 0) {
-    --end;
-  }
+  while (end > start + 1 && words[end - 1] == 0) --end;
   put_frame(output, Message::success, start, std::as_bytes(words.subspan(start, end - start)));
 }
 
@@ -63,9 +59,7 @@ bool SnapshotVisit::serve(Frame& request, net::ByteQueue& output) {
 
 const std::uint64_t* SnapshotVisit::read(std::uint64_t page) {
   const std::byte* bytes = pages_.find_in_snapshot(page);
-  if (bytes == nullptr) {
-    return nullptr;
-  }
+  if (bytes == nullptr) return nullptr;
   if (page / 64 >= pages_read_.size()) {
     bitmaps_charge_.add((page / 64 + 1 - pages_read_.size()) * sizeof(std::uint64_t));
     pages_read_.resize(page / 64 + 1);
@@ -114,9 +108,7 @@ void SnapshotVisit::begin_mark(std::uint64_t bitmap_words, Payload& payload) {
 }
 
 void SnapshotVisit::begin_step(Payload& payload) {
-  if (!marker_) {
-    throw Refusal(Failure::bad_request, "no mark has begun");
-  }
+  if (!marker_) throw Refusal(Failure::bad_request, "no mark has begun");
   tasks_charge_.add(payload.size());
   marker_->add(payload.take_all<MarkTask>());
   step_began_ = net::Clock::now();
@@ -132,9 +124,7 @@ bool SnapshotVisit::work(net::ByteQueue& output) {
   if (!out_of_work && elsewhere_.size() < batch_tasks && slice_end - step_began_ < patience) {
     return false;
   }
-  if (out_of_work) {
-    tasks_charge_.clear();
-  }
+  if (out_of_work) tasks_charge_.clear();
   const std::size_t kept = elsewhere_.size() - std::min(elsewhere_.size(), 2 * batch_tasks);
   put_frame(output, Message::success, static_cast<std::uint64_t>(out_of_work && kept == 0),
             std::as_bytes(std::span(elsewhere_).subspan(kept)));

@@ -20,9 +20,7 @@ bool Link::attempt(Action action) {
     trouble_ = error.what();
     const bool refused = dynamic_cast<const net::ConnectionRefused*>(&error) != nullptr;
     connections_refused_ = refused ? connections_refused_ + 1 : 0;
-    if (const auto* refusal = dynamic_cast<const Refusal*>(&error)) {
-      refusal_ = refusal->failure();
-    }
+    if (const auto* refusal = dynamic_cast<const Refusal*>(&error)) refusal_ = refusal->failure();
     client_.reset();
     return false;
   }
@@ -44,9 +42,7 @@ std::optional<Welcome> Link::open(net::Deadline deadline) {
          welcome = client_->greeting().take<Welcome>();
        });
        ++count) {
-    if (refusal_ || count == most_connections_refused || deadline.passed()) {
-      return std::nullopt;
-    }
+    if (refusal_ || count == most_connections_refused || deadline.passed()) return std::nullopt;
   }
   site_->hello.token = welcome.token;
   last_reply_ = net::Clock::now();
@@ -62,9 +58,7 @@ bool Link::reconnect(net::Deadline deadline, net::Duration grace) {
       loop_.sleep_until(deadline.at_most(std::chrono::milliseconds(std::min(reconnections_, 50U))));
     }
     if (!deadline.passed() && attempt([&] { connect(Role::resume, deadline); })) {
-      for (const Request& request : pending_) {
-        transmit(request);
-      }
+      for (const Request& request : pending_) transmit(request);
       return true;
     }
   }
@@ -82,18 +76,14 @@ void Link::submit(Request request) {
 
 void Link::transmit(const Request& request) {
   std::vector<Bytes> pieces{std::as_bytes(std::span(request.words))};
-  for (const std::byte* page : request.sources) {
-    pieces.emplace_back(page, site_->hello.page_size);
-  }
+  for (const std::byte* page : request.sources) pieces.emplace_back(page, site_->hello.page_size);
   put_gathered_frame(client_->stream().output(), request.message, request.argument, pieces,
                      request.sequence);
 }
 
 bool Link::pump() {
   const std::size_t before = pending_.size();
-  if (before == 0 || !client_) {
-    return false;
-  }
+  if (before == 0 || !client_) return false;
   attempt([this] {
     std::optional<Frame> reply;
     while (!pending_.empty() && (reply = client_->poll_reply())) {
@@ -101,9 +91,7 @@ bool Link::pump() {
       pending_.pop_front();
     }
   });
-  if (pending_.size() == before) {
-    return false;
-  }
+  if (pending_.size() == before) return false;
   last_reply_ = net::Clock::now();
   mending_since_.reset();
   reconnections_ = 0;
@@ -136,13 +124,9 @@ void Link::leave(net::Deadline deadline) {
         connect(Role::resume, deadline);
       }
       put_frame(client_->stream().output(), Message::goodbye);
-      for (std::size_t reply = 0; reply <= pending_.size(); ++reply) {
-        client_->await_reply(deadline);
-      }
+      for (std::size_t reply = 0; reply <= pending_.size(); ++reply) client_->await_reply(deadline);
     });
-    if (left) {
-      abandon();
-    }
+    if (left) abandon();
   }
 }
 

@@ -33,13 +33,9 @@ void await_listening(const FileDescriptor& output) {
 
 FileDescriptor LocalNodes::start_node(const std::string& address, const std::string& secret_file) {
   std::vector<std::string> words{"mtvm", "serve", "--listen", address, "--log", "off"};
-  if (!secret_file.empty()) {
-    words.insert(words.end(), {"--secret-file", secret_file});
-  }
+  if (!secret_file.empty()) words.insert(words.end(), {"--secret-file", secret_file});
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) {
-    throw std::system_error(errno, std::generic_category());
-  }
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category());
   FileDescriptor output(ends[0]);
   const FileDescriptor node_end(ends[1]);
   // By this name the program is found even if its file has been replaced since.

@@ -55,9 +55,7 @@ NodeGroup::~NodeGroup() {
 
 void NodeGroup::leave() {
   const auto deadline = net::Deadline::after(patience_.farewell);
-  for (Link& link : links_) {
-    link.leave(deadline);
-  }
+  for (Link& link : links_) link.leave(deadline);
 }
 
 void NodeGroup::open_sessions() {
@@ -68,9 +66,7 @@ void NodeGroup::open_sessions() {
     const net::Deadline end{began + patience_for(link)};
     const std::optional<Welcome> welcome = link.open(end);
     if (!welcome) {
-      if (end.passed()) {
-        *link.site()->last_silence = began;
-      }
+      if (end.passed()) *link.site()->last_silence = began;
       lose(link, link.trouble());
       continue;
     }
@@ -107,9 +103,7 @@ Ticket NodeGroup::next_ticket() {
 void NodeGroup::broadcast(const Request& request) {
   constexpr std::size_t longest_queue = 4096;
   for (Link& link : links_) {
-    if (!link.is_lost()) {
-      link.submit(request);
-    }
+    if (!link.is_lost()) link.submit(request);
   }
   if (std::ranges::any_of(links_,
                           [](const Link& link) { return link.pending().size() > longest_queue; })) {
@@ -123,9 +117,7 @@ bool NodeGroup::awaits(Ticket ticket) const {
 
 bool NodeGroup::pump() {
   bool answered = false;
-  for (Link& link : links_) {
-    answered = link.pump() || answered;
-  }
+  for (Link& link : links_) answered = link.pump() || answered;
   return answered;
 }
 
@@ -151,9 +143,7 @@ void NodeGroup::settle(Condition finished) {
   while (!finished()) {
     if (!pump() && !poller_.poll([this] { return pump(); })) {
       began = began.value_or(net::Clock::now());
-      if (!sleep_or_mend(*began)) {
-        began.reset();
-      }
+      if (!sleep_or_mend(*began)) began.reset();
     }
   }
 }
@@ -164,18 +154,14 @@ void NodeGroup::settle(Condition finished) {
 bool NodeGroup::sleep_or_mend(net::Clock::time_point began) {
   net::Deadline wake = net::Deadline::after(patience_.answer);
   for (Link& link : links_) {
-    if (link.pending().empty()) {
-      continue;
-    }
+    if (link.pending().empty()) continue;
     const net::Duration half = patience_for(link) / 2;
     const net::Clock::time_point quiet_since = std::max(began, link.last_reply());
     const net::Deadline halfway{quiet_since + half};
     const net::Clock::time_point tried = link.mending_since().value_or(net::Clock::now());
     const net::Deadline end{std::max(halfway.time, tried) + half};
     const net::Deadline next = link.mending_since() ? end : halfway;
-    if (!link.is_connected() || next.passed()) {
-      return mend(link, quiet_since, end);
-    }
+    if (!link.is_connected() || next.passed()) return mend(link, quiet_since, end);
     link.watch();
     wake.time = std::min(wake.time, next.time);
   }
@@ -192,12 +178,8 @@ bool NodeGroup::mend(Link& link, net::Clock::time_point quiet_since, net::Deadli
   const net::Duration grace = link.site()->endpoint.is_unix() ? 0ms
                               : is_last_copy(link)            ? 2000ms
                                                               : 100ms;
-  if (link.reconnect(end, grace)) {
-    return true;
-  }
-  if (end.passed()) {
-    *link.site()->last_silence = quiet_since;
-  }
+  if (link.reconnect(end, grace)) return true;
+  if (end.passed()) *link.site()->last_silence = quiet_since;
   lose(link, link.is_connected() ? net::Silence().what() : link.trouble());
   return false;
 }
@@ -222,9 +204,7 @@ void NodeGroup::lose(Link& link, const std::string& cause) {
     options_.remote.warn(fmt::format("{}: {}; going on with its replicas", store, cause));
   }
   lost_a_node_ = true;
-  for (std::vector<Link*>& holders : holders_) {
-    std::erase(holders, &link);
-  }
+  for (std::vector<Link*>& holders : holders_) std::erase(holders, &link);
   for (const Request& request : unanswered) {
     if (request.message == Message::read) {
       holders_[lane_of(request.words[0])][0]->submit(request);
@@ -263,9 +243,7 @@ Link* NodeGroup::spare_for(std::size_t lane) {
 // snapshot that is being held.
 void NodeGroup::copy_lane(std::size_t lane, Link& target) {
   const auto finish = [this](Link& link, Request request) {
-    if (!link.is_lost()) {
-      link.submit(std::move(request));
-    }
+    if (!link.is_lost()) link.submit(std::move(request));
     settle([this] { return is_idle(); });
   };
   Share share{.lane_count = lane_count()};
@@ -292,9 +270,7 @@ void NodeGroup::copy_lane(std::size_t lane, Link& target) {
                       .sources = {read.targets.begin(), read.targets.end()}});
     }
   }
-  if (!target.is_lost()) {
-    holders_[lane].push_back(&target);
-  }
+  if (!target.is_lost()) holders_[lane].push_back(&target);
 }
 
 }  // namespace mtvm::memory::node

@@ -53,9 +53,7 @@ class NodeStore final : public Store, public MarkingStore {
   void hold(std::uint64_t epoch) override {
     snapshot_.assign(nodes_.lane_count(), {});
     for (std::size_t lane = 0; lane < nodes_.lane_count(); ++lane) {
-      for (const Link* holder : nodes_.holders(lane)) {
-        snapshot_[lane].push_back(holder->site());
-      }
+      for (const Link* holder : nodes_.holders(lane)) snapshot_[lane].push_back(holder->site());
     }
     nodes_.broadcast({Message::hold, nodes_.next_ticket(), epoch});
   }
@@ -102,9 +100,7 @@ class NodeStore final : public Store, public MarkingStore {
       const std::size_t lane = nodes_.lane_of(number(pages[0].page));
       const std::size_t most = std::min(pages.size(), nodes_.pages_in_batch());
       std::size_t count = 1;
-      while (count < most && nodes_.lane_of(number(pages[count].page)) == lane) {
-        ++count;
-      }
+      while (count < most && nodes_.lane_of(number(pages[count].page)) == lane) ++count;
       send(lane, pages.first(count));
       pages = pages.subspan(count);
     }

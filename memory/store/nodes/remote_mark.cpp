@@ -66,9 +66,7 @@ class MarkAttempt {
     for (Visit& marker : heap_.all) {
       call(marker, Message::mark_begin, request.bitmap_words, request.parameters);
     }
-    for (const MarkTask& root : request.roots) {
-      route(root);
-    }
+    for (const MarkTask& root : request.roots) route(root);
     MarkResult result;
     for (std::size_t index = 0; index < request.root_ranges.size(); ++index) {
       result.root_ranges.push_back(scan(request.root_ranges[index], plan_.root_sites[index]));
@@ -89,9 +87,7 @@ class MarkAttempt {
       const auto holder = std::ranges::find_if(sites[lane], [this](const auto& site) {
         return !site->lost && plan_.failures[site.get()] < most_site_failures;
       });
-      if (holder == sites[lane].end()) {
-        throw SnapshotLost();
-      }
+      if (holder == sites[lane].end()) throw SnapshotLost();
       const auto known = std::ranges::find(visits.all, holder->get(), &Visit::site);
       Visit& chosen = known != visits.all.end()
                           ? *known
@@ -127,9 +123,7 @@ class MarkAttempt {
         Frame reply = call(scanner, Message::scan, address, {&range.end, 1});
         address = std::max(reply.argument, address + 1);
         route_all(reply.payload);
-        if (in_transit_ >= most_tasks_in_transit) {
-          relay_until_done();
-        }
+        if (in_transit_ >= most_tasks_in_transit) relay_until_done();
       }
       merge_pages_read(scanner, pages);
     }
@@ -141,9 +135,7 @@ class MarkAttempt {
     ++in_transit_;
   }
   void route_all(Payload& tasks) {
-    while (!tasks.empty()) {
-      route(tasks.take<MarkTask>());
-    }
+    while (!tasks.empty()) route(tasks.take<MarkTask>());
   }
 
   // Ends when no marker has work, no task is in transit and no step is out.
@@ -153,9 +145,7 @@ class MarkAttempt {
       bool answered = false;
       for (Visit& marker : heap_.all) {
         begin_step(marker);
-        if (!marker.answer_due) {
-          continue;
-        }
+        if (!marker.answer_due) continue;
         if (finish_step(marker)) {
           answered = true;
         } else {
@@ -163,12 +153,8 @@ class MarkAttempt {
           wake = wake && wake->time < marker.answer_due->time ? wake : marker.answer_due;
         }
       }
-      if (!answered && !wake) {
-        return;
-      }
-      if (!answered) {
-        loop_.wait(*wake);
-      }
+      if (!answered && !wake) return;
+      if (!answered) loop_.wait(*wake);
     }
   }
 
@@ -176,9 +162,7 @@ class MarkAttempt {
     const bool is_wanted = in_transit_ < most_tasks_in_transit
                                ? marker.has_work || !marker.inbox.empty()
                                : marker.inbox.size() >= in_transit_ / heap_.all.size();
-    if (marker.answer_due || !is_wanted) {
-      return;
-    }
+    if (marker.answer_due || !is_wanted) return;
     const std::size_t count = std::min(marker.inbox.size(), 4 * batch_tasks);
     put_frame(marker.client->stream().output(), Message::mark_step, 0,
               std::as_bytes(std::span(marker.inbox).last(count)));
@@ -191,9 +175,7 @@ class MarkAttempt {
     suspect_ = marker.site;
     std::optional<Frame> reply = marker.client->poll_reply();
     if (!reply) {
-      if (marker.answer_due->passed()) {
-        throw net::Silence();
-      }
+      if (marker.answer_due->passed()) throw net::Silence();
       return false;
     }
     marker.answer_due.reset();
@@ -206,9 +188,7 @@ class MarkAttempt {
                     std::vector<std::uint64_t>& words) {
     for (std::uint64_t next = 0;;) {
       Frame reply = visit.client->call(message, next, {}, turn_to(visit));
-      if (reply.argument == no_more) {
-        return;
-      }
+      if (reply.argument == no_more) return;
       const std::uint64_t count = reply.payload.size() / sizeof(std::uint64_t);
       if (reply.argument < next || count == 0 || count > most_words ||
           reply.argument > most_words - count) {
@@ -248,9 +228,7 @@ class RemoteMark final : public Mark {
  private:
   void run(net::EventLoop& loop) {
     try {
-      while (!result_) {
-        result_ = MarkAttempt(plan_, loop).run();
-      }
+      while (!result_) result_ = MarkAttempt(plan_, loop).run();
     } catch (const std::exception&) {
       // Stopped, out of holders or out of memory: there is no result.
     }

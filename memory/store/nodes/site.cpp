@@ -16,9 +16,7 @@ std::shared_ptr<LastSilence> last_silence_at(const net::Endpoint& node) {
   std::erase_if(known, [](const auto& entry) { return entry.second.expired(); });
   std::weak_ptr<LastSilence>& entry = known[node.to_string()];
   std::shared_ptr<LastSilence> silence = entry.lock();
-  if (!silence) {
-    entry = silence = std::make_shared<LastSilence>();
-  }
+  if (!silence) entry = silence = std::make_shared<LastSilence>();
   return silence;
 }
 

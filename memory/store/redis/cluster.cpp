@@ -47,9 +47,7 @@ Cluster::Cluster(net::EventLoop& loop, Settings settings, Finished finished)
       lease_milliseconds_(std::to_string(settings_.address.lease / 1ms)),
       finished_(std::move(finished)) {
   slots_.assign(slot_count, &server_at(settings_.address.server));
-  if (!ask_for_slots(net::Deadline::after(settings_.patience))) {
-    throw RedisError(trouble_);
-  }
+  if (!ask_for_slots(net::Deadline::after(settings_.patience))) throw RedisError(trouble_);
 }
 
 std::string Cluster::key_of(const Command& command) const {
@@ -84,9 +82,7 @@ void Cluster::dispatch(Job job) {
   }
   Connection& connection = *server.connection;
   job.follows_asking = std::exchange(job.asked, nullptr) != nullptr;
-  if (job.follows_asking) {
-    connection.enqueue({"ASKING"});
-  }
+  if (job.follows_asking) connection.enqueue({"ASKING"});
   switch (command.verb) {
     case Command::Verb::get: connection.enqueue({"GET", key}); break;
     case Command::Verb::set:
@@ -118,9 +114,7 @@ bool Cluster::pump() {
 }
 
 void Cluster::take_reply(Server& server, const redisReply& reply) {
-  if (std::exchange(server.sent.front().follows_asking, false)) {
-    return;
-  }
+  if (std::exchange(server.sent.front().follows_asking, false)) return;
   const Job job = server.sent.front();
   server.sent.pop_front();
   if (reply.type == REDIS_REPLY_ERROR) {
@@ -128,9 +122,7 @@ void Cluster::take_reply(Server& server, const redisReply& reply) {
     return;
   }
   finish(job.command);
-  if (job.command.verb != Command::Verb::get || winding_down_) {
-    return;
-  }
+  if (job.command.verb != Command::Verb::get || winding_down_) return;
   if (reply.type == REDIS_REPLY_NIL) {
     throw RedisError(fmt::format(
         "page {} is gone; a maxmemory policy, a restart, a failover or its lease can drop a key",
@@ -177,9 +169,7 @@ void Cluster::finish(const Command& command) {
 
 void Cluster::wait_until(const std::function<bool()>& condition) {
   while (!condition()) {
-    if (!poll()) {
-      await_progress();
-    }
+    if (!poll()) await_progress();
   }
 }
 
@@ -194,9 +184,7 @@ void Cluster::await_progress() {
   bool has_reconnected = false;
   net::Duration pause{};
   do {
-    if (end.passed() && (has_reconnected || !put_off_.empty())) {
-      throw RedisError(trouble_);
-    }
+    if (end.passed() && (has_reconnected || !put_off_.empty())) throw RedisError(trouble_);
     if (!put_off_.empty()) {
       loop_.sleep_until(end.at_most(pause));
       pause = std::min<net::Duration>(pause + 2ms, 50ms);
@@ -214,34 +202,24 @@ void Cluster::await_progress() {
 
 bool Cluster::await_replies(net::Deadline deadline) {
   for (const Server& server : servers_) {
-    if (!server.sent.empty()) {
-      server.connection->stream().watch();
-    }
+    if (!server.sent.empty()) server.connection->stream().watch();
   }
-  if (!deadline.passed() && loop_.wait(deadline)) {
-    return true;
-  }
+  if (!deadline.passed() && loop_.wait(deadline)) return true;
   for (Server& server : servers_) {
-    if (!server.sent.empty()) {
-      disconnect(server, net::Silence().what());
-    }
+    if (!server.sent.empty()) disconnect(server, net::Silence().what());
   }
   return false;
 }
 
 void Cluster::retry(net::Deadline deadline) {
   const auto turn = [&] { return deadline.at_most(settings_.patience / 4); };
-  if (servers_.size() > 1) {
-    ask_for_slots(turn());
-  }
+  if (servers_.size() > 1) ask_for_slots(turn());
   std::vector<const Server*> tried;
   for (Job& job : std::exchange(put_off_, {})) {
     Server& server = destination(job, key_of(job.command));
     if (std::ranges::find(tried, &server) == tried.end() && !deadline.passed()) {
       tried.push_back(&server);
-      if (!connect(server, turn())) {
-        job.asked = nullptr;
-      }
+      if (!connect(server, turn())) job.asked = nullptr;
     }
     job.redirections = 0;
     dispatch(job);
@@ -279,9 +257,7 @@ void Cluster::load_slots(const Server& informant, const redisReply& ranges) {
     const auto fields = elements_of(*range);
     for (std::size_t index = 2; index < fields.size(); ++index) {
       const auto place = elements_of(*fields[index]);
-      if (place.size() < 2) {
-        throw net::NetworkError("a bad answer to CLUSTER SLOTS");
-      }
+      if (place.size() < 2) throw net::NetworkError("a bad answer to CLUSTER SLOTS");
       Server& server = server_at(announced(
           text_of(*place[0]), static_cast<std::uint16_t>(place[1]->integer), informant.endpoint));
       const auto last = std::min<std::size_t>(fields[1]->integer, slot_count - 1);

@@ -13,9 +13,7 @@ std::string printable_text_of(const redisReply& reply) {
 Connection::Connection(net::EventLoop& loop, const net::Endpoint& server, const Address& address,
                        net::Deadline deadline)
     : stream_(loop, server, address.tls.get(), deadline), reader_(redisReaderCreate()) {
-  if (!reader_) {
-    throw std::bad_alloc();
-  }
+  if (!reader_) throw std::bad_alloc();
   reader_->maxbuf = 0;  // Keeps its buffer between replies.
   log_in(address, deadline);
   if (!address.database.empty()) {
@@ -28,9 +26,7 @@ Connection::Connection(net::EventLoop& loop, const net::Endpoint& server, const 
 
 void Connection::log_in(const Address& address, net::Deadline deadline) {
   // The run's secret may be meant for its nodes, so a server gets it only on demand.
-  if (address.user.empty() && !text_of(*call({"PING"}, deadline)).starts_with("NOAUTH")) {
-    return;
-  }
+  if (address.user.empty() && !text_of(*call({"PING"}, deadline)).starts_with("NOAUTH")) return;
   if (address.password.empty()) {
     throw RedisError("the server needs a password; put it in --secret-file");
   }
@@ -55,9 +51,7 @@ void Connection::enqueue(Words command) {
   char* text = nullptr;
   const int size =
       redisFormatCommandArgv(&text, static_cast<int>(words.size()), words.data(), lengths.data());
-  if (size < 0) {
-    throw std::bad_alloc();
-  }
+  if (size < 0) throw std::bad_alloc();
   const std::unique_ptr<char, FreeHiredis> owner(text);
   stream_.output().append(std::as_bytes(std::span(text, size)));
 }
@@ -85,9 +79,7 @@ Reply Connection::poll_reply() {
 Reply Connection::call(Words command, net::Deadline deadline) {
   enqueue(command);
   for (;;) {
-    if (Reply reply = poll_reply()) {
-      return reply;
-    }
+    if (Reply reply = poll_reply()) return reply;
     stream_.await(deadline);
   }
 }

@@ -50,9 +50,7 @@ class StoredPages {
          word != words_.end() && word->first * 64 < end && pages.size() < enough; ++word) {
       for (std::uint64_t bits = word->second; bits != 0; bits &= bits - 1) {
         const std::uint64_t page = word->first * 64 + std::countr_zero(bits);
-        if (page >= first && page < end) {
-          pages.push_back(page);
-        }
+        if (page >= first && page < end) pages.push_back(page);
       }
     }
     return pages;
@@ -159,9 +157,7 @@ class RedisStore final : public Store {
 
   void send_for_all(Cluster& cluster, Command::Verb verb) const {
     stored_.in_batches(0, ~std::uint64_t{0}, [&](std::span<const std::uint64_t> batch) {
-      for (const std::uint64_t page : batch) {
-        cluster.submit({verb, page});
-      }
+      for (const std::uint64_t page : batch) cluster.submit({verb, page});
       cluster.wait_until([&] { return cluster.unfinished() == 0; });
     });
   }

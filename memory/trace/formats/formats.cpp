@@ -29,23 +29,15 @@ constexpr std::array formats{
 // oracle-general has no header and din looks like any table, so they are known by name alone.
 std::string_view guess_format(Input& input, const ReadOptions& options) {
   const std::string_view start = input.peek(Input::window_size);
-  if (start.starts_with(native_magic)) {
-    return "mtvm";
-  }
+  if (start.starts_with(native_magic)) return "mtvm";
   std::string name = boost::to_lower_copy(input.name().substr(input.name().rfind('/') + 1));
-  if (name.ends_with(".zst")) {
-    name.resize(name.rfind('.'));
-  }
+  if (name.ends_with(".zst")) name.resize(name.rfind('.'));
   const bool binary = start.find('\0') != std::string_view::npos;
   if (binary && (name.find("oracle") != std::string::npos || name.ends_with(".bin"))) {
     return "oracle-general";
   }
-  if (name.ends_with(".din")) {
-    return "din";
-  }
-  if (looks_like_lackey(start)) {
-    return "lackey";
-  }
+  if (name.ends_with(".din")) return "din";
+  if (looks_like_lackey(start)) return "lackey";
   return !options.column.empty() || looks_like_csv(start) ? "csv" : "pages";
 }
 

@@ -39,21 +39,15 @@ void Input::open(const std::string& path) {
   file_ = FileDescriptor(path == standard_stream_path ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                                       : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status {};
-  if (file_.get() < 0 || fstat(file_.get(), &status) != 0) {
-    fail(std::strerror(errno));
-  }
+  if (file_.get() < 0 || fstat(file_.get(), &status) != 0) fail(std::strerror(errno));
   file_size_ = S_ISREG(status.st_mode) ? status.st_size : 0;
   buffer_.resize(window_size);
   window_ = std::string_view(buffer_).substr(window_size);
 
   std::uint32_t magic = 0;
-  if (peek(sizeof magic).size() >= sizeof magic) {
-    std::memcpy(&magic, window_.data(), sizeof magic);
-  }
+  if (peek(sizeof magic).size() >= sizeof magic) std::memcpy(&magic, window_.data(), sizeof magic);
   // pzstd starts its files with this skippable frame.
-  if (magic == ZSTD_MAGICNUMBER || magic == ZSTD_MAGIC_SKIPPABLE_START) {
-    start_decompressing();
-  }
+  if (magic == ZSTD_MAGICNUMBER || magic == ZSTD_MAGIC_SKIPPABLE_START) start_decompressing();
 }
 
 // What has been read so far becomes the decompressor's input.
@@ -90,12 +84,8 @@ std::size_t Input::read_file(char* bytes, std::size_t size) {
   std::size_t count = 0;
   while (count < size) {
     const ssize_t got = TEMP_FAILURE_RETRY(read(file_.get(), bytes + count, size - count));
-    if (got < 0) {
-      fail(std::strerror(errno));
-    }
-    if (got == 0) {
-      break;
-    }
+    if (got < 0) fail(std::strerror(errno));
+    if (got == 0) break;
     count += got;
   }
   bytes_read_ += count;
@@ -111,9 +101,7 @@ std::size_t Input::decompress(char* bytes, std::size_t size) {
       zstd.pending.size = read_file(zstd.compressed.data(), zstd.compressed.size());
     }
     const bool file_ended = zstd.pending.size == 0;
-    if (file_ended && !zstd.inside_frame) {
-      break;
-    }
+    if (file_ended && !zstd.inside_frame) break;
     const std::size_t before = output.pos;
     const std::size_t result = ZSTD_decompressStream(zstd.context.get(), &output, &zstd.pending);
     if (ZSTD_isError(result) != 0) {

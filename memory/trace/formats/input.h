@@ -28,9 +28,7 @@ class Input {
   // The next bytes: at least `wanted`, which is at most `window_size`, unless the file ends first.
   // Good until the next call.
   std::string_view peek(std::size_t wanted) {
-    if (window_.size() < wanted && !ended_) {
-      refill();
-    }
+    if (window_.size() < wanted && !ended_) refill();
     return window_;
   }
   void skip(std::size_t count) { window_.remove_prefix(count); }

@@ -60,9 +60,7 @@ std::uint64_t chain_hash(std::uint64_t hash, std::string_view bytes) {
 class ChunkReader {
  public:
   explicit ChunkReader(Input& input) : input_(&input) {
-    if (!input.peek(native_magic.size()).starts_with(native_magic)) {
-      input.fail("not an mtvm trace");
-    }
+    if (!input.peek(native_magic.size()).starts_with(native_magic)) input.fail("not an mtvm trace");
     const auto header = take<FileHeader>();
     if (header.version != native_version) {
       input.fail(fmt::format("the trace has format version {}, and this mtvm reads version {}",
@@ -91,17 +89,13 @@ class ChunkReader {
       chunk_.swap(bytes_);
       check_hash();
       require(ended_ ? input_->peek(1).empty() : header.stream < streams_.size());
-      if (header.stream == stream) {
-        return chunk_;
-      }
+      if (header.stream == stream) return chunk_;
     }
     return {};
   }
 
   void require(bool sound) const {
-    if (!sound) {
-      input_->fail(fmt::format("the trace is damaged before byte {}", offset_));
-    }
+    if (!sound) input_->fail(fmt::format("the trace is damaged before byte {}", offset_));
   }
 
  private:
@@ -147,9 +141,7 @@ class NativeReader final : public Reader {
       : input_(std::move(input)), chunks_(*input_) {
     std::string names;
     for (; stream_ < chunks_.streams().size(); ++stream_) {
-      if (space.empty() || chunks_.streams()[stream_].space == space) {
-        return;
-      }
+      if (space.empty() || chunks_.streams()[stream_].space == space) return;
       names += fmt::format(" '{}'", chunks_.streams()[stream_].space);
     }
     throw std::invalid_argument(
@@ -160,9 +152,7 @@ class NativeReader final : public Reader {
   [[nodiscard]] double progress() const override { return input_->progress(); }
 
   std::size_t read(std::span<PageId> pages, std::span<Event> events) override {
-    if (position_ == size_ && !load_chunk()) {
-      return 0;
-    }
+    if (position_ == size_ && !load_chunk()) return 0;
     const unsigned char* const bytes = bytes_.data();
     const std::size_t size = size_;
     std::size_t position = position_;
@@ -195,9 +185,7 @@ class NativeReader final : public Reader {
  private:
   bool load_chunk() {
     const std::string_view chunk = chunks_.next(stream_);
-    if (chunk.empty()) {
-      return false;
-    }
+    if (chunk.empty()) return false;
     size_ = ZSTD_decompress(bytes_.data(), chunk_limit, chunk.data(), chunk.size());
     chunks_.require(ZSTD_isError(size_) == 0 && size_ > 0);
     position_ = 0;
@@ -242,15 +230,11 @@ class NativeWriter final : public Writer {
     bytes[0] = static_cast<char>(code << 4U | (event.by_collector ? collector_bit : 0) |
                                  static_cast<unsigned>(event.action));
     std::memcpy(bytes + 1, &step, sizeof step);
-    if (chunk.size + longest_event > chunk_limit) {
-      flush(stream);
-    }
+    if (chunk.size + longest_event > chunk_limit) flush(stream);
   }
 
   void finish() override {
-    for (std::size_t stream = 0; stream < chunks_.size(); ++stream) {
-      flush(stream);
-    }
+    for (std::size_t stream = 0; stream < chunks_.size(); ++stream) flush(stream);
     put_chunk(end_of_trace, {});
   }
 

@@ -37,9 +37,7 @@ class OracleReader final : public Reader {
     std::size_t count = 0;
     while (count == 0) {
       const std::string_view bytes = input_->peek(sizeof(OracleRecord));
-      if (bytes.empty()) {
-        break;
-      }
+      if (bytes.empty()) break;
       const std::span records(reinterpret_cast<const OracleRecord*>(bytes.data()),
                               std::min(bytes.size() / sizeof(OracleRecord), pages.size()));
       if (records.empty()) {
@@ -74,9 +72,7 @@ class OracleWriter final : public Writer {
     if (event.is_reference()) {
       const auto time = static_cast<std::uint32_t>(stored_ + block_.size());
       block_.push_back({time, number(page), object_size_, -1});
-      if (block_.size() == block_size) {
-        store_block();
-      }
+      if (block_.size() == block_size) store_block();
     }
   }
 

@@ -11,9 +11,7 @@
 namespace mtvm::memory::trace {
 
 void Output::refuse_terminal() const {
-  if (file_.is_terminal()) {
-    throw OptionError("will not write a binary trace to a terminal");
-  }
+  if (file_.is_terminal()) throw OptionError("will not write a binary trace to a terminal");
 }
 
 void Output::commit() {
@@ -22,9 +20,7 @@ void Output::commit() {
 }
 
 void Output::flush() {
-  if (compressed_) {
-    pending_ = compress(pending_);
-  }
+  if (compressed_) pending_ = compress(pending_);
   file_.write(pending_);
   pending_.clear();
 }

@@ -17,9 +17,7 @@ class Output {
 
   void write(std::string_view bytes) {
     pending_ += bytes;
-    if (pending_.size() >= flush_size) {
-      flush();
-    }
+    if (pending_.size() >= flush_size) flush();
   }
   void commit();
 

@@ -83,9 +83,7 @@ class BatchMaker {
           state.referenced = true;
           ++totals_.footprint;
         }
-        if (!had_contents && event.action == Action::write) {
-          state.has_contents = true;
-        }
+        if (!had_contents && event.action == Action::write) state.has_contents = true;
       } else {
         state.has_contents = event.action != Action::forget;
         if (event.action == Action::preload || (event.action == Action::forget && !had_contents)) {
@@ -127,9 +125,7 @@ Totals feed(Reader& reader, std::span<BatchConsumer* const> consumers, unsigned 
         consumers[task - 1]->consume(current.batch);
       }
     });
-    if (progress) {
-      progress(reader.progress());
-    }
+    if (progress) progress(reader.progress());
   }
   return maker.totals();
 }

@@ -37,9 +37,7 @@ void LruCurve::consume(const Batch& batch) {
         count_write_back(page, depth);
       }
     }
-    if (note.action != Action::read) {
-      dirty_from_[page] = 0;
-    }
+    if (note.action != Action::read) dirty_from_[page] = 0;
   }
 }
 

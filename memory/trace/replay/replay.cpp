@@ -110,9 +110,7 @@ Replay replay(const std::function<std::unique_ptr<Reader>()>& open,
   const std::thread::id caller = std::this_thread::get_id();
   run_in_parallel(plan.opt.size(), options.threads, [&](std::size_t task) {
     result.counts[plan.opt[task]] = future.counts(combinations[plan.opt[task]].frames);
-    if (std::this_thread::get_id() == caller) {
-      report(static_cast<double>(task + 1));
-    }
+    if (std::this_thread::get_id() == caller) report(static_cast<double>(task + 1));
   });
   return result;
 }

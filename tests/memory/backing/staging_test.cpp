@@ -15,9 +15,7 @@ TEST_CASE("writes leave in batches, and runs are read ahead") {
 
   SECTION("ascending") { rig.read_everything(); }
   SECTION("descending") {
-    for (std::uint64_t page = pages; page-- != 0;) {
-      rig.read(page);
-    }
+    for (std::uint64_t page = pages; page-- != 0;) rig.read(page);
   }
   SECTION("six at once, both ways and at two speeds") {
     constexpr std::uint64_t part = pages / 6;
@@ -29,9 +27,7 @@ TEST_CASE("writes leave in batches, and runs are read ahead") {
     }
   }
   SECTION("with a stride") {
-    for (std::uint64_t page = 0; page < pages; page += 5) {
-      rig.read(page);
-    }
+    for (std::uint64_t page = 0; page < pages; page += 5) rig.read(page);
   }
   const std::uint64_t reads = rig.heap().counters().reads;
   CHECK(watch.demand_reads < reads / 100);
@@ -44,9 +40,7 @@ TEST_CASE("a run is read ahead afresh when the pages that it expected to find ha
   Rig rig(watching(small_pages(2048), watch));
   rig.write_run(12'000);
   const auto walk = [&](std::uint64_t first, std::uint64_t end) {
-    for (std::uint64_t page = first; page < end; ++page) {
-      rig.read(page);
-    }
+    for (std::uint64_t page = first; page < end; ++page) rig.read(page);
   };
   walk(1000, 1500);
   walk(0, 1000);
@@ -61,9 +55,7 @@ TEST_CASE("random access reads little that it does not need") {
   Rig rig(watching(small_pages(512), watch));
   rig.write_run(20'000);
   std::mt19937 random(6);
-  for (int count = 0; count < 5000; ++count) {
-    rig.read(random() % 20'000);
-  }
+  for (int count = 0; count < 5000; ++count) rig.read(random() % 20'000);
   CHECK(watch.pages_read < rig.heap().counters().reads * 11 / 10);
 }
 

@@ -18,9 +18,7 @@ struct StreamPair {
                           ends.push_back(std::move(arrival.stream));
                         }}) {
     ends.push_front(Stream(loop, listener.endpoint(), tls.get(), deadline));
-    while (ends.size() < 2) {
-      REQUIRE(loop.wait(deadline));
-    }
+    while (ends.size() < 2) REQUIRE(loop.wait(deadline));
   }
 
   // Sleeps whenever it can, so that a wake-up that is lost shows.
@@ -32,12 +30,8 @@ struct StreamPair {
         }
         end.watch();
       }
-      if (done()) {
-        return;
-      }
-      if (!loop.wait(deadline)) {
-        throw Silence();
-      }
+      if (done()) return;
+      if (!loop.wait(deadline)) throw Silence();
     }
   }
 
@@ -57,9 +51,7 @@ TEST_CASE("a stream carries more than its socket holds, both ways at once") {
   std::vector<std::uint64_t> words(2 << 20);
   std::ranges::generate(words, std::mt19937_64(1));
   const Bytes sent = std::as_bytes(std::span(words));
-  for (Stream& end : pair.ends) {
-    end.output().append(sent);
-  }
+  for (Stream& end : pair.ends) end.output().append(sent);
 
   pair.transfer_until(
       [&] { return pair.ends[0].input().size() + pair.ends[1].input().size() >= 2 * sent.size(); });

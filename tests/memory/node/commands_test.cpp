@@ -67,9 +67,7 @@ TEST_CASE("50 runs share a node, whose memory then goes back") {
   while (runs.size() < 50) {
     runs.emplace_back(workload_command({"--store", node.address(), "--timeout", "60"}));
   }
-  for (Process& run : runs) {
-    CHECK(run.wait().output == workload_answer);
-  }
+  for (Process& run : runs) CHECK(run.wait().output == workload_answer);
   CHECK(eventually([&] { return status_of(node.address()).used_bytes == 0; }));
   CHECK(status_of(node.address()).marks_begun >= 100);
 #ifndef MTVM_SANITIZED  // Sanitizers keep freed memory.

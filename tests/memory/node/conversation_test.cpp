@@ -72,9 +72,7 @@ TEST_CASE_METHOD(NodeFixture, "a node refuses bad handshakes") {
                     Contains("passes the limit of 256"));
   CHECK_THROWS_WITH(Talker(node, {Role::open, 0, 1000}), "1000 is not a page size");
   CHECK_THROWS_WITH(Talker(node, {Role::resume, 0, 0, {owner.token[0], 0}}), Contains("restarted"));
-  while (node.status().sessions < max_sessions) {
-    node.open(small_page);
-  }
+  while (node.status().sessions < max_sessions) node.open(small_page);
   CHECK_THROWS_WITH(Talker(node, {Role::open, 0, small_page}), Contains("4096 sessions"));
 }
 
@@ -106,9 +104,7 @@ TEST_CASE_METHOD(NodeFixture, "after a resumption no change is done twice") {
 
 TEST_CASE_METHOD(NodeFixture, "a snapshot's copies count against the quota") {
   const auto overwrite = [this](std::uint64_t epoch) {
-    for (std::uint64_t page = 0; page < 150; ++page) {
-      owner.write(page, epoch, 1);
-    }
+    for (std::uint64_t page = 0; page < 150; ++page) owner.write(page, epoch, 1);
   };
   overwrite(0);
   overwrite(1);
@@ -147,9 +143,7 @@ TEST_CASE("dropped pages stop counting against the quota") {
   Node node({.quota_bytes = 1 << 20}, rules);
   const std::vector<std::byte> bytes(64 << 10);
   const auto fill = [&](SessionPages& pages) {
-    for (std::uint64_t page = 0; page < 15; ++page) {
-      pages.write(page, 0, bytes);
-    }
+    for (std::uint64_t page = 0; page < 15; ++page) pages.write(page, 0, bytes);
     pages.drop(0, max_pages, 0);
   };
   const auto first = node.open(bytes.size());

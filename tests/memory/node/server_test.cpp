@@ -105,9 +105,7 @@ TEST_CASE("strangers who say nothing are closed, and give way to clients") {
   memory::net::EventLoop loop;
   const auto deadline = memory::net::Deadline::after(30s);
   const auto await_close = [&](memory::net::Stream& stream) {
-    while (!stream.receive(1)) {
-      stream.await(deadline);
-    }
+    while (!stream.receive(1)) stream.await(deadline);
   };
 
   SECTION("in time") {

@@ -53,9 +53,7 @@ Counts textbook_counts(const std::vector<WalkStep>& steps, const std::string& na
         policy->admit(PageId{page}, frame);
       }
     }
-    if (move == Move::write) {
-      dirty.insert(page);
-    }
+    if (move == Move::write) dirty.insert(page);
   }
   return counts_of(counters);
 }

@@ -57,9 +57,7 @@ TEST_CASE("the budget moves frames to the space that needs them") {
     for (std::uint64_t count = 0; count < 6000; ++count) {
       rig.write(count % 2000, busy);
       rig.read(0, idle);
-      if (bytes(Space::heap) + bytes(Space::stack) > options.budget) {
-        FAIL("over budget");
-      }
+      if (bytes(Space::heap) + bytes(Space::stack) > options.budget) FAIL("over budget");
     }
     CHECK(bytes(busy) > options.budget * 3 / 4);
   };

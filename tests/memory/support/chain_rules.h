@@ -20,9 +20,7 @@ class ChainRules final : public memory::MarkingRules {
   void find_roots(std::span<const std::uint64_t> cells,
                   std::vector<memory::MarkTask>& roots) const override {
     for (const std::uint64_t cell : cells) {
-      if (cell != 0) {
-        roots.push_back({cell, 0});
-      }
+      if (cell != 0) roots.push_back({cell, 0});
     }
   }
 
@@ -53,13 +51,9 @@ class ChainRules final : public memory::MarkingRules {
     void visit(std::uint64_t address) {
       const std::uint64_t cell = address / 8;
       const std::uint64_t* page = pages_.read(address >> pages_.page_shift());
-      if (page == nullptr || cell / 64 >= bitmap_.size()) {
-        throw std::out_of_range("a bad address");
-      }
+      if (page == nullptr || cell / 64 >= bitmap_.size()) throw std::out_of_range("a bad address");
       const std::uint64_t next = page[cell % (std::uint64_t{1} << (pages_.page_shift() - 3))];
-      if ((bitmap_[cell / 64] >> cell % 64 & 1) == 0 && next != 0) {
-        tasks_.push_back({next, 0});
-      }
+      if ((bitmap_[cell / 64] >> cell % 64 & 1) == 0 && next != 0) tasks_.push_back({next, 0});
       bitmap_[cell / 64] |= std::uint64_t{1} << cell % 64;
     }
 

@@ -11,9 +11,7 @@ namespace mtvm::testing {
 inline std::vector<std::string> local_stores() {
   std::vector<std::string> names;
   for (const std::string_view form : memory::store_forms()) {
-    if (form.find(':') == std::string_view::npos) {
-      names.emplace_back(form);
-    }
+    if (form.find(':') == std::string_view::npos) names.emplace_back(form);
   }
   return names;
 }

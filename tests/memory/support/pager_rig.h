@@ -57,14 +57,10 @@ class Rig {
                    expected.lower_bound({Space::heap, page + count}));
   }
   void write_run(std::uint64_t count, Space which = Space::heap) {
-    for (std::uint64_t page = 0; page < count; ++page) {
-      write(page, which);
-    }
+    for (std::uint64_t page = 0; page < count; ++page) write(page, which);
   }
   void read_everything() {
-    for (const auto& [place, stamp] : expected) {
-      read(place.second, place.first);
-    }
+    for (const auto& [place, stamp] : expected) read(place.second, place.first);
   }
   PagedSpace& heap() { return memory.space(Space::heap); }
 

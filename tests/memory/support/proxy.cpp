@@ -24,9 +24,7 @@ Proxy::~Proxy() {
 void Proxy::run() {
   try {
     for (;;) {
-      for (; !arrivals_.empty(); arrivals_.pop_front()) {
-        open_passage(std::move(arrivals_.front()));
-      }
+      for (; !arrivals_.empty(); arrivals_.pop_front()) open_passage(std::move(arrivals_.front()));
       passages_.remove_if([this](Passage& passage) { return !forward(passage); });
       // Not for long, so that a cut also closes connections that are idle.
       loop_.wait(net::Deadline::after(std::chrono::milliseconds(10)));
@@ -51,27 +49,21 @@ bool Proxy::forward(Passage& passage) {
   const auto pass = [&](net::Stream& from, net::Stream& to) {
     if (from.receive(64 << 10)) {
       std::vector piece(from.input().bytes().begin(), from.input().bytes().end());
-      if (observer_) {
-        observer_(piece.size());
-      }
+      if (observer_) observer_(piece.size());
       std::this_thread::sleep_for(delay_.exchange({}));
       if (const std::uint32_t where = corruption_.exchange(0)) {
         piece[where / 16 % piece.size()] ^= std::byte{1} << where / 2 % 8;
       }
       // A cut may fall in the middle of a message.
       const std::size_t passed = passage.cuts == cuts_ ? piece.size() : piece.size() / 2;
-      if (passage.swallows == swallows_) {
-        to.output().append(std::span(piece).first(passed));
-      }
+      if (passage.swallows == swallows_) to.output().append(std::span(piece).first(passed));
       from.input().consume(piece.size());
     }
     to.send();
   };
   try {
     pass(passage.client, passage.server);
-    if (passage.cuts == cuts_) {
-      pass(passage.server, passage.client);
-    }
+    if (passage.cuts == cuts_) pass(passage.server, passage.client);
   } catch (const net::NetworkError&) {
     return false;
   }

@@ -18,9 +18,7 @@ inline memory::node::NodeStatus status_of(const std::string& address,
   const auto report = memory::node::ask_status(net::parse_endpoint(address),
                                                net::tls_from_secret_file(secret_file).get(),
                                                net::Deadline::after(std::chrono::seconds(30)));
-  if (!report.status) {
-    throw std::runtime_error(report.error);
-  }
+  if (!report.status) throw std::runtime_error(report.error);
   return *report.status;
 }
 
@@ -70,9 +68,7 @@ class TestNode {
 
 inline std::string list_of(const auto& nodes) {
   std::string list;
-  for (const auto& node : nodes) {
-    list += (list.empty() ? "" : ",") + node.address();
-  }
+  for (const auto& node : nodes) list += (list.empty() ? "" : ",") + node.address();
   return list;
 }
 

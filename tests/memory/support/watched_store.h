@@ -51,9 +51,7 @@ class WatchedStore final : public memory::Store {
       for (const memory::PageRead& request : list) {
         const auto& versions = watch_.history.at(number(request.page));
         const auto& version = watch_.returns_stale ? versions.front() : versions.back();
-        if (version.second.empty()) {
-          throw std::logic_error("a dropped page was read");
-        }
+        if (version.second.empty()) throw std::logic_error("a dropped page was read");
         std::memcpy(request.to, version.second.data(), page_size_);
         request.to[page_size_ - 1] ^= std::byte{watch_.damages};
       }
@@ -92,12 +90,8 @@ class WatchedStore final : public memory::Store {
 
  private:
   void fail_if_due() {
-    if (watch_.calls_before_failure == 0) {
-      throw memory::StoreError("watched store", "made to fail");
-    }
-    if (watch_.calls_before_failure) {
-      --*watch_.calls_before_failure;
-    }
+    if (watch_.calls_before_failure == 0) throw memory::StoreError("watched store", "made to fail");
+    if (watch_.calls_before_failure) --*watch_.calls_before_failure;
   }
 
   memory::Ticket defer(std::function<void()> request) {

@@ -34,9 +34,7 @@ inline Entries entries_of(const std::string& text, const ReadOptions& options = 
 
 inline Numbers pages_of(const std::string& text, const ReadOptions& options = {}) {
   Numbers pages;
-  for (const Entry& entry : entries_of(text, options)) {
-    pages.push_back(entry.page);
-  }
+  for (const Entry& entry : entries_of(text, options)) pages.push_back(entry.page);
   return pages;
 }
 

@@ -39,12 +39,8 @@ TEST_CASE("LRU's one-pass curve agrees with simulating it, reads and writes incl
   while (entries.size() < 280'000) {  // More than one batch.
     const std::uint64_t page = random() % (1 + random() % pages);
     entries.push_back({page, random() % 9 == 0 ? Action::write : Action::read, random() % 4 == 0});
-    if (random() % 8 == 0) {
-      entries.push_back({random() % pages, Action::forget});
-    }
-    if (random() % 16 == 0) {
-      entries.push_back({page, Action::rewrite});
-    }
+    if (random() % 8 == 0) entries.push_back({random() % pages, Action::forget});
+    if (random() % 16 == 0) entries.push_back({page, Action::rewrite});
   }
   const testing::TemporaryDirectory directory;
   write_trace(directory.path("trace"), "mtvm", Detail::contents, entries);

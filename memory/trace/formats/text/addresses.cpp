@@ -43,17 +43,13 @@ class DinReader final : public AddressReader {
     for (std::string_view line; !full() && !(line = lines_.next()).empty();) {
       std::string_view rest = line;
       const std::string_view label = take_word(rest);
-      if (label.empty() || (!started_ && is_heading(line))) {
-        continue;
-      }
+      if (label.empty() || (!started_ && is_heading(line))) continue;
       started_ = true;
       const std::optional<std::uint64_t> address = take_unsigned(rest, true);
       if (label.size() != 1 || label[0] < '0' || label[0] > '2' || !address) {
         lines_.fail(line, "is not a label (0 read, 1 write, 2 fetch) and a hexadecimal address");
       }
-      if (wants(label[0] == '2')) {
-        add(*address, label[0] == '1');
-      }
+      if (wants(label[0] == '2')) add(*address, label[0] == '1');
     }
   }
 
@@ -102,9 +98,7 @@ class LackeyReader final : public AddressReader {
         continue;
       }
       const std::string_view line = lines_.next();
-      if (line.empty()) {
-        return;
-      }
+      if (line.empty()) return;
       after_message_ = is_valgrind_message(line);
       if (after_message_) {
         has_banner_ = has_banner_ || line.find("Using Valgrind") != std::string_view::npos;

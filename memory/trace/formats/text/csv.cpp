@@ -37,9 +37,7 @@ class CsvReader final : public TextReader {
         hexadecimal_(options.hexadecimal),
         column_(options.column),
         position_(parse_unsigned(column_, false)) {
-    if (position_ == 0) {
-      throw std::invalid_argument("--column counts from 1");
-    }
+    if (position_ == 0) throw std::invalid_argument("--column counts from 1");
     const std::string header = skip_headings();
     if (!row_.empty()) {
       const Fields names = fields_of(header);
@@ -52,9 +50,7 @@ class CsvReader final : public TextReader {
 
  private:
   [[nodiscard]] std::size_t page_column_under(const Fields& names) const {
-    if (position_) {
-      return *position_ - 1;
-    }
+    if (position_) return *position_ - 1;
     const std::string key = column_key(column_);
     const std::array<std::string_view, 1> keys{key};
     return (key.empty() ? find_page_column(names) : find_column(names, keys)).value_or(no_column);
@@ -72,12 +68,8 @@ class CsvReader final : public TextReader {
   std::string skip_headings() {
     std::string header;
     for (row_ = lines_.next(); !row_.empty(); row_ = lines_.next()) {
-      if (is_empty_row(row_)) {
-        continue;
-      }
-      if (is_data(row_, header)) {
-        break;
-      }
+      if (is_empty_row(row_)) continue;
+      if (is_data(row_, header)) break;
       header = row_;
     }
     return header;
@@ -118,9 +110,7 @@ class CsvReader final : public TextReader {
 
   void parse() override {
     for (; !row_.empty() && !full(); row_ = lines_.next()) {
-      if (is_empty_row(row_)) {
-        continue;
-      }
+      if (is_empty_row(row_)) continue;
       if (!split_row(row_, delimiter_, fields_)) {
         lines_.fail(row_, "has a quotation that does not end on its line");
       }
@@ -130,15 +120,11 @@ class CsvReader final : public TextReader {
             row_, fmt::format("has {} columns, and the first row has {}", fields_.size(), width_));
       }
       const std::optional<std::uint64_t> page = parse_unsigned(fields_[page_column_], hexadecimal_);
-      if (!page) {
-        fail_on_page(fields_[page_column_], hexadecimal_);
-      }
+      if (!page) fail_on_page(fields_[page_column_], hexadecimal_);
       const std::string_view access =
           access_column_ < fields_.size() ? fields_[access_column_] : "";
       const std::optional<bool> write = access_column_ == no_column ? false : means_write(access);
-      if (!write) {
-        lines_.fail(access, "is neither read nor write");
-      }
+      if (!write) lines_.fail(access, "is neither read nor write");
       add(*page, *write);
     }
   }
@@ -161,18 +147,12 @@ bool looks_like_csv(std::string_view start) {
   for (std::string_view line = lines.next(); !line.empty(); line = lines.next()) {
     const Fields names = fields_of(line);
     if (find_page_column(names) && (names.size() > 1 || names_addresses(line))) {
-      if (delimiter_of(line) != ' ') {
-        return true;
-      }
+      if (delimiter_of(line) != ' ') return true;
       // Words with spaces between may be a mere title; then the next line has fewer.
       line = lines.next();
-      if (fields_of(line).size() == names.size()) {
-        return true;
-      }
+      if (fields_of(line).size() == names.size()) return true;
     }
-    if (!is_heading(line) && !is_empty_row(line)) {
-      break;
-    }
+    if (!is_heading(line) && !is_empty_row(line)) break;
   }
   return false;
 }

@@ -20,9 +20,7 @@ Lines::Lines(std::unique_ptr<Input> input) : input_(std::move(input)) {
   if (start.find('\n') == std::string_view::npos && start.find('\r') != std::string_view::npos) {
     newline_ = '\r';
   }
-  if (start.starts_with(byte_order_mark)) {
-    input_->skip(byte_order_mark.size());
-  }
+  if (start.starts_with(byte_order_mark)) input_->skip(byte_order_mark.size());
 }
 
 std::string_view Lines::next_across_windows(bool in_pieces) {

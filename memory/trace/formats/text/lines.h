@@ -23,9 +23,7 @@ class Lines {
   std::string_view next(bool in_pieces = false) {
     while (true) {
       std::string_view line = input_->peek(1);
-      if (line.empty()) {
-        return line;
-      }
+      if (line.empty()) return line;
       number_ += ended_line_ ? 1 : 0;
       const std::size_t end = line.find(newline_);
       if (end == std::string_view::npos) [[unlikely]] {
@@ -36,9 +34,7 @@ class Lines {
         ended_line_ = true;
       }
       line = trimmed(line);
-      if (!line.empty() && !is_comment(line)) {
-        return line;
-      }
+      if (!line.empty() && !is_comment(line)) return line;
     }
   }
 

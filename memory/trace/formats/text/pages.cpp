@@ -16,17 +16,11 @@ class PagesReader final : public TextReader {
  public:
   PagesReader(std::unique_ptr<Input> input, const ReadOptions& options)
       : TextReader(std::move(input)), hexadecimal_(options.hexadecimal) {
-    if (options.page_size != 0) {
-      use_addresses(options.page_size);
-    }
+    if (options.page_size != 0) use_addresses(options.page_size);
     std::string header;
     for (rest_ = lines_.next(true); !rest_.empty(); rest_ = lines_.next(true)) {
-      if (is_empty_row(rest_)) {
-        continue;
-      }
-      if (!is_heading(rest_) || is_under_lone_header(rest_, header)) {
-        break;
-      }
+      if (is_empty_row(rest_)) continue;
+      if (!is_heading(rest_) || is_under_lone_header(rest_, header)) break;
       header = rest_;
     }
     first_line_ = lines_.number();
@@ -41,24 +35,18 @@ class PagesReader final : public TextReader {
   // user must say which.
   void parse() override {
     while (!full()) {
-      if (rest_.empty() && (rest_ = lines_.next(true)).empty()) {
-        return;
-      }
+      if (rest_.empty() && (rest_ = lines_.next(true)).empty()) return;
       const std::string_view text = rest_;
       const std::optional<std::uint64_t> page = take_unsigned(rest_, hexadecimal_);
       const std::string_view word = page ? "" : take_word(rest_);
-      if (!page && word.empty()) {
-        continue;
-      }
+      if (!page && word.empty()) continue;
       if (several_a_line_ ? lines_.number() != first_line_ && !may_wrap_ : !is_empty_row(rest_)) {
         lines_.fail(text, several_a_line_
                               ? "continues a table or a list. For a table give --column N (or "
                                 "--format din); for a list, without a header, give --format pages"
                               : "is not one page number, as the lines before it are");
       }
-      if (!page) {
-        fail_on_page(word, hexadecimal_);
-      }
+      if (!page) fail_on_page(word, hexadecimal_);
       add(*page);
     }
   }

@@ -32,9 +32,7 @@ bool split_row(std::string_view line, char delimiter, Fields& fields) {
     if (field.size() >= 2 && field.front() == '"' && field.back() == '"') {
       field = trimmed(field.substr(1, field.size() - 2));
     }
-    if (!field.empty() || delimiter != ' ') {
-      fields.push_back(field);
-    }
+    if (!field.empty() || delimiter != ' ') fields.push_back(field);
   }
   return !quoted;
 }
@@ -55,9 +53,7 @@ bool is_heading(std::string_view line) {
       (word.starts_with('#') && word.ends_with('!'))) {
     return false;
   }
-  while (parse_unsigned(word, true)) {
-    word = take_word(line);
-  }
+  while (parse_unsigned(word, true)) word = take_word(line);
   return !word.empty();
 }
 
@@ -81,9 +77,7 @@ std::optional<std::size_t> find_column(const Fields& header,
                                        std::span<const std::string_view> keys) {
   for (const std::string_view key : keys) {
     const auto found = std::ranges::find(header, key, column_key);
-    if (found != header.end()) {
-      return found - header.begin();
-    }
+    if (found != header.end()) return found - header.begin();
   }
   return std::nullopt;
 }

@@ -27,9 +27,7 @@ std::size_t TextReader::read(std::span<PageId> pages, std::span<Event> events) {
   }
   parse();
   any_ = any_ || count_ > 0;
-  if (!any_) {
-    lines_.input().fail("no references found");
-  }
+  if (!any_) lines_.input().fail("no references found");
   if (full()) {
     --count_;
     held_ = {pages[count_], events[count_]};

@@ -31,9 +31,7 @@ class TextReader : public Reader {
   void add(std::uint64_t value, bool write = false) {
     const PageId page{value >> page_shift_};
     if (stream_.page_size != 0 && count_ > 0 && pages_[count_ - 1] == page) {
-      if (write) {
-        events_[count_ - 1].action = Action::write;
-      }
+      if (write) events_[count_ - 1].action = Action::write;
       return;
     }
     pages_[count_] = page;

@@ -16,25 +16,17 @@ constexpr bool is_separator(char letter) {
 }
 
 constexpr std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && is_blank(text.front())) {
-    text.remove_prefix(1);
-  }
-  while (!text.empty() && is_blank(text.back())) {
-    text.remove_suffix(1);
-  }
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   return text;
 }
 
 // Removes and returns the text's next run of anything but separators; empty if there is none.
 constexpr std::string_view take_word(std::string_view& text) {
   std::size_t begin = 0;
-  while (begin < text.size() && is_separator(text[begin])) {
-    ++begin;
-  }
+  while (begin < text.size() && is_separator(text[begin])) ++begin;
   std::size_t end = begin;
-  while (end < text.size() && !is_separator(text[end])) {
-    ++end;
-  }
+  while (end < text.size() && !is_separator(text[end])) ++end;
   const std::string_view word(text.data() + begin, end - begin);
   text.remove_prefix(end);
   return word;
@@ -64,9 +56,7 @@ inline constexpr std::array<std::uint8_t, 256> digit_values = [] {
   const auto value_at = [](const char* place) {
     return digit_values[static_cast<unsigned char>(*place)];
   };
-  while (next != end && value_at(next) == separator_class) {
-    ++next;
-  }
+  while (next != end && value_at(next) == separator_class) ++next;
   if (end - next > 2 && next[0] == '0' && (next[1] == 'x' || next[1] == 'X')) {
     next += 2;
     hexadecimal = true;
@@ -74,9 +64,7 @@ inline constexpr std::array<std::uint8_t, 256> digit_values = [] {
   const char* const first = next;
   const unsigned base = hexadecimal ? 16 : 10;
   std::uint64_t value = 0;
-  for (; next != end && value_at(next) < base; ++next) {
-    value = value * base + value_at(next);
-  }
+  for (; next != end && value_at(next) < base; ++next) value = value * base + value_at(next);
   const bool may_overflow = next - first > (hexadecimal ? 16 : 19);
   if (next == first ||
       (may_overflow &&
@@ -96,9 +84,7 @@ inline constexpr std::array<std::uint8_t, 256> digit_values = [] {
 }
 
 inline std::optional<std::uint64_t> parse_unsigned(std::string_view word, bool hexadecimal) {
-  if (word.empty() || is_separator(word.front())) {
-    return std::nullopt;
-  }
+  if (word.empty() || is_separator(word.front())) return std::nullopt;
   const std::optional<std::uint64_t> value = take_unsigned(word, hexadecimal);
   return word.empty() ? value : std::nullopt;
 }

@@ -18,9 +18,7 @@ using Catch::Contains;
 TEST_CASE("a connection that is cut, corrupted or swallowed is resumed") {
   const TemporaryDirectory directory;
   auto settings = TestNode::defaults();
-  if (GENERATE(false, true)) {
-    settings.secret_file = directory.write("secret", "0123456789abcdef");
-  }
+  if (GENERATE(false, true)) settings.secret_file = directory.write("secret", "0123456789abcdef");
   const TestNode node(settings);
   Proxy proxy(node.address());
   auto options = remote_options(proxy.address());

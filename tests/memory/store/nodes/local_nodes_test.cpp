@@ -48,9 +48,7 @@ TEST_CASE("a --distributed run and its nodes") {
 
   SECTION("they end with it, however it dies") { run.send_signal(SIGKILL); }
   SECTION("it ends with them, and says why") {
-    for (const auto& [node, address] : nodes) {
-      kill(node, SIGKILL);
-    }
+    for (const auto& [node, address] : nodes) kill(node, SIGKILL);
     const Outcome outcome = run.wait();
     CHECK(outcome.status == 3);
     CHECK_THAT(outcome.errors, Contains("store unix:@mtvm-") && Contains("connection refused"));

@@ -86,9 +86,7 @@ class Chains {
     CHECK(result.heap.digest == heap_digest_);
     CHECK(result.root_ranges.at(0).digest == stack_digest_);
     std::size_t pages_read = 0;
-    for (const std::uint64_t word : result.heap.pages) {
-      pages_read += std::popcount(word);
-    }
+    for (const std::uint64_t word : result.heap.pages) pages_read += std::popcount(word);
     CHECK(pages_read == heap_.pages.size());
   }
 

@@ -26,13 +26,9 @@ TEST_CASE("nodes behave like a map, and keep as many copies as asked") {
     return nodes[0].status().pages + nodes[1].status().pages + nodes[2].status().pages ==
            model.page_count() * replicas;
   }));
-  for (const TestNode& node : nodes) {
-    CHECK(node.status().pages > 0);
-  }
+  for (const TestNode& node : nodes) CHECK(node.status().pages > 0);
   model.close();
-  for (const TestNode& node : nodes) {
-    CHECK(node.status().used_bytes == 0);
-  }
+  for (const TestNode& node : nodes) CHECK(node.status().used_bytes == 0);
 }
 
 TEST_CASE("the largest pages pass") {

@@ -244,15 +244,11 @@ TEST_CASE_METHOD(RedisCluster, "a cluster is resharded during a run") {
 
   Process reshard({"redis-cli", "--cluster", "reshard", "127.0.0.1:" + from.port, "--cluster-from",
                    to.id, "--cluster-to", from.id, "--cluster-slots", "200", "--cluster-yes"});
-  while (reshard.running()) {
-    model.exercise(20);
-  }
+  while (reshard.running()) model.exercise(20);
   CHECK(reshard.wait().status == 0);
   model.check_all();
   model.close();
-  for (const ClusterMember& master : masters) {
-    CHECK(master.key_count() == 0);
-  }
+  for (const ClusterMember& master : masters) CHECK(master.key_count() == 0);
 }
 
 TEST_CASE_METHOD(RedisCluster, "a run follows a cluster's failover", "[.full]") {
