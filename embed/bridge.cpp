@@ -1,6 +1,7 @@
 #include "embed/bridge.h"
 
 #include "embed/paging.h"
+#include "frontend/core/restorer.h"
 #include "frontend/diagnostics/report.h"
 #include "vm/data/lists.h"
 #include "vm/io/console.h"
@@ -17,17 +18,6 @@ struct Overloads : Cases... {
 };
 template <class... Cases>
 Overloads(Cases...) -> Overloads<Cases...>;
-
-class RaisedFlag {
- public:
-  explicit RaisedFlag(bool& flag) : flag_(flag) { flag_ = true; }
-  RaisedFlag(const RaisedFlag&) = delete;
-  RaisedFlag& operator=(const RaisedFlag&) = delete;
-  ~RaisedFlag() { flag_ = false; }
-
- private:
-  bool& flag_;
-};
 
 SchemeError error_from_report(const std::string& report) {
   return SchemeError{report.substr(0, report.find_last_not_of('\n') + 1)};
@@ -122,7 +112,8 @@ Value Bridge::run(const std::function<vm::Value()>& work) {
   if (is_running_) {
     throw std::logic_error("a function that Scheme called cannot run the same machine");
   }
-  const RaisedFlag running(is_running_);
+  const core::Restorer restorer(is_running_);
+  is_running_ = true;
   Value result;
   try {
     inspect([&] {

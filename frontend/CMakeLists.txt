@@ -1,5 +1,7 @@
 mtvm_add_layer(frontend)
-target_link_libraries(mtvm_frontend PUBLIC mtvm_vm PRIVATE libboost_context.a libreadline.a libtinfo.a libunistring.a libcrypto.a)
+target_link_libraries(mtvm_frontend
+  PUBLIC mtvm_vm
+  PRIVATE libboost_context.a libcrypto.a libreadline.a libtinfo.a libunistring.a)
 target_compile_definitions(mtvm_frontend PRIVATE MTVM_VERSION="${PROJECT_VERSION}")
 
 add_executable(mtvm cli/main.cpp)
