@@ -49,4 +49,43 @@
            (yield-current-thread)
            entries))
 
+;; A serializer is free again once its process has gone, however that happened.
+(let ((serialize (make-serializer)))
+  (define (attempt thunk) (guard (raised (#t #f)) (thunk)) ((serialize (lambda () 'free))))
+  (define inside #f)
+  (check 'free (attempt (serialize (lambda () (raise 0)))))
+  (check 'free (attempt (lambda () (call/cc (serialize (lambda (escape) (escape 0)))))))
+  (check 'free (attempt (lambda ()
+                          (parallel-execute
+                           (serialize (lambda () (set! inside #t) (do () (#f) (yield-current-thread))))
+                           (lambda () (do () (inside (raise 0)) (yield-current-thread))))))))
+
+(define (ending thunk)
+  (guard (raised ((string-prefix? "deadlock" (error-object-message raised)) 'deadlock))
+    (thunk)
+    'done))
+
+(let ((a (make-serializer)) (b (make-serializer)))
+  (define (endings . thunks)
+    (sort (delete-duplicates
+           (list-tabulate 40 (lambda (attempt) (ending (lambda () (apply parallel-execute thunks))))))
+          symbol<?))
+  (check 'deadlock (ending (a (a list))))
+  (check '(deadlock done) (endings (a (b list)) (b (a list))))
+  (check '(done) (endings (a (b list)) (a (b list))))
+  (check '(deadlock) (endings (a (lambda () (parallel-execute (a list))))))
+  (check-error (a 5)))
+
+;; Processes exclude one another, and go on, across nested calls of parallel-execute.
+(check '(4)
+       (delete-duplicates
+        (list-tabulate 40 (lambda (attempt)
+                            (define x 0)
+                            (define add!
+                              ((make-serializer)
+                               (lambda () (let ((old x)) (yield-current-thread) (set! x (+ old 1))))))
+                            (define (twice) (parallel-execute add! add!))
+                            (parallel-execute add! twice (lambda () (parallel-execute add!)))
+                            x))))
+
 (check-report)
