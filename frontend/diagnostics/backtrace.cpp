@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "frontend/diagnostics/written_text.h"
 #include "vm/primitives/primitive.h"
@@ -73,9 +74,23 @@ Repetition repetition_at(std::span<const vm::Origin> calls) {
 }  // namespace
 
 Backtrace::Backtrace(Session& session)
-    : session_(session),
-      returns_(session.machine().stack().backtrace(records_examined)),
-      calls_(waiting_calls(session, returns_)) {}
+    : session_(session), returns_(session.machine().stack().backtrace(records_examined)) {
+  const std::size_t inner = std::min(returns_.size(), records_examined);
+  first_calls_ = waiting_calls(session, std::span{returns_}.subspan(inner));
+  returns_.resize(inner);
+  calls_ = waiting_calls(session, returns_);
+
+  // The recursion starts among the first calls.
+  std::unordered_set<vm::SourcePosition> examined;
+  for (const vm::Origin& call : calls_) examined.insert(call.position);
+  std::erase_if(first_calls_,
+                [&](const vm::Origin& call) { return examined.contains(call.position); });
+}
+
+vm::Origin Backtrace::innermost() const {
+  if (!calls_.empty()) return calls_[0];
+  return first_calls_.empty() ? vm::Origin{} : first_calls_[0];
+}
 
 bool Backtrace::is_cut() const { return returns_.size() == records_examined; }
 
@@ -101,14 +116,18 @@ std::string_view Backtrace::runaway_library_procedure() const {
 }
 
 std::string Backtrace::text() const {
-  if (calls_.size() == 1 && !calls_[0].procedure.is_symbol()) return "";
-  std::span<const vm::Origin> calls = calls_;
+  if (calls_.size() + first_calls_.size() == 1 && !innermost().procedure.is_symbol()) return "";
+  return lines_for(calls_, is_cut()) + lines_for(first_calls_, false);
+}
+
+std::string Backtrace::lines_for(std::span<const vm::Origin> calls, bool are_cut) const {
+  if (calls.empty()) return "";
   std::string text;
   for (std::size_t lines = 0; !calls.empty() && lines < lines_shown;) {
     const auto [length, times] = repetition_at(calls);
     for (const vm::Origin& call : calls.first(length)) {
       // An inner call without a name is in a lambda, or at the top level of a loaded file.
-      const bool is_outermost = !is_cut() && &call == &calls.back();
+      const bool is_outermost = !are_cut && &call == &calls.back();
       text += fmt::format("  {} {}\n",
                           call.procedure.is_symbol()
                               ? "in " + session_.machine().symbols().name(call.procedure) + ','
@@ -119,13 +138,13 @@ std::string Backtrace::text() const {
     calls = calls.subspan(length * times);
     lines += length;
     if (times == 1) continue;
-    const bool goes_on = is_cut() && calls.size() < length;
+    const bool goes_on = are_cut && calls.size() < length;
     text += fmt::format("  ... {} {}{} more time{}\n",
                         length == 1 ? "that call" : fmt::format("those {} calls", length),
                         goes_on ? "at least " : "", times - 1, times == 2 ? "" : "s");
     if (goes_on) return text;
   }
-  return calls.empty() && (!is_cut() || calls_.empty()) ? text : text + "  ... and earlier calls\n";
+  return calls.empty() && !are_cut ? text : text + "  ... and more calls\n";
 }
 
 }  // namespace mtvm::frontend

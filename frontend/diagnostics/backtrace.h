@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,7 +17,7 @@ class Backtrace {
   explicit Backtrace(Session& session);
 
   // Its position is unknown if there is none.
-  [[nodiscard]] vm::Origin innermost() const { return calls_.empty() ? vm::Origin{} : calls_[0]; }
+  [[nodiscard]] vm::Origin innermost() const;
   // Whether that call itself failed, and not a library procedure that it led to.
   [[nodiscard]] bool failed_in_users_code() const;
   // The library procedure that fills a deep stack with no help from the user's code, or "".
@@ -27,10 +28,12 @@ class Backtrace {
 
  private:
   [[nodiscard]] bool is_cut() const;
+  [[nodiscard]] std::string lines_for(std::span<const vm::Origin> calls, bool are_cut) const;
 
   Session& session_;
   std::vector<vm::CodeAddress> returns_;  // Innermost first, as are the calls.
   std::vector<vm::Origin> calls_;
+  std::vector<vm::Origin> first_calls_;  // What led to a stack that is too deep to examine.
 };
 
 }  // namespace mtvm::frontend

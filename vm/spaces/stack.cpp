@@ -17,7 +17,7 @@ enum FrameField : std::uint8_t { frame_caller, frame_return_word, frame_register
 
 // The smallest page holds exactly one record of this size.
 constexpr unsigned min_register_limit = 30;
-constexpr std::size_t abandoned_backtrace_depth = 10'000;
+constexpr std::size_t abandoned_depth = 10'000;
 constexpr ReturnWord stub_return{CodeSpace::underflow_stub, 1, 0};
 
 }  // namespace
@@ -61,7 +61,7 @@ void Stack::reset(Value continuation) {
 }
 
 void Stack::abandon() {
-  abandoned_ = backtrace(abandoned_backtrace_depth);
+  abandoned_ = backtrace(abandoned_depth);
   reset(Value::boolean(true));
 }
 
@@ -165,8 +165,20 @@ std::vector<CodeAddress> Stack::backtrace(std::size_t most) {
     link = heap_.field(link, frame_caller);
   }
   if (link == Value::boolean(true)) {
-    addresses.insert(addresses.end(), abandoned_.begin(), abandoned_.end());
+    const auto outermost =
+        abandoned_.begin() + std::min<std::ptrdiff_t>(std::ssize(abandoned_), abandoned_depth);
+    addresses.insert(addresses.end(), abandoned_.begin(), outermost);
     addresses.resize(std::min(addresses.size(), most));
+    addresses.insert(addresses.end(), outermost, abandoned_.end());
+  } else if (addresses.size() == most && page_ > 0) {
+    // Page 1's link finds them without a walk over all that lies between.
+    const Value top = open_page<Access::read>(pager_.page_size() + cell_size).cells[0];
+    auto [cells, frame] = open_page<Access::read>(top.bits());
+    while (frame > first_record) {
+      const ReturnWord word{cells[frame - 1]};
+      frame -= word.distance();
+      addresses.push_back(word.address());
+    }
   }
   return addresses;
 }

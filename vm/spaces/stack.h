@@ -59,7 +59,7 @@ class Stack {
   bool underflow();
   // Moves all but the top record to the heap, and leaves that one empty.
   Value capture();
-  // Return addresses, innermost first.
+  // Return addresses: the innermost `most` and then, if that cuts them short, those of page 0.
   std::vector<CodeAddress> backtrace(std::size_t most);
 
   // Replaces each live heap pointer with `update` of it, top down, and zeroes all that is dead, so

@@ -47,7 +47,18 @@ TEST_CASE("an error starts with the same place and words in a file and at the RE
 
 TEST_CASE("a backtrace folds the calls that repeat") {
   CHECK_THAT(errors_of_slip("(define (f n) (* n (f n)))\n(f 5)", GENERATE(false, true)),
-             Catch::Matches("[^]*\n  in f, t:1:20\n  ... that call at least [0-9]+ more times\n"));
+             Catch::Matches("[^]*\n  in f, t:1:20\n  ... that call at least [0-9]+ more times\n"
+                            "  at top level, t:2:1\n"));
+}
+
+TEST_CASE("an overflow within the library is shown at the call that led to it") {
+  const std::string call = GENERATE("(map - (circular-list 1))", "(stream->list ones)");
+  CHECK_THAT(
+      errors_of_slip(
+          "(define ones (cons-stream 1 ones))\n(define (f) (car " + call + "))\n(display (f))",
+          GENERATE(false, true)),
+      Catch::StartsWith("t:2:18: error: stack overflow") && Catch::Contains("\n  in f, t:2:18\n") &&
+          Catch::EndsWith("  at top level, t:3:10\n"));
 }
 
 }  // namespace
