@@ -210,17 +210,38 @@ std::string hint_for_unbound(Session& session, const WrittenText& name) {
 // Other failures
 
 // An evaluator saves `apply` under another name, and then defines its own.
+std::string holds_own_procedure(std::string_view alias, std::string_view name,
+                                std::string_view library) {
+  return fmt::format(
+      "{0} holds your own {1}, as after loading a file twice; (import (only {2} {1})) before "
+      "defining it brings back the built-in one",
+      alias, name, library);
+}
+
+// The book's `apply` takes as many arguments as Scheme's, so it fails later, on the procedure.
+std::string own_apply_for_built_in(Session& session, const Failure& failure,
+                                   const WrittenText& place) {
+  const vm::Value caller = failure.backtrace.innermost().procedure;
+  if (!failure.irritant.is_procedure() || !caller.is_symbol() ||
+      session.machine().symbols().name(caller) != "apply") {
+    return "";
+  }
+  const std::string_view before = place.before();
+  const std::size_t saved = before.rfind(" apply)");
+  if (saved == std::string_view::npos) return "";
+  const std::string_view definition = before.substr(0, saved);
+  const std::string_view alias = definition.substr(definition.find_last_of(" \t\n") + 1);
+  if (!definition.ends_with(fmt::format("(define {}", alias))) return "";
+  return "perhaps " + holds_own_procedure(alias, "apply", "(scheme base)");
+}
+
 std::string hint_for_argument_count(Session& session, const Failure& failure,
                                     const WrittenText& call) {
   const std::string callee = failure.message.substr(0, failure.message.find(": "));
   const std::vector<std::string> own = session.expander().defined_names();
   if (call.head() == callee || !contains(own, call.head()) || !contains(own, callee)) return "";
   const std::string library = library_of(session, callee);
-  if (library.empty()) return "";
-  return fmt::format(
-      "{0} holds your own {1}, as after loading a file twice; (import (only {2} {1})) before "
-      "defining it brings back the built-in one",
-      call.head(), callee, library);
+  return library.empty() ? "" : holds_own_procedure(call.head(), callee, library);
 }
 
 std::string hint_for_file(const WrittenText& call) {
@@ -279,8 +300,10 @@ std::string hint_for(Session& session, const Failure& failure) {
     case vm::ErrorKind::unbound: return hint_for_unbound(session, place);
     case vm::ErrorKind::stack_overflow: return hint_for_overflow(backtrace);
     case vm::ErrorKind::file: return hint_for_file(place);
-    default: return hint_for_argument(failure);
+    default: break;
   }
+  const std::string hint = own_apply_for_built_in(session, failure, place);
+  return hint.empty() ? hint_for_argument(failure) : hint;
 }
 
 std::string advice_on(Session& session, std::string_view unbound) {

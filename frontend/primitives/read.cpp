@@ -1,8 +1,12 @@
 // `read`: the parser, building heap values from a port.
 
+#include <unistd.h>
+
 #include <array>
+#include <cctype>
 
 #include "frontend/reader/parser.h"
+#include "vm/io/file_table.h"
 #include "vm/io/port_reader.h"
 #include "vm/machine.h"
 #include "vm/primitives/primitive.h"
@@ -92,9 +96,21 @@ class HeapBuilder {
   Value deep_ = Value::null();
 };
 
+// At a terminal, one parenthesis too many should not end the loop of an evaluator that is reading.
+void skip_stray_parentheses(vm::Source& console) {
+  for (;; console.take_byte()) {
+    const std::int32_t byte = console.peek_byte();
+    const bool closes = byte == ')' || byte == ']';
+    if (closes ? isatty(STDIN_FILENO) == 0 : std::isspace(byte) == 0) return;
+  }
+}
+
 Value read_datum(vm::Machine& machine, vm::Optional port) {
   vm::Heap& heap = machine.heap();
   vm::PortReader reader(machine, port, vm::port_textual);
+  if (&reader.source() == &machine.state<vm::FileTable>().input(STDIN_FILENO)) {
+    skip_stray_parentheses(reader.source());
+  }
   const bool folded = (vm::port_flags(heap, reader.port()) & vm::port_folds_case) != 0;
   Lexer lexer(heap, reader.source(), folded);
   HeapBuilder builder(machine);

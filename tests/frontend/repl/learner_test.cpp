@@ -27,6 +27,26 @@ TEST_CASE("a definition that fails changes nothing") {
   CHECK_THAT(outcome.errors, Catch::Contains("unbound variable: g\n"));
 }
 
+TEST_CASE("loading an evaluator twice is explained when its apply has two parameters") {
+  const TemporaryDirectory home;
+  home.write("tags.scm", R"(
+(define host-apply apply)
+(define (apply tagged operands)
+  (if (pair? tagged) (host-apply (cdr tagged) operands) (error "untagged" tagged))))");
+  const std::string load = ",load tags.scm\n";
+  const std::string use = "(apply (cons 'built-in +) '(1 2))\n";
+  const Outcome outcome = run_mtvm(
+      {}, {.input = load + load + use + "(import (only (scheme base) apply))\n" + load + use,
+           .directory = home.path()});
+  CHECK_THAT(outcome.errors, Catch::Contains("hint: perhaps host-apply holds your own apply"));
+  CHECK(outcome.output == "3\n");
+}
+
+TEST_CASE("a stray parenthesis in piped input is an error for read") {
+  CHECK_THAT(run_mtvm({"-e", "(read)"}, {.input = " ) 1"}).errors,
+             Catch::Contains("this ) has nothing to close"));
+}
+
 TEST_CASE("a learner loads an evaluator, types at its prompt, and loads it again") {
   const TemporaryDirectory home;
   home.write("calculator.scm", R"(
@@ -49,6 +69,10 @@ TEST_CASE("a learner loads an evaluator, types at its prompt, and loads it again
   terminal.await("\n42\nin:\n");
   terminal.type("\033[A\r");
   terminal.await("\n42\nin:\n");
+  terminal.type("(+ 1 2)) )\r");
+  terminal.await("\n3\nin:\n");
+  terminal.type("(+ 2 2)\r");
+  terminal.await("\n4\nin:\n");
   CHECK_THAT(terminal.enter("(+ 1 x)"), Catch::Contains("+: expected a number, got x"));
 
   terminal.enter(",load calculator.scm");
