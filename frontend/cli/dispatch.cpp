@@ -10,6 +10,7 @@
 
 #include "frontend/cli/run.h"
 #include "memory/store/store.h"
+#include "memory/system/file_descriptor.h"
 #include "memory/system/output_file.h"
 #include "memory/trace/trace.h"
 #include "vm/io/console.h"
@@ -82,6 +83,9 @@ int fail(int status, const char* message) {
 }  // namespace
 
 int run_command_line(int count, char** arguments) {
+  memory::reserve_standard_descriptors();
+  // If it were inherited as ignored, no child's exit status could be had.
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
   // Passing a limit on file size is then an error like a full disk.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   try {

@@ -2,16 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <cstdio>
-
 #include "memory/system/output_file.h"
 #include "vm/io/console.h"
 
 namespace mtvm::frontend::lab {
 
-void print_aside(std::string_view text) {
-  static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
-}
+void print_aside(std::string_view text) { memory::write_all(STDERR_FILENO, text); }
 
 void print_warning(std::string_view text) {
   if (!text.empty()) print_aside(fmt::format("mtvm: warning: {}\n", text));

@@ -17,7 +17,7 @@
 
 #include "frontend/reader/form_scanner.h"
 #include "frontend/repl/indentation.h"
-#include "vm/io/file.h"
+#include "memory/system/file_descriptor.h"
 #include "vm/machine.h"
 
 namespace mtvm::frontend {
@@ -30,7 +30,7 @@ constexpr int patience_milliseconds = 250;
 LineEditor* active_editor = nullptr;
 
 bool key_arrives(int milliseconds) {
-  return vm::Descriptor(STDIN_FILENO, false).await(POLLIN, milliseconds);
+  return memory::await_descriptor(STDIN_FILENO, POLLIN, milliseconds);
 }
 
 // A terminal without bracketed paste shows a paste only by the keys that are waiting.

@@ -53,9 +53,14 @@ class LookUp : public asio::execution_context::service {
   std::future<std::vector<SocketAddress>>& of(const Endpoint& endpoint) {
     if (!found_.valid() || endpoint_ != endpoint) {
       std::packaged_task task([endpoint] { return resolve(endpoint); });
+      auto found = task.get_future();
+      try {
+        start_thread_without_signals(std::move(task)).detach();
+      } catch (const std::system_error& error) {
+        throw NetworkError(fmt::format("cannot look host {} up: {}", endpoint.host, error.what()));
+      }
       endpoint_ = endpoint;
-      found_ = task.get_future();
-      start_thread_without_signals(std::move(task)).detach();
+      found_ = std::move(found);
     }
     return found_;
   }

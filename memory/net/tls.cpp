@@ -7,9 +7,9 @@
 #include <cstdio>
 
 #include "memory/net/errors.h"
-#include "memory/net/secret.h"
 #include "memory/net/tls_context.h"
 #include "memory/options.h"
+#include "memory/system/secret.h"
 
 namespace mtvm::memory::net {
 namespace {

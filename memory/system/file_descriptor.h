@@ -2,7 +2,9 @@
 
 #include <unistd.h>
 
+#include <cstdint>
 #include <string>
+#include <string_view>
 #include <utility>
 
 namespace mtvm::memory {
@@ -18,9 +20,10 @@ class FileDescriptor {
     std::swap(descriptor_, other.descriptor_);
     return *this;
   }
-  ~FileDescriptor() {
-    if (descriptor_ >= 0) close(descriptor_);
-  }
+  ~FileDescriptor() { close(); }
+
+  // Returns zero or an errno.
+  int close();
 
   [[nodiscard]] int get() const { return descriptor_; }
   // A name for the open file, even if it has no other.
@@ -29,5 +32,15 @@ class FileDescriptor {
  private:
   int descriptor_ = -1;
 };
+
+// Waits up to that long for poll's `events`, and says whether they came. A signal ends the wait.
+bool await_descriptor(int descriptor, std::int16_t events, int milliseconds = -1);
+
+// Returns zero or an errno. It waits even if another process has made the descriptor non-blocking.
+int write_all(int descriptor, std::string_view bytes);
+
+// If the process was started with a standard stream closed, the next file to be opened would become
+// that stream: a program would print into its own trace, or read its pages from the store.
+void reserve_standard_descriptors();
 
 }  // namespace mtvm::memory

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 
 #include <cerrno>
@@ -9,6 +10,7 @@
 #include <filesystem>
 
 #include "memory/options.h"
+#include "memory/system/random.h"
 
 namespace mtvm::memory {
 namespace {
@@ -18,8 +20,17 @@ bool names_a_descriptor(std::string_view path) {
   return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/");
 }
 
-std::string partial_path_of(const std::string& path) {
-  return fmt::format("{}.{}.partial", path, getpid());
+std::string directory_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
+
+// Not made from the target's name, which may be as long as a name can be.
+std::string partial_path_beside(const std::string& path) {
+  return fmt::format("{}mtvm-{}.partial", directory_of(path), random_name());
+}
+
+// Even if nothing is there yet. The links must not run in a circle.
+std::string end_of_links(std::filesystem::path path) {
+  while (is_symlink(path)) path = path.parent_path() / read_symlink(path);
+  return path;
 }
 
 }  // namespace
@@ -49,7 +60,7 @@ void OutputFile::open(const std::string& path) {
   } else {
     // As if written in place: a link stays a link, and permissions hold and are kept.
     require(access(path.c_str(), W_OK) == 0);
-    open_replacement(std::filesystem::canonical(path));
+    open_replacement(path);
     fchmod(file_.get(), older.st_mode & ACCESSPERMS);
   }
   require(file_.get() >= 0);
@@ -57,45 +68,58 @@ void OutputFile::open(const std::string& path) {
 
 // Nameless where the file system allows, so that not even `kill -9` leaves a part behind.
 void OutputFile::open_replacement(const std::string& path) {
-  target_ = path;
-  const std::string directory = path.substr(0, path.rfind('/') + 1) + ".";
-  int descriptor = ::open(directory.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE);
+  target_ = end_of_links(path);
+  const std::string directory = directory_of(target_) + ".";
+  int descriptor = ::open(directory.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, DEFFILEMODE);
   if (descriptor < 0) {
-    descriptor =
-        ::open(partial_path_of(path).c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, DEFFILEMODE);
+    partial_path_ = partial_path_beside(target_);
+    descriptor = ::open(partial_path_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, DEFFILEMODE);
     require(descriptor >= 0);
-    partial_path_ = partial_path_of(path);
   }
   file_ = FileDescriptor(descriptor);
 }
 
 void OutputFile::write(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = TEMP_FAILURE_RETRY(::write(file_.get(), bytes.data(), bytes.size()));
-    require(count >= 0);
-    bytes.remove_prefix(count);
-  }
+  if (write_error_ == 0) write_error_ = write_all(file_.get(), bytes);
+  check(write_error_);
 }
 
 void OutputFile::commit(std::string_view last_bytes) {
   write(last_bytes);
   if (target_.empty()) return;
   // A network's file system may report a full disk only when a descriptor is closed.
-  require(close(dup(file_.get())) == 0);
+  check(FileDescriptor(dup(file_.get())).close());
   if (partial_path_.empty()) {
-    require(linkat(AT_FDCWD, file_.path().c_str(), AT_FDCWD, partial_path_of(target_).c_str(),
+    partial_path_ = partial_path_beside(target_);
+    require(linkat(AT_FDCWD, file_.path().c_str(), AT_FDCWD, partial_path_.c_str(),
                    AT_SYMLINK_FOLLOW) == 0);
-    partial_path_ = partial_path_of(target_);
   }
-  require(std::rename(partial_path_.c_str(), target_.c_str()) == 0);
-  partial_path_.clear();
+  if (std::rename(partial_path_.c_str(), target_.c_str()) == 0) {
+    partial_path_.clear();
+  } else {
+    require(errno == EBUSY || errno == EPERM);
+    copy_over_target();
+  }
 }
 
-void OutputFile::require(bool succeeded) const {
-  if (!succeeded) {
-    const int error = errno;
-    throw WriteError(error, std::generic_category(), "cannot write " + name_);
+// For a file that may be written but not replaced: one that is mounted into a container, or another
+// user's in a folder like /tmp.
+void OutputFile::copy_over_target() {
+  FileDescriptor target(::open(target_.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
+  require(target.get() >= 0);
+  constexpr std::size_t piece = std::size_t{1} << 30U;
+  off_t offset = 0;
+  while (const ssize_t count =
+             TEMP_FAILURE_RETRY(sendfile(target.get(), file_.get(), &offset, piece))) {
+    require(count > 0);
   }
+  check(target.close());
+}
+
+void OutputFile::require(bool succeeded) const { check(succeeded ? 0 : errno); }
+
+void OutputFile::check(int error) const {
+  if (error != 0) throw WriteError(error, std::generic_category(), "cannot write " + name_);
 }
 
 }  // namespace mtvm::memory

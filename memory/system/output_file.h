@@ -27,19 +27,22 @@ class OutputFile {
 
   [[nodiscard]] bool is_terminal() const { return isatty(file_.get()) != 0; }
 
-  // Unbuffered.
+  // Unbuffered. After one failure all later calls fail, since the file has a gap.
   void write(std::string_view bytes);
   void commit(std::string_view last_bytes = {});
 
  private:
   void open(const std::string& path);
   void open_replacement(const std::string& path);
+  void copy_over_target();
   void require(bool succeeded) const;
+  void check(int error) const;
 
   std::string name_;          // For messages.
   std::string target_;        // What `commit` replaces; empty for a stream.
   std::string partial_path_;  // Empty while the file has no name.
   FileDescriptor file_;
+  int write_error_ = 0;
 };
 
 }  // namespace mtvm::memory

@@ -1,20 +1,23 @@
 #pragma once
 
 #include <csignal>
+#include <memory>
 #include <thread>
 #include <utility>
 
 namespace mtvm::memory {
 
-// Signals go to the other threads: Ctrl-C must reach the evaluator's.
+// Signals go to the other threads: Ctrl-C must reach the evaluator's. A thread inherits its mask,
+// so it has none of them even before it first runs. Throws std::system_error.
 template <class Work>
 std::thread start_thread_without_signals(Work work) {
-  return std::thread([work = std::move(work)]() mutable {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, nullptr);
-    work();
-  });
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
+  const auto restore = [](const sigset_t* mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); };
+  const std::unique_ptr<const sigset_t, decltype(restore)> restorer(&before, restore);
+  return std::thread(std::move(work));
 }
 
 }  // namespace mtvm::memory

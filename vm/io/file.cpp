@@ -16,17 +16,11 @@ Error file_error(std::string_view action, std::string_view name, int code) {
                {}, ErrorKind::file);
 }
 
-int Descriptor::close() {
-  return std::exchange(owned_, false) && ::close(number_) != 0 ? errno : 0;
-}
-
-bool Descriptor::await(std::int16_t events, int milliseconds) const {
-  pollfd request{number_, events, 0};
-  return ::poll(&request, 1, milliseconds) > 0;
-}
-
 OutputFile::OutputFile(int descriptor, bool owned, std::string name, Flushing flushing)
-    : descriptor_(descriptor, owned), name_(std::move(name)), flushing_(flushing) {
+    : descriptor_(descriptor),
+      owned_(owned ? descriptor : -1),
+      name_(std::move(name)),
+      flushing_(flushing) {
   set_buffer(buffer_);
 }
 
@@ -36,29 +30,20 @@ void OutputFile::flush_if_due() {
 
 // NOLINTNEXTLINE(misc-no-recursion): an earlier file follows no other.
 void OutputFile::flush() {
-  std::string_view bytes = pending();
+  const std::string_view bytes = pending();
   if (bytes.empty()) return;
   flushed_whole_lines_ = bytes.back() == '\n';
   if (earlier_ != nullptr) earlier_->flush();
   clear();
   if (redirection_) return redirection_(bytes);
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor_.number(), bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes.remove_prefix(static_cast<std::size_t>(written));
-    } else if (errno == EAGAIN) {
-      static_cast<void>(descriptor_.await(POLLOUT, -1));
-    } else if (errno == EPIPE && descriptor_.number() == STDOUT_FILENO) {
-      throw ReaderHasGone{};
-    } else if (errno != EINTR) {
-      throw file_error("write to", name_, errno);
-    }
-  }
+  const int code = memory::write_all(descriptor_, bytes);
+  if (code == EPIPE && descriptor_ == STDOUT_FILENO) throw ReaderHasGone{};
+  if (code != 0) throw file_error("write to", name_, code);
 }
 
 void OutputFile::close() {
   flush();
-  if (const int code = descriptor_.close(); code != 0) throw file_error("write to", name_, code);
+  if (const int code = owned_.close(); code != 0) throw file_error("write to", name_, code);
 }
 
 bool OutputFile::at_line_start() const {
@@ -71,10 +56,14 @@ void OutputFile::mark_line_start() {
 }
 
 InputFile::InputFile(Machine& machine, int descriptor, bool owned, std::string name)
-    : machine_(machine), descriptor_(descriptor, owned), name_(std::move(name)) {}
+    : machine_(machine),
+      descriptor_(descriptor),
+      owned_(owned ? descriptor : -1),
+      name_(std::move(name)) {}
 
 bool InputFile::is_ready() const {
-  return !buffered().empty() || at_end_ || !supplied_.empty() || descriptor_.await(POLLIN, 0);
+  return !buffered().empty() || at_end_ || !supplied_.empty() ||
+         memory::await_descriptor(descriptor_, POLLIN, 0);
 }
 
 void InputFile::discard() {
@@ -117,8 +106,8 @@ std::size_t InputFile::read_descriptor(std::span<char> room) {
   constexpr int patience_milliseconds = 250;
   for (;;) {
     machine_.check_interrupt();
-    if (!descriptor_.await(POLLIN, patience_milliseconds)) continue;
-    const ssize_t size = ::read(descriptor_.number(), room.data(), room.size());
+    if (!memory::await_descriptor(descriptor_, POLLIN, patience_milliseconds)) continue;
+    const ssize_t size = ::read(descriptor_, room.data(), room.size());
     if (size >= 0) return static_cast<std::size_t>(size);
     if (errno != EINTR && errno != EAGAIN) throw file_error("read", name_, errno);
   }

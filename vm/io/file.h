@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "memory/system/file_descriptor.h"
 #include "vm/error.h"
 #include "vm/io/console.h"
 #include "vm/io/sink.h"
@@ -18,25 +19,6 @@ inline constexpr std::size_t file_buffer_size = std::size_t{16} * 1024;
 
 // "cannot ACTION NAME: the system's words for `code`".
 Error file_error(std::string_view action, std::string_view name, int code);
-
-// Closes its descriptor, unless it has only borrowed one of the process's standard streams.
-class Descriptor {
- public:
-  Descriptor(int number, bool owned) : number_(number), owned_(owned) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() { close(); }
-
-  [[nodiscard]] int number() const { return number_; }
-  // Returns zero or an errno.
-  int close();
-  // Waits up to that long for poll's `events`. A signal ends the wait.
-  [[nodiscard]] bool await(std::int16_t events, int milliseconds) const;
-
- private:
-  int number_;
-  bool owned_;
-};
 
 class OutputFile final : public Sink {
  public:
@@ -63,7 +45,8 @@ class OutputFile final : public Sink {
   void drain() override { flush(); }
   void flush_if_due();
 
-  Descriptor descriptor_;
+  int descriptor_;
+  memory::FileDescriptor owned_;  // None for one of the process's standard streams.
   std::string name_;
   Flushing flushing_;
   OutputFile* earlier_ = nullptr;
@@ -94,7 +77,8 @@ class InputFile final : public Source {
   std::size_t read_redirection(std::span<char> room);
 
   Machine& machine_;
-  Descriptor descriptor_;
+  int descriptor_;
+  memory::FileDescriptor owned_;  // None for one of the process's standard streams.
   std::string name_;
   bool may_start_with_mark_ = true;
   bool at_end_ = false;  // Kept until it is taken, since a terminal says so only once.

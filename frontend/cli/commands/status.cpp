@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "frontend/cli/parser/command_line.h"
+#include "frontend/lab/messages.h"
 #include "frontend/lab/presentation/table.h"
 #include "frontend/session/exit_status.h"
 #include "memory/net/event_loop.h"
@@ -109,8 +110,7 @@ int status_command(CommandLine& line) {
     }
   }
 
-  fmt::print("{}", as_json ? status_json(nodes) : status_table(nodes));
-  static_cast<void>(std::fflush(stdout));
+  lab::print_result(as_json ? status_json(nodes) : status_table(nodes));
   for (const AskedNode& node : nodes) {
     if (!node.report.status && !as_json) {
       fmt::print(stderr, "mtvm: {}: {}\n", node.address, node.report.error);

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "frontend/lab/messages.h"
 #include "memory/net/event_loop.h"
 #include "memory/option_values.h"
 #include "memory/store/nodes/local_nodes.h"
+#include "memory/system/secret.h"
 
 namespace mtvm::frontend {
 namespace {
@@ -16,6 +18,12 @@ class DistributedRun final : public RunExtension {
  public:
   void configure(SessionOptions& options) override {
     memory::MemoryOptions& settings = options.machine.memory;
+    // Every space and every node reads it for itself.
+    std::error_code missing;
+    if (std::string& path = settings.remote.secret_file;
+        is_other(std::filesystem::status(path, missing))) {
+      path = secret_.emplace(path).path();
+    }
     if (wanted) nodes_.emplace(settings);
     const auto is_remote = [](const memory::SpaceOptions& space) {
       return space.store.find(':') != std::string::npos;
@@ -30,6 +38,7 @@ class DistributedRun final : public RunExtension {
   bool wanted = false;
 
  private:
+  std::optional<memory::SecretCopy> secret_;
   std::optional<memory::LocalNodes> nodes_;
 };
 

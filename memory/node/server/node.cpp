@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "memory/net/random.h"
 #include "memory/node/server/log.h"
 #include "memory/options.h"
+#include "memory/system/random.h"
 
 namespace mtvm::memory::node {
 
@@ -13,7 +13,7 @@ Node::Node(NodeSettings settings, const MarkingRules& rules)
     : settings_(std::move(settings)), rules_(rules), quota_(settings_.quota_bytes, [this] {
         for (const auto& [token, session] : sessions_) session->pages.pool().cool_all();
       }) {
-  net::fill_random(std::as_writable_bytes(std::span(&id_, 1)));
+  fill_random(std::as_writable_bytes(std::span(&id_, 1)));
 }
 
 Welcome Node::welcome(const Session& session) const {
@@ -43,7 +43,7 @@ std::shared_ptr<Session> Node::open(std::uint64_t page_size) {
                   fmt::format("the node is at its limit of {} sessions", max_sessions));
   }
   Token token;
-  net::fill_random(std::as_writable_bytes(std::span(token)));
+  fill_random(std::as_writable_bytes(std::span(token)));
   return sessions_[token] = std::make_shared<Session>(++sessions_opened_, token, page_size, quota_);
 }
 

@@ -10,10 +10,10 @@
 #include <system_error>
 #include <vector>
 
-#include "memory/net/random.h"
 #include "memory/net/tls.h"
 #include "memory/store/store.h"
 #include "memory/system/file_descriptor.h"
+#include "memory/system/random.h"
 
 namespace mtvm::memory {
 namespace {
@@ -60,7 +60,7 @@ LocalNodes::LocalNodes(MemoryOptions& options) {
   try {
     std::vector<FileDescriptor> outputs;
     while (addresses.size() < count) {
-      addresses.push_back("unix:@mtvm-" + net::random_name());
+      addresses.push_back("unix:@mtvm-" + random_name());
       outputs.push_back(start_node(addresses.back(), options.remote.secret_file));
     }
     std::ranges::for_each(outputs, await_listening);

@@ -4,7 +4,7 @@
 
 #include <charconv>
 
-#include "memory/net/secret.h"
+#include "memory/system/secret.h"
 
 namespace mtvm::memory::redis {
 namespace {
@@ -66,7 +66,7 @@ Address parse_address(const StoreOptions& options) {
   const bool has_port = server.find(':') != std::string_view::npos && !server.ends_with(']');
   address.server = net::parse_endpoint(fmt::format("{}{}", server, has_port ? "" : ":6379"));
   if (!path.empty()) address.database = std::to_string(parse_number(path, "database", 0));
-  if (!password_file.empty()) address.password = net::read_secret(password_file);
+  if (!password_file.empty()) address.password = read_secret(password_file);
   if (uses_tls) address.tls = net::tls_from_certificate_authorities();
   return address;
 }

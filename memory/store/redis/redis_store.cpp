@@ -12,9 +12,9 @@
 #include <unordered_set>
 
 #include "memory/net/background_task.h"
-#include "memory/net/random.h"
 #include "memory/store/redis/cluster.h"
 #include "memory/store/remote.h"
+#include "memory/system/random.h"
 
 namespace mtvm::memory::redis {
 namespace {
@@ -66,7 +66,7 @@ class RedisStore final : public Store {
       : name_(options.name()),
         patience_(options.remote),
         settings_{parse_address(options),
-                  fmt::format("mtvm:{}:{}:", net::random_name(), name_of(options.space)),
+                  fmt::format("mtvm:{}:{}:", random_name(), name_of(options.space)),
                   options.page_size, patience_.answer},
         cluster_(loop_, settings_, [this](const Command& command) { note_finished(command); }),
         lease_keeper_(settings_.address.lease / 3,

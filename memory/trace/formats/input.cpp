@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <zstd.h>
 
@@ -84,9 +85,14 @@ std::size_t Input::read_file(char* bytes, std::size_t size) {
   std::size_t count = 0;
   while (count < size) {
     const ssize_t got = TEMP_FAILURE_RETRY(read(file_.get(), bytes + count, size - count));
-    if (got < 0) fail(std::strerror(errno));
     if (got == 0) break;
-    count += got;
+    if (got > 0) {
+      count += got;
+    } else if (errno == EAGAIN) {
+      await_descriptor(file_.get(), POLLIN);
+    } else {
+      fail(std::strerror(errno));
+    }
   }
   bytes_read_ += count;
   return count;

@@ -1,6 +1,10 @@
 #include "memory/system/output_file.h"
 
+#include <sys/resource.h>
+
 #include <catch2/catch.hpp>
+#include <climits>
+#include <csignal>
 #include <filesystem>
 
 #include "memory/options.h"
@@ -44,6 +48,30 @@ TEST_CASE("an output that cannot be written says why") {
   CHECK_THROWS_WITH(OutputFile(directory.path(std::string(300, 'x'))), Catch::Contains("too long"));
   CHECK_THROWS_WITH(OutputFile("/dev/full").commit("x"),
                     "cannot write /dev/full: No space left on device");
+}
+
+TEST_CASE("a new output may have the longest name, or be reached by a link") {
+  const testing::TemporaryDirectory directory;
+  const std::string longest(NAME_MAX, 'x');
+  fs::create_symlink(longest, directory.path("link"));
+  OutputFile(directory.path(GENERATE(false, true) ? "link" : longest)).commit("new");
+  CHECK(directory.read(longest) == "new");
+  CHECK(fs::is_symlink(directory.path("link")));
+}
+
+TEST_CASE("an output that has lost some bytes is never completed") {
+  const testing::TemporaryDirectory directory;
+  OutputFile output(directory.write("file", "old"));
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit small{2, usual.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &small);
+  CHECK_THROWS_AS(output.write("too long"), WriteError);
+  setrlimit(RLIMIT_FSIZE, &usual);
+  static_cast<void>(std::signal(SIGXFSZ, handler));
+  CHECK_THROWS_AS(output.commit(), WriteError);
+  CHECK(directory.read("file") == "old");
 }
 
 }  // namespace

@@ -1,4 +1,7 @@
+#include <fcntl.h>
+
 #include <catch2/catch.hpp>
+#include <future>
 
 #include "tests/memory/trace/entries.h"
 #include "tests/support/temporary_directory.h"
@@ -93,6 +96,20 @@ TEST_CASE("addresses become a reference string as in a live space") {
   const Entries entries = entries_of(doubled, {.format = "din"});
   CHECK(entries.size() == 10'000);
   CHECK(std::ranges::count(entries, Action::write, &Entry::action) == 10'000);
+}
+
+TEST_CASE("a trace passes through a pipe that someone has made non-blocking") {
+  std::array<int, 2> ends{};
+  REQUIRE(pipe2(ends.data(), O_NONBLOCK | O_CLOEXEC) == 0);
+  const FileDescriptor usual_input(dup(STDIN_FILENO));
+  dup2(FileDescriptor(ends[0]).get(), STDIN_FILENO);
+  std::string text;
+  while (text.size() < 1'000'000) text += "7\n";
+  auto error = std::async(std::launch::async,
+                          [&] { return write_all(FileDescriptor(ends[1]).get(), text); });
+  CHECK((entries_of(std::make_unique<Input>("-")) == Entries(500'000, {7})));
+  dup2(usual_input.get(), STDIN_FILENO);
+  CHECK(error.get() == 0);
 }
 
 }  // namespace

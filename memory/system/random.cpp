@@ -1,4 +1,4 @@
-#include "memory/net/random.h"
+#include "memory/system/random.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <system_error>
 
-namespace mtvm::memory::net {
+namespace mtvm::memory {
 
 void fill_random(std::span<std::byte> bytes) {
   if (getentropy(bytes.data(), bytes.size()) != 0) {
@@ -21,4 +21,4 @@ std::string random_name() {
   return fmt::format("{:02x}", fmt::join(bytes, ""));
 }
 
-}  // namespace mtvm::memory::net
+}  // namespace mtvm::memory

@@ -1,0 +1,42 @@
+#include "memory/system/file_descriptor.h"
+
+#include <fcntl.h>
+#include <poll.h>
+
+#include <cerrno>
+
+namespace mtvm::memory {
+
+int FileDescriptor::close() {
+  return descriptor_ >= 0 && ::close(std::exchange(descriptor_, -1)) != 0 ? errno : 0;
+}
+
+bool await_descriptor(int descriptor, std::int16_t events, int milliseconds) {
+  pollfd request{descriptor, events, 0};
+  return poll(&request, 1, milliseconds) > 0;
+}
+
+int write_all(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(descriptor, bytes.data(), bytes.size());
+    if (count >= 0) {
+      bytes.remove_prefix(count);
+    } else if (errno == EAGAIN) {
+      await_descriptor(descriptor, POLLOUT);
+    } else if (errno != EINTR) {
+      return errno;
+    }
+  }
+  return 0;
+}
+
+void reserve_standard_descriptors() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    // It gets the lowest free number. Opened the wrong way round, it fails as a closed one does.
+    if (fcntl(descriptor, F_GETFD) < 0) {
+      open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+    }
+  }
+}
+
+}  // namespace mtvm::memory
