@@ -6,9 +6,11 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <sstream>
 #include <utility>
 
 #include "frontend/cli/parser/config_file.h"
+#include "frontend/lab/messages.h"
 #include "memory/option_values.h"
 
 namespace mtvm::frontend {
@@ -106,6 +108,8 @@ void CommandLine::apply_config_file(const std::string& path) {
     }
   }
   for (const Option& declared : options_) {
+    // Lists and expressions add up, so the file's would not give way. Folders are meant to add up.
+    if (!declared.given.empty() && declared.value_name != "DIR") continue;
     for (const Setting& setting : settings) {
       if (setting.option == declared.long_name()) {
         std::ranges::for_each(setting.values, [&](auto& value) { apply(declared, value, place); });
@@ -165,7 +169,9 @@ std::vector<std::string> CommandLine::split_words() {
   try {
     app.parse(std::vector<std::string>(words_.rbegin(), words_.rend()));
   } catch (const CLI::Success& answered) {
-    app.exit(answered);
+    std::ostringstream answer;
+    app.exit(answered, answer);
+    lab::print_result(answer.str());
     throw HelpShown{};
   } catch (const CLI::ArgumentMismatch&) {
     // Any word can be a value, so only the last one can lack its own.

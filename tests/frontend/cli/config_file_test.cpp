@@ -46,6 +46,8 @@ TEST_CASE("a list in a configuration file may be an array") {
   const std::string file = directory.write("c.toml", "policy = ['fifo', 'mru']\nframes = [2, 3]");
   CHECK(output_of({"sweep", "--config", file, "-e", "1"}) ==
         output_of({"sweep", "--policy", "fifo,mru", "--frames", "2,3", "-e", "1"}));
+  CHECK(output_of({"sweep", "--config", file, "--frames", "5", "-e", "1"}) ==
+        output_of({"sweep", "--policy", "fifo,mru", "--frames", "5", "-e", "1"}));
 }
 
 }  // namespace

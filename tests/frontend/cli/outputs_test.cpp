@@ -5,6 +5,11 @@
 namespace mtvm::frontend::runs {
 namespace {
 
+// mtvm is $0.
+Outcome shell(const std::string& script, const ProcessOptions& options = {}) {
+  return testing::Process({"sh", "-c", script, testing::mtvm_program()}, options).wait();
+}
+
 TEST_CASE("an output never replaces a file that the command also uses") {
   const Words words = GENERATE(values<Words>({
       {"run", "--trace", "kept", "kept"},
@@ -25,12 +30,11 @@ TEST_CASE("an output never replaces a file that the command also uses") {
 }
 
 TEST_CASE("output that cannot be written is an error, unless its reader has gone") {
-  const auto shell = [](const std::string& script) {
-    return testing::Process({"sh", "-c", script, testing::mtvm_program()}).wait();
-  };
   const Outcome full = shell("\"$0\" -e '(display 1)' >/dev/full");
   CHECK(full.status == 1);
   CHECK_THAT(full.errors, Contains("No space left"));
+  check_one_message(shell("\"$0\" --help >/dev/full"), 1, "No space left");
+  check_one_message(shell("\"$0\" status unix:/dev/null/none >/dev/full"), 1, "No space left");
   const Outcome cut = shell("\"$0\" -e '(let loop () (display 1) (loop))' | head -c 3");
   CHECK(cut.output == "111");
   CHECK(cut.errors.empty());
@@ -72,6 +76,23 @@ TEST_CASE("of a repeated output the last counts, and one that fails costs no oth
                               directory.path("kept"), "-e", "1"}),
                     2, "cannot write");
   CHECK(directory.read("kept") == kept);
+}
+
+TEST_CASE("no file takes the place of a standard stream that is closed") {
+  const TemporaryDirectory directory;
+  const ProcessOptions inside{.directory = directory.path()};
+  for (const char* rest : {"'(display 1)' >&-", "'(car 1)' 2>&-"}) {
+    CHECK(shell(std::string("\"$0\" --stats-json out -e ") + rest, inside).status == 1);
+    CHECK_THAT(directory.read("out"), Catch::StartsWith("{"));
+  }
+  const Outcome read = shell("\"$0\" --frames 4 -e '(make-list 99999 7) (write (read-char))' <&-");
+  CHECK(read.output.empty());
+  CHECK_THAT(read.errors, Contains("Bad file descriptor"));
+}
+
+TEST_CASE("a plot is drawn even if mtvm's parent ignores its children's ends") {
+  CHECK_THAT(shell("env --ignore-signal=CHLD \"$0\" replay --refs 1,2,1 --plot -").output,
+             Catch::StartsWith("<?xml"));
 }
 
 }  // namespace
