@@ -1,3 +1,4 @@
+#include <boost/algorithm/hex.hpp>
 #include <catch2/catch.hpp>
 #include <cstring>
 #include <random>
@@ -70,9 +71,6 @@ TEST_CASE("an mtvm trace with any byte changed, lost or added is refused") {
     CHECK_THROWS_AS(entries_of(whole.substr(0, place)), TraceError);
   }
   CHECK_THROWS_WITH(entries_of(whole + whole), Contains("damaged"));
-  std::string newer = whole;
-  newer[8] = 2;
-  CHECK_THROWS_WITH(entries_of(newer), Contains("version 2"));
 }
 
 TEST_CASE("a truncated zstd file is refused") {
@@ -81,6 +79,35 @@ TEST_CASE("a truncated zstd file is refused") {
   const std::string whole = directory.read("trace.zst");
   const std::string path = directory.write("cut", whole.substr(0, whole.size() - 1));
   CHECK_THROWS_WITH(entries_of(std::make_unique<Input>(path)), Contains("truncated"));
+}
+
+// Assembled from docs/trace-format.md, and not by our writer. These bytes must never change.
+TEST_CASE("an mtvm trace of version 1 means what the manual says") {
+  const std::string bytes = boost::algorithm::unhex(std::string(
+      // Version 1, two streams.
+      "894d54564d0d0a1a0100000002000000"
+      // A name that fills its field, no page size, detail 0.
+      "7369787465656e2d6c6574746572732100000000000000000000000000000000"
+      // heap, 4096, detail 2; the hash.
+      "686561700000000000000000000000000010000000000000020000000000000012b4259eaab101af"
+      // Steps of +3, -1, a zero in one byte, and +150 in two.
+      "010000001000000028b52ffd200739000064198a00932c014c290e6315cec2c1"
+      // Steps of -1 and of 2^63 - 1, which wrap.
+      "000000001300000028b52ffd200a51000010f0feffffffffffffffb71e21cbf0a1a099"
+      // A new chunk starts from page 0.
+      "010000000a00000028b52ffd200109000020f813e038ab00a51d"
+      // The end.
+      "ffffffff0000000051fb1ad40ca7a2b5"));
+  CHECK(pages_of(bytes, {.space = "sixteen-letters!"}) ==
+        Numbers{0xFFFF'FFFF'FFFF'FFFF, 0x7FFF'FFFF'FFFF'FFFE});
+  CHECK(entries_of(bytes, {.space = "heap"}) == Entries{{3, Action::preload},
+                                                        {2, Action::write, true},
+                                                        {2, Action::rewrite, true},
+                                                        {152, Action::forget},
+                                                        {1, Action::read}});
+  // A later version may lay out everything after its number differently.
+  CHECK_THROWS_WITH(entries_of(bytes.substr(0, 8) + '\2' + std::string(7, '\0')),
+                    "sample: the trace has format version 2, and this mtvm reads version 1");
 }
 
 }  // namespace

@@ -48,6 +48,8 @@ class CsvReader final : public TextReader {
     }
   }
 
+  [[nodiscard]] std::string warning() const override { return warning_; }
+
  private:
   [[nodiscard]] std::size_t page_column_under(const Fields& names) const {
     if (position_) return *position_ - 1;
@@ -105,6 +107,10 @@ class CsvReader final : public TextReader {
     if (access < width_ && means_write(fields_[access]).has_value()) {
       access_column_ = access;
       stream_.detail = Detail::accesses;
+    } else if (access < width_) {
+      warning_ =
+          fmt::format("{}: column {} is ignored, since on line {} it is neither read nor write",
+                      lines_.input().name(), access + 1, lines_.number());
     }
   }
 
@@ -138,6 +144,7 @@ class CsvReader final : public TextReader {
   std::size_t access_column_ = no_column;
   std::string_view row_;
   Fields fields_;
+  std::string warning_;
 };
 
 }  // namespace
