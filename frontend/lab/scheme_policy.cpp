@@ -1,15 +1,13 @@
 #include "frontend/lab/scheme_policy.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <cerrno>
-#include <cstring>
 #include <unordered_map>
 #include <utility>
 
 #include "frontend/diagnostics/report.h"
 #include "frontend/lab/messages.h"
+#include "frontend/reader/text_file.h"
 #include "frontend/session/session.h"
 #include "memory/trace/formats/text/words.h"
 #include "policies/containers/frame_list.h"
@@ -27,12 +25,12 @@ using policies::PageId;
 
 class SchemePolicy final : public policies::Policy {
  public:
-  SchemePolicy(std::string path, std::size_t capacity)
+  SchemePolicy(std::string path, const std::string& text, std::size_t capacity)
       : Policy(capacity), path_(std::move(path)), session_({}) {
     // What a policy prints must not mix with the program's output or a table.
     divert_output(session_.machine());
     guarded([&] {
-      session_.evaluate(session_.sources().add_file(path_));
+      session_.evaluate(session_.sources().add(path_, text));
       admit_ = find_procedure("admit");
       evict_ = find_procedure("evict");
       hit_ = find_procedure("hit");
@@ -67,8 +65,9 @@ class SchemePolicy final : public policies::Policy {
   using Procedure = std::optional<vm::Cell>;
 
   [[noreturn]] void fail(std::string_view cause) const {
-    throw PolicyError(
-        fmt::format("policy {}: {}", path_, cause.substr(0, cause.find_last_not_of('\n') + 1)));
+    const std::string place = path_ + ':';
+    throw PolicyError(fmt::format("policy {}{}", cause.starts_with(place) ? "" : place + ' ',
+                                  cause.substr(0, cause.find_last_not_of('\n') + 1)));
   }
 
   // Nothing of this machine may reach the one that is being paged, which would take it for its own.
@@ -148,14 +147,19 @@ class SchemePolicy final : public policies::Policy {
 }  // namespace
 
 std::shared_ptr<const policies::PolicyKind> load_policy_file(const std::string& path) {
-  if (access(path.c_str(), R_OK) != 0) {
-    throw std::invalid_argument(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
+  // Once for all instances: the file may be a pipe, or be edited during a long replay.
+  std::string text;
+  try {
+    text = read_text_file(path);
+  } catch (const SourceError& error) {
+    throw std::invalid_argument(error.what());
   }
   std::string name = path.substr(path.rfind('/') + 1);
   if (is_policy_file(name)) name.resize(name.rfind('.'));
-  return std::make_shared<policies::PolicyKind>(policies::PolicyKind{
-      name, "Defined in " + path,
-      [path](std::size_t capacity) { return std::make_unique<SchemePolicy>(path, capacity); }});
+  return std::make_shared<policies::PolicyKind>(
+      policies::PolicyKind{name, "Defined in " + path, [path, text](std::size_t capacity) {
+                             return std::make_unique<SchemePolicy>(path, text, capacity);
+                           }});
 }
 
 }  // namespace mtvm::frontend::lab

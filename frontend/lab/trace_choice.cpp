@@ -1,5 +1,6 @@
 #include "frontend/lab/trace_choice.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 #include <utility>
@@ -47,6 +48,11 @@ class TraceFile {
     }
   }
 
+  // Or hundreds of traces would each hold a descriptor, and zstd's window, until their turn.
+  void close_if_reopenable() {
+    if (can_reopen()) unread_.reset();
+  }
+
   std::unique_ptr<Input> open() {
     if (unread_) return std::move(unread_);
     return copy_ ? std::make_unique<Input>(name_, *copy_) : std::make_unique<Input>(path_);
@@ -60,18 +66,28 @@ class TraceFile {
   std::optional<memory::TemporaryFile> copy_;
 };
 
+// Without repeats. An empty name stands for the trace's default.
+std::vector<std::string> chosen_spaces(TraceFile& file, const std::string& list) {
+  if (list.empty()) return {""};
+  std::vector<std::string> spaces;
+  for (const std::string& name : list == "all" ? file.spaces() : memory::split_list(list)) {
+    if (std::ranges::count(spaces, name) == 0) spaces.push_back(name);
+  }
+  return spaces;
+}
+
 void add_sources(const std::string& path, memory::trace::ReadOptions reading,
                  std::vector<TraceSource>& sources) {
   const auto file = std::make_shared<TraceFile>(path);
-  const std::vector<std::string> spaces = reading.space == "all" ? file->spaces()
-                                          : reading.space.empty()
-                                              ? std::vector<std::string>{""}
-                                              : memory::split_list(reading.space);
+  const std::vector<std::string> spaces = chosen_spaces(*file, reading.space);
   if (spaces.size() > 1) file->keep();
+  file->close_if_reopenable();
   for (const std::string& space : spaces) {
     reading.space = space;
     sources.push_back({file->name(), [file, reading] { return open_trace(file->open(), reading); },
                        file->can_reopen()});
+    // A trace that knows no spaces would give the same string for each.
+    if (spaces.size() > 1 && sources.back().open()->stream().space.empty()) break;
   }
 }
 
@@ -80,6 +96,9 @@ void add_sources(const std::string& path, memory::trace::ReadOptions reading,
 std::vector<TraceSource> sources_of(const TraceChoice& choice) {
   if (choice.references.has_value() == !choice.paths.empty()) {
     throw std::invalid_argument("give either a trace file or --refs");
+  }
+  if (std::ranges::count(choice.paths, memory::standard_stream_path) > 1) {
+    throw std::invalid_argument("standard input ('-') can be read only once");
   }
   std::vector<TraceSource> sources;
   if (choice.references) {

@@ -1,6 +1,7 @@
 #include "frontend/cli/options/lab_options.h"
 #include "frontend/lab/messages.h"
 #include "frontend/lab/presentation/step_table.h"
+#include "frontend/lab/presentation/table.h"
 #include "frontend/session/exit_status.h"
 
 namespace mtvm::frontend {
@@ -25,7 +26,9 @@ int replay_command(CommandLine& line) {
   std::vector<lab::Study> studies;
   for (const lab::TraceSource& source : sources_of(traces)) {
     if (steps) {
-      tables += (tables.empty() ? "" : "\n") + step_tables(source, inquiry.question());
+      tables += tables.empty() ? "" : "\n";
+      if (traces.paths.size() > 1) tables += lab::printable(source.subject) + '\n';
+      tables += step_tables(source, inquiry.question());
     } else {
       studies.push_back(conduct(source, inquiry.question()));
     }

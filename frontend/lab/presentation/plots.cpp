@@ -109,12 +109,14 @@ std::string activity_panel(const Study& study) {
 
 std::string draw_panels(std::span<const Study> studies, PictureFormat format,
                         std::string (*panel)(const Study&)) {
+  // A whole path may not fit, but may be all that tells two subjects apart.
+  const Folders folders = have_several_subjects(studies) ? Folders::shown : Folders::hidden;
   std::string script = fmt::format("set multiplot layout {},1\n", studies.size());
   for (const Study& study : studies) {
     script += fmt::format(
         "unset logscale\nset autoscale\nset tics nomirror\nset xtics autofreq\nset ytics autofreq\n"
         "set border 3\nset format '%.10g'\nset title {}\n{}",
-        gnuplot_quoted(title_of(study)), panel(study));
+        gnuplot_quoted(title_of(study, folders)), panel(study));
   }
   return draw(script + "unset multiplot\n", format, panel_width,
               panel_height * static_cast<int>(studies.size()));

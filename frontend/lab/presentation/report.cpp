@@ -41,24 +41,31 @@ std::vector<std::size_t> online_contenders(const Study& study) {
   return indices;
 }
 
-// A row for each study, and a column for each online policy.
+// The geometric mean over each study's numbers of frames, and then over the studies.
+std::string mean_times_opt(std::span<const Study> studies, std::size_t contender) {
+  double logarithm = 0;
+  for (const Study& study : studies) {
+    for (std::size_t step = 0; step < study.frames.size(); ++step) {
+      logarithm += std::log(times_opt(study, contender, step)) /
+                   static_cast<double>(study.frames.size() * studies.size());
+    }
+  }
+  return fmt::format("{:.2f}", std::exp(logarithm));
+}
+
+// A row for each study and one for them all, and a column for each online policy.
 Table overview_table(std::span<const Study> studies) {
   const std::vector<std::size_t> online = online_contenders(studies.front());
-  Table table{.header = {"of", "space"}, .text_columns = 2};
+  Table table{.header = {"trace", "space"}, .text_columns = 2};
   for (const std::size_t contender : online) {
     table.header.push_back(studies.front().contenders[contender].name);
   }
-  for (const Study& study : studies) {
-    Table::Row& row = table.rows.emplace_back(Table::Row{study.subject, study.stream.space});
-    for (const std::size_t contender : online) {
-      double logarithms = 0;
-      for (std::size_t step = 0; step < study.frames.size(); ++step) {
-        logarithms += std::log(times_opt(study, contender, step));
-      }
-      row.push_back(
-          fmt::format("{:.2f}", std::exp(logarithms / static_cast<double>(study.frames.size()))));
-    }
-  }
+  const auto add_row = [&](Table::Row row, std::span<const Study> covered) {
+    for (const std::size_t contender : online) row.push_back(mean_times_opt(covered, contender));
+    table.rows.push_back(std::move(row));
+  };
+  for (const Study& study : studies) add_row({study.subject, study.stream.space}, {&study, 1});
+  if (studies.size() > 1) add_row({"geometric mean", ""}, studies);
   return table;
 }
 

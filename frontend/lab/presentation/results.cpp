@@ -92,9 +92,9 @@ std::string summary_of(const Study& study) {
                      stream.page_size == 0 ? "" : fmt::format(" of {} bytes", stream.page_size));
 }
 
-std::string title_of(const Study& study) {
-  return fmt::format("{} — {}", printable(study.subject.substr(study.subject.rfind('/') + 1)),
-                     summary_of(study));
+std::string title_of(const Study& study, Folders folders) {
+  const std::size_t start = folders == Folders::shown ? 0 : study.subject.rfind('/') + 1;
+  return fmt::format("{} — {}", printable(study.subject.substr(start)), summary_of(study));
 }
 
 Table fault_table(const Study& study) {

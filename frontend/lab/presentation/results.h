@@ -12,8 +12,9 @@ namespace mtvm::frontend::lab {
 
 // "heap: 1,234 references to 56 pages of 4096 bytes"
 std::string summary_of(const Study& study);
-// The same after the name of the subject's file; a whole path may not fit a plot.
-std::string title_of(const Study& study);
+// The same after the subject's path.
+enum class Folders : std::uint8_t { shown, hidden };
+std::string title_of(const Study& study, Folders folders = Folders::shown);
 
 // Faults, with a row for each number of frames and a column for each policy.
 Table fault_table(const Study& study);

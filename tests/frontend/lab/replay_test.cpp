@@ -91,5 +91,45 @@ TEST_CASE("Several traces are answered for together, even if they tell different
         "fifo,1,2,2,1.0,1,2,b,2,1\n");
 }
 
+TEST_CASE("Traces of one name in different folders are told apart") {
+  const TemporaryDirectory directory;
+  directory.write("a/t", "1 2 3 1 2 3 1 2");  // With 2 frames FIFO faults 8 times, and OPT 5.
+  directory.write("b/t", "1 2");
+  const auto answer = [&](const Words& form) {
+    return output_of(Words{"replay", "a/t", "b/t", "--policy", "fifo", "--frames", "2"} + form,
+                     {.directory = directory.path()});
+  };
+  for (const Words& form : {Words{}, Words{"--steps"}, Words{"--plot", "-"}}) {
+    CHECK_THAT(answer(form), Contains("a/t") && Contains("b/t"));
+  }
+  CHECK_THAT(answer({"--report", "-"}),
+             Contains("<td>1.60</td>") &&
+                 Contains(R"(geometric mean</td><td class="text"></td><td>1.26<)"));
+}
+
+TEST_CASE("There may be more traces than descriptors") {
+  const TemporaryDirectory directory;
+  const Outcome outcome = testing::Process(Words{"prlimit", "--nofile=32", mtvm_program(), "replay",
+                                                 "--json", "--policy", "lru", "--frames", "1"} +
+                                           Words(40, directory.write("trace", "1 2 1")))
+                              .wait();
+  CHECK(values_of(outcome.output, "faults") == Counts(40, 3));
+}
+
+TEST_CASE("A reference string is answered for once, however it is named") {
+  const Words question{"--policy", "lru", "--frames", "1", "--json"};
+  CHECK(output_of(Words{"replay", stored_trace(), "--space", "code,code"} + question) ==
+        output_of(Words{"replay", stored_trace(), "--space", "code"} + question));
+  CHECK(values_of(
+            output_of(Words{"replay", "-", "--space", "heap,stack"} + question, {.input = "1 2 1"}),
+            "faults") == Counts{3});
+  check_one_message(run_mtvm({"replay", "-", "-"}, {.input = "1"}), 2, "only once");
+}
+
+TEST_CASE("A column of reads and writes is never ignored in silence") {
+  CHECK_THAT(run_mtvm({"replay", "-"}, {.input = "page,op\n1,open\n2,write\n"}).errors,
+             Contains("column 2 is ignored, since on line 2"));
+}
+
 }  // namespace
 }  // namespace mtvm::frontend::lab

@@ -52,5 +52,16 @@ TEST_CASE("A faulty Scheme policy stops the run with a message") {
   }
 }
 
+TEST_CASE("A Scheme policy may come through a pipe") {
+  const Outcome outcome =
+      testing::Process(
+          {"sh", "-c",
+           "cat | \"$0\" replay --refs 1,2,3,1 --frames 2,3 --json --policy-file /dev/stdin",
+           mtvm_program()},
+          {.input = "(define last #f) (define (admit p) (set! last p)) (define (evict p) last)"})
+          .wait();
+  CHECK(values_of(outcome.output, "faults") == Counts{3, 3});
+}
+
 }  // namespace
 }  // namespace mtvm::frontend::lab
