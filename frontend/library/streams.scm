@@ -18,9 +18,12 @@
   (if (pair? items) (car items) (%wrong-argument 'stream-car "a stream that is not empty" items)))
 
 (define (stream-cdr items)
-  (if (stream-pair? items)
-      (force (cdr items))
-      (%wrong-argument 'stream-cdr "a stream that is not empty" items)))
+  (if (stream-pair? items) (force (cdr items)) (%no-stream-cdr items)))
+
+(define (%no-stream-cdr items)
+  (%wrong-argument 'stream-cdr
+                   (if (pair? items) "a pair made by cons-stream" "a stream that is not empty")
+                   items))
 
 (define stream-first stream-car)
 (define stream-rest stream-cdr)

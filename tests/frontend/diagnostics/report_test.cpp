@@ -35,6 +35,7 @@ TEST_CASE("an error starts with the same place and words in a file and at the RE
       {"(define (f l) (map car l))\n(f '(1))", "t:1:15: error: car: expected a pair, got 1"},
       {"(hash-table-ref (make-hash-table) 5)", "t:1:1: error: hash table has no key 5"},
       {"(define (f n) (* n (f n)))\n(f 5)", "t:1:20: error: stack overflow"},
+      {"(stream-cdr (list 1))", "t:1:1: error: stream-cdr: expected a pair made by cons-stream"},
       {"(raise 'oops)", "t:1:1: error: uncaught exception: oops"},
       {"(define-record-type p (make x) p? (x px))\n(px 5)", "t:2:1: error: reading field x"},
       {"(define-syntax m (syntax-rules () ((_ a b) a)))\n(m 1)", "t:2:1: error: expected (m a b)"},
