@@ -100,8 +100,7 @@ void add_memory_options(CommandLine& line, vm::MachineOptions& machine) {
       [&](const std::string& text) { machine.collector.enabled = memory::parse_switch(text); });
   line.option("--nursery", "SIZE", "Allocation between minor collections (default 4M)",
               [&](const std::string& text) {
-                machine.collector.nursery_size =
-                    memory::parse_size(text, 256, machine.collector.max_heap);
+                machine.collector.nursery_size = memory::parse_size(text, 256, largest_space);
               });
   line.flag("--gc-stress", "Collect at every chance and verify the heap", machine.collector.stress);
 }

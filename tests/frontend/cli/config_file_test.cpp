@@ -32,6 +32,12 @@ TEST_CASE("a configuration file sets options, and the command line overrides it"
                     "--heap-frames is set twice");
 }
 
+TEST_CASE("a file's nursery may suit a --max-heap that only the command line gives") {
+  const TemporaryDirectory directory;
+  const std::string file = directory.write("c.toml", "nursery = '5G'");
+  CHECK(run_mtvm({"--config", file, "--max-heap", "32G", "-e", "(display 1)"}).output == "1");
+}
+
 TEST_CASE("--preset overrides a configuration file's policy, also one written in Scheme") {
   const TemporaryDirectory directory;
   const std::string file = directory.write(

@@ -43,7 +43,7 @@ TEST_CASE("wrong usage gives one message and status 2") {
       {{"--memory", "1K"}, "--memory"},
       {{"--memory", "1M", "--heap-frames", "1000"}, "--memory"},
       {{"--gc", "maybe"}, "--gc: expected on or off"},
-      {{"--nursery", "8M", "--max-heap", "4M"}, "--nursery: expected at most 4M"},
+      {{"--nursery", "2T"}, "--nursery: expected at most 1T"},
       {{"--timeout", "0"}, "--timeout"},
       {{"--seed", "x"}, "--seed"},
       {{"--stats-json", "program.scm"}, "Scheme source"},
