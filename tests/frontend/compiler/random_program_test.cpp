@@ -1,7 +1,6 @@
-#include "tests/frontend/compiler/random_program.h"
-
 #include <catch2/catch.hpp>
 
+#include "tests/frontend/compiler/random_program/generator.h"
 #include "tests/support/process.h"
 
 namespace mtvm::testing {
@@ -10,7 +9,7 @@ namespace {
 void check_random_programs(std::uint32_t first_seed, std::uint32_t count) {
   const TemporaryDirectory directory;
   for (std::uint32_t seed = first_seed; seed < first_seed + count; ++seed) {
-    const std::string program = random_program(seed);
+    const std::string program = random_programs::ProgramGenerator(seed).program();
     const std::string file = directory.write("program.scm", program);
     CAPTURE(seed);
     INFO(program);
