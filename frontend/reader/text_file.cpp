@@ -8,6 +8,9 @@
 #include <memory>
 #include <system_error>
 
+#include "vm/text/utf16.h"
+#include "vm/text/utf8.h"
+
 namespace mtvm::frontend {
 namespace {
 
@@ -29,8 +32,11 @@ std::string read_to_end(std::FILE* file, std::string_view name, vm::SourcePositi
     }
   }
   if (std::ferror(file) != 0) throw failure(std::generic_category().message(errno));
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  if (auto utf16 = vm::Utf16Decoder::for_text(text)) {
+    text = utf16->decode(text);
+    text += utf16->decode({});
+  }
+  if (text.starts_with(vm::byte_order_mark)) text.erase(0, vm::byte_order_mark.size());
   return text;
 }
 

@@ -16,7 +16,7 @@ bool await_descriptor(int descriptor, std::int16_t events, int milliseconds) {
   return poll(&request, 1, milliseconds) > 0;
 }
 
-int write_all(int descriptor, std::string_view bytes) {
+int write_all(int descriptor, std::string_view bytes, const std::function<void()>& before_retry) {
   while (!bytes.empty()) {
     const ssize_t count = write(descriptor, bytes.data(), bytes.size());
     if (count >= 0) {
@@ -26,6 +26,7 @@ int write_all(int descriptor, std::string_view bytes) {
     } else if (errno != EINTR) {
       return errno;
     }
+    if (!bytes.empty() && before_retry) before_retry();
   }
   return 0;
 }

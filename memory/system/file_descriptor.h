@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -37,7 +38,9 @@ class FileDescriptor {
 bool await_descriptor(int descriptor, std::int16_t events, int milliseconds = -1);
 
 // Returns zero or an errno. It waits even if another process has made the descriptor non-blocking.
-int write_all(int descriptor, std::string_view bytes);
+// A signal breaks off a wait, and `before_retry` may then throw.
+int write_all(int descriptor, std::string_view bytes,
+              const std::function<void()>& before_retry = {});
 
 // If the process was started with a standard stream closed, the next file to be opened would become
 // that stream: a program would print into its own trace, or read its pages from the store.

@@ -34,6 +34,8 @@
 (check "\"files-test-é.txt\" is not UTF-8 text: it has a stray byte #xE9" (error-object-message (raised-by (lines))))
 (check "!" (call-with-input-file name (lambda (port) (raised-by (read-line port)) (read-line port))))
 (save #u8(#xFF #xFE 97 0))
+(check (list "a") (lines))
+(save #u8(#xFF #xFE 97 0 0 #xDC))
 (check #t (read-error? (raised-by (lines))))
 (save #u8(97 #xE8 #xAA))
 (check #t (read-error? (raised-by (lines))))

@@ -38,7 +38,7 @@ struct ReaderHasGone {};
 // Writes out what every open file has buffered; call it before a prompt or message, and at exit.
 // It touches no page. Having tried them all, it throws a file Error with no irritants for the first
 // that failed, counting files that were closed because nothing could reach them, or else
-// ReaderHasGone.
+// ReaderHasGone. If Ctrl-C broke off a wait for a reader, it throws Interrupted.
 void flush_all_ports(Machine& machine);
 
 }  // namespace mtvm::vm

@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "vm/machine.h"
+#include "vm/text/utf8.h"
 
 namespace mtvm::vm {
 
@@ -16,8 +17,10 @@ Error file_error(std::string_view action, std::string_view name, int code) {
                {}, ErrorKind::file);
 }
 
-OutputFile::OutputFile(int descriptor, bool owned, std::string name, Flushing flushing)
-    : descriptor_(descriptor),
+OutputFile::OutputFile(Attention& attention, int descriptor, bool owned, std::string name,
+                       Flushing flushing)
+    : attention_(attention),
+      descriptor_(descriptor),
       owned_(owned ? descriptor : -1),
       name_(std::move(name)),
       flushing_(flushing) {
@@ -36,7 +39,7 @@ void OutputFile::flush() {
   if (earlier_ != nullptr) earlier_->flush();
   clear();
   if (redirection_) return redirection_(bytes);
-  const int code = memory::write_all(descriptor_, bytes);
+  const int code = memory::write_all(descriptor_, bytes, [&] { attention_.check_interrupt(); });
   if (code == EPIPE && descriptor_ == STDOUT_FILENO) throw ReaderHasGone{};
   if (code != 0) throw file_error("write to", name_, code);
 }
@@ -79,13 +82,21 @@ std::int32_t InputFile::take_end() {
 
 bool InputFile::refill() {
   if (!fetch()) return false;
-  if (std::exchange(may_start_with_mark_, false)) {
-    constexpr std::string_view mark = "\xEF\xBB\xBF";
-    while (buffered().size() < mark.size() && mark.starts_with(buffered()) && fetch()) {
-    }
-    if (buffered().starts_with(mark)) skip(mark.size());
-  }
+  if (std::exchange(may_start_with_mark_, false)) read_byte_order_mark();
   return !buffered().empty() || fetch();
+}
+
+void InputFile::read_byte_order_mark() {
+  if (buffered() == "\xFF" || buffered() == "\xFE") fetch();
+  utf16_ = Utf16Decoder::for_text(buffered());
+  if (utf16_) {
+    supplied_ = utf16_->decode(std::string{buffered()} + supplied_);
+    skip(buffered().size());
+  }
+  while (buffered().size() < byte_order_mark.size() && byte_order_mark.starts_with(buffered()) &&
+         fetch()) {
+  }
+  if (buffered().starts_with(byte_order_mark)) skip(byte_order_mark.size());
 }
 
 bool InputFile::fetch() {
@@ -95,7 +106,7 @@ bool InputFile::fetch() {
   char* end = std::copy(kept.begin(), kept.end(), buffer_.data());
   set_buffer(buffer_.data(), end);
   const std::span<char> room = std::span{buffer_}.subspan(kept.size());
-  const std::size_t added = redirection_ ? read_redirection(room) : read_descriptor(room);
+  const std::size_t added = redirection_ || utf16_ ? read_in_parts(room) : read_descriptor(room);
   set_buffer(buffer_.data(), end + added);
   at_end_ = added == 0;
   return !at_end_;
@@ -113,9 +124,24 @@ std::size_t InputFile::read_descriptor(std::span<char> room) {
   }
 }
 
-std::size_t InputFile::read_redirection(std::span<char> room) {
+// Any amount of text, or nothing at its end.
+std::optional<std::string> InputFile::read_part() {
+  std::optional<std::string> part;
+  if (redirection_) {
+    part = redirection_();
+  } else {
+    std::array<char, file_buffer_size> bytes;
+    if (const std::size_t size = read_descriptor(bytes)) part.emplace(bytes.data(), size);
+  }
+  if (!utf16_ || part == "") return part;
+  std::string text = utf16_->decode(part.value_or(""));
+  if (!part && text.empty()) return std::nullopt;
+  return text;
+}
+
+std::size_t InputFile::read_in_parts(std::span<char> room) {
   while (supplied_.empty()) {
-    std::optional<std::string> text = redirection_();
+    std::optional<std::string> text = read_part();
     if (!text) return 0;
     supplied_ = std::move(*text);
   }

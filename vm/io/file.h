@@ -4,14 +4,17 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 
 #include "memory/system/file_descriptor.h"
+#include "vm/attention.h"
 #include "vm/error.h"
 #include "vm/io/console.h"
 #include "vm/io/sink.h"
 #include "vm/io/source.h"
+#include "vm/text/utf16.h"
 
 namespace mtvm::vm {
 
@@ -24,7 +27,7 @@ class OutputFile final : public Sink {
  public:
   enum class Flushing : std::uint8_t { when_full, by_line, always };
 
-  OutputFile(int descriptor, bool owned, std::string name, Flushing flushing);
+  OutputFile(Attention& attention, int descriptor, bool owned, std::string name, Flushing flushing);
 
   // Flushed before this file is, so that the two streams keep their order.
   void follow(OutputFile& earlier) { earlier_ = &earlier; }
@@ -34,7 +37,8 @@ class OutputFile final : public Sink {
   void finish() {
     if (flushing_ != Flushing::when_full) flush_if_due();
   }
-  // Bytes that cannot be written are dropped, so that each failure is reported once.
+  // Bytes that cannot be written are dropped, so that each failure is reported once. So are those
+  // that are still waiting for a reader at Ctrl-C, when this throws Interrupted.
   void flush();
   void close();
 
@@ -45,6 +49,7 @@ class OutputFile final : public Sink {
   void drain() override { flush(); }
   void flush_if_due();
 
+  Attention& attention_;
   int descriptor_;
   memory::FileDescriptor owned_;  // None for one of the process's standard streams.
   std::string name_;
@@ -59,7 +64,7 @@ class InputFile final : public Source {
  public:
   InputFile(Machine& machine, int descriptor, bool owned, std::string name);
 
-  // A byte order mark at the start is skipped, unless this comes before the first read.
+  // A byte order mark at the start is obeyed and skipped, unless this comes before the first read.
   void treat_as_binary() { may_start_with_mark_ = false; }
   // Flushed before this file waits, so that a prompt is seen.
   void follow(OutputFile& prompt) { prompt_ = &prompt; }
@@ -72,9 +77,11 @@ class InputFile final : public Source {
  private:
   bool refill() override;
   std::int32_t take_end() override;
+  void read_byte_order_mark();
   bool fetch();
   std::size_t read_descriptor(std::span<char> room);
-  std::size_t read_redirection(std::span<char> room);
+  std::optional<std::string> read_part();
+  std::size_t read_in_parts(std::span<char> room);
 
   Machine& machine_;
   int descriptor_;
@@ -84,7 +91,8 @@ class InputFile final : public Source {
   bool at_end_ = false;  // Kept until it is taken, since a terminal says so only once.
   OutputFile* prompt_ = nullptr;
   ConsoleInput redirection_;
-  std::string supplied_;  // What `redirection_` gave that the buffer had no room for.
+  std::optional<Utf16Decoder> utf16_;
+  std::string supplied_;  // What either of those two gave that the buffer had no room for.
   std::array<char, file_buffer_size> buffer_;
 };
 

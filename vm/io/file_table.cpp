@@ -24,10 +24,10 @@ FileTable::FileTable(Machine& machine) : machine_(machine), entries_(console_fil
   using Flushing = OutputFile::Flushing;
   entries_[0].input = std::make_unique<InputFile>(machine, STDIN_FILENO, false, "standard input");
   entries_[1].output = std::make_unique<OutputFile>(
-      STDOUT_FILENO, false, "standard output",
+      machine.attention(), STDOUT_FILENO, false, "standard output",
       ::isatty(STDOUT_FILENO) != 0 ? Flushing::by_line : Flushing::when_full);
-  entries_[2].output =
-      std::make_unique<OutputFile>(STDERR_FILENO, false, "standard error", Flushing::always);
+  entries_[2].output = std::make_unique<OutputFile>(machine.attention(), STDERR_FILENO, false,
+                                                    "standard error", Flushing::always);
   input(0).follow(output(1));
   output(2).follow(output(1));
 }
@@ -40,6 +40,9 @@ void FileTable::defer_failure(Action action) {
     if (!deferred_failure_) deferred_failure_ = error.what();
   } catch (const ReaderHasGone&) {
     reader_has_gone_ = true;
+  } catch (const Interrupted&) {
+    was_interrupted_ = true;
+    machine_.attention().request(Attention::interrupt);
   }
 }
 
@@ -91,9 +94,9 @@ std::size_t FileTable::open_input(const std::string& path) {
 }
 
 std::size_t FileTable::open_output(const std::string& path) {
-  auto file =
-      std::make_unique<OutputFile>(open_descriptor(path, O_WRONLY | O_CREAT | O_TRUNC), true,
-                                   quoted_path(path), OutputFile::Flushing::when_full);
+  auto file = std::make_unique<OutputFile>(
+      machine_.attention(), open_descriptor(path, O_WRONLY | O_CREAT | O_TRUNC), true,
+      quoted_path(path), OutputFile::Flushing::when_full);
   const std::size_t number = free_number();
   entries_[number].output = std::move(file);
   return number;
@@ -119,7 +122,9 @@ void FileTable::close_with(std::size_t number, Value port) {
 }
 
 void FileTable::flush_all() {
+  was_interrupted_ = false;
   try_to_flush_all();
+  if (was_interrupted_) machine_.check_interrupt();
   if (const auto failure = std::exchange(deferred_failure_, std::nullopt)) {
     throw Error(*failure, {}, ErrorKind::file);
   }

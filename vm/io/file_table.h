@@ -41,7 +41,7 @@ class FileTable {
 
   int open_descriptor(const std::string& path, int flags);
   std::size_t free_number();
-  // Runs `action`, and keeps the first failure for `flush_all` to report.
+  // Runs `action`, and keeps the first failure for `flush_all` to report. Ctrl-C is asked for anew.
   template <class Action>
   void defer_failure(Action action);
   void try_to_flush_all();
@@ -51,6 +51,7 @@ class FileTable {
   std::vector<std::size_t> free_numbers_;
   std::optional<std::string> deferred_failure_;
   bool reader_has_gone_ = false;
+  bool was_interrupted_ = false;
 };
 
 // A file's name as messages show it.

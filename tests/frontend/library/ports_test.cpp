@@ -1,8 +1,13 @@
 // What ports do to the process's files and pipes.
 
+#include <fmt/core.h>
+#include <sys/stat.h>
+
 #include <catch2/catch.hpp>
+#include <csignal>
 #include <string>
 
+#include "tests/support/eventually.h"
 #include "tests/support/process.h"
 
 namespace mtvm::testing {
@@ -43,6 +48,24 @@ TEST_CASE("output that cannot be written fails the run") {
   const Outcome outcome = run_in_shell(command, program);
   CHECK(outcome.status == 1);
   CHECK_THAT(outcome.errors, Catch::Contains(cause));
+}
+
+TEST_CASE("Ctrl-C ends a write that waits for a reader, and other files are still written") {
+  const TemporaryDirectory directory;
+  REQUIRE(mkfifo(directory.path("pipe").c_str(), 0600) == 0);
+  Process process({"sh", "-c", R"(exec "$0" -e "$1" 3<>pipe)", mtvm_program(), R"(
+    (write 'kept (open-output-file "f"))
+    (define pipe (open-output-file "pipe"))
+    (write-line 'ready)
+    (flush-output-port)
+    (do () (#f) (newline pipe)))"},
+                  {.directory = directory.path()});
+  process.read_line();
+  const std::string status = fmt::format("/proc/{}/status", process.id());
+  REQUIRE(eventually([&] { return read_file(status).find("(sleeping)") != std::string::npos; }));
+  process.send_signal(SIGINT);
+  CHECK(process.wait().status == 128 + SIGINT);
+  CHECK(directory.read("f") == "kept");
 }
 
 TEST_CASE("standard output and standard error keep their order") {

@@ -18,10 +18,34 @@ TEST_CASE("a file runs the same however it was saved") {
   CHECK(run_source(text).output == "3");
 }
 
+TEST_CASE("UTF-16 with a byte order mark serves as a program, as input to the REPL and as data") {
+  const bool is_big_endian = GENERATE(false, true);
+  const auto saved = [&](const std::u16string& text) {
+    std::string bytes;
+    for (const char16_t unit : u'\uFEFF' + text) {
+      bytes += static_cast<char>(is_big_endian ? unit >> 8 : unit);
+      bytes += static_cast<char>(is_big_endian ? unit : unit >> 8);
+    }
+    return bytes;
+  };
+  const std::string program = saved(u"(display \"ñ語😀\")\r\n");
+  CHECK(run_source(program).output == "ñ語😀");
+  CHECK(run_mtvm({}, {.input = program}).output == "ñ語😀");
+
+  // Long enough that buffers end between the halves of a character.
+  std::u16string faces;
+  while (faces.size() < 40'000) faces += u"😀";
+  const std::vector<std::string> echo{"-e", "(display (read-line))"};
+  CHECK(run_mtvm(echo, {.input = saved(faces)}).output == repeated("😀", 20'000));
+  for (const std::string& damaged : {saved({u'a', 0xD83D, u'b'}), saved(u"a") + 'b'}) {
+    CHECK(run_mtvm(echo, {.input = damaged}).status == 1);
+    CHECK_THAT(complaint_about(damaged), Contains("UTF-8"));
+  }
+}
+
 TEST_CASE("text in another encoding is refused by name") {
   CHECK_THAT(complaint_about("\n(display \"caf\xE9\")"),
              StartsWith("main.scm:2:") && Contains("UTF-8"));
-  CHECK_THAT(complaint_about({"\xFF\xFE(\0a\0)\0", 8}), Contains("UTF-8"));
   CHECK_THAT(complaint_about({"(\0a\0)\0", 6}), Contains("UTF-8"));
 }
 
