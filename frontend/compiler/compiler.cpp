@@ -12,6 +12,7 @@
 #include "frontend/compiler/optimize/simplifier.h"
 #include "frontend/compiler/statements.h"
 #include "vm/evaluator/evaluator.h"
+#include "vm/spaces/heap/limit_waiver.h"
 #include "vm/spaces/stack.h"
 
 namespace mtvm::frontend {
@@ -152,6 +153,8 @@ bool Compiler::uses_primitive(std::string_view name) const {
 }
 
 vm::Value Compiler::compile(std::span<core::Unit> units, core::Arena& arena, Purpose purpose) {
+  // Later compilations would call the system's procedures that this one had left without code.
+  const vm::HeapLimitWaiver waiver(machine_.heap());
   return Compilation{*this, arena}.run(units, purpose);
 }
 

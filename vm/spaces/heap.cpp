@@ -8,6 +8,7 @@
 
 #include "vm/error.h"
 #include "vm/spaces/byte_runs.h"
+#include "vm/spaces/heap/limit_waiver.h"
 #include "vm/spaces/heap/state.h"
 
 namespace mtvm::vm {
@@ -15,6 +16,8 @@ namespace {
 
 // What a handler of the out-of-memory error may allocate beyond the limit.
 constexpr std::uint64_t handler_reserve = std::uint64_t{256} << 10;
+// The end of the young generation, which only a HeapLimitWaiver may use.
+constexpr std::uint64_t waiver_reserve = std::uint64_t{8} << 20;
 // The remembered set is full at one range for this many bytes of nursery.
 constexpr std::uint64_t nursery_bytes_per_range = 128;
 // Under stress the nursery moves on through this much space, so that stale pointers meet poison.
@@ -47,14 +50,26 @@ bool is_large_object(const Heap::State& state, std::uint64_t bytes) {
   return bytes > always_small && bytes > state.options.nursery_size / 4 && state.options.enabled;
 }
 
+std::uint64_t largest_allowance(const Heap::State& state) {
+  return young_capacity(state.options) - stress_nursery_span - waiver_reserve;
+}
+
+Error out_of_memory(const Heap::State& state) {
+  return Error("out of memory: the heap would pass --max-heap (" +
+                   std::to_string(state.options.max_heap) + " bytes)",
+               {}, ErrorKind::limit);
+}
+
 // Throws unless `bytes` more fit beside the `taken` since the last collection.
 void check_allowance(Heap::State& state, std::uint64_t taken, std::uint64_t bytes) {
   if (taken + bytes <= state.allowance) return;
-  state.allowance = std::min(std::max(state.allowance, taken + handler_reserve),
-                             young_capacity(state.options) - stress_nursery_span);
-  throw Error("out of memory: the heap would pass --max-heap (" +
-                  std::to_string(state.options.max_heap) + " bytes)",
-              {}, ErrorKind::limit);
+  if (state.limit_is_waived && taken + bytes <= largest_allowance(state) + waiver_reserve) {
+    state.allowance = taken + bytes;
+    return;
+  }
+  state.allowance =
+      std::max(state.allowance, std::min(taken + handler_reserve, largest_allowance(state)));
+  throw out_of_memory(state);
 }
 
 void fill_cells(Heap& heap, HeapAddress address, std::uint64_t count, Value value) {
@@ -171,6 +186,13 @@ void Heap::pass_limit(HeapAddress address) {
   top_ = HeapAddress{top};
   limit_ = next_limit(state, top);
 }
+
+HeapLimitWaiver::HeapLimitWaiver(Heap& heap) : state_(heap.state()) {
+  if (state_.allowance > largest_allowance(state_)) throw out_of_memory(state_);
+  state_.limit_is_waived = true;
+}
+
+HeapLimitWaiver::~HeapLimitWaiver() { state_.limit_is_waived = false; }
 
 void Heap::read_bytes(HeapAddress from, std::span<std::byte> to) {
   read_runs(pager_, static_cast<std::uint64_t>(from), to);

@@ -12,4 +12,23 @@ TEST_CASE("an interruption does not leave the system's code half loaded") {
   CHECK(value_in(session, definition + "(string-length (f))") == "1");
 }
 
+TEST_CASE("nor does the heap's limit, wherever in a compilation it is reached") {
+  constexpr std::size_t limit = 64 << 10;
+  for (std::size_t taken = limit - 640; taken < limit - 128; taken += 16) {
+    CAPTURE(taken);
+    frontend::SessionOptions options;
+    options.machine.collector.enabled = false;
+    options.machine.collector.max_heap = limit;
+    frontend::Session session{options};
+    const std::string use = "(with-output-to-string (lambda () (write (vector-map + #(1) #(2)))))";
+    try {
+      session.evaluate("(begin \"" + std::string(taken, 'x') + "\" " + use + " (make-vector 99))");
+      FAIL("the heap was not filled");
+    } catch (const vm::Uncaught&) {
+      session.recover();
+    }
+    CHECK(value_in(session, use) == R"x("#(3)")x");
+  }
+}
+
 }  // namespace mtvm::testing

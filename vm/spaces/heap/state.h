@@ -37,6 +37,7 @@ struct Heap::State {
   std::function<void(std::uint64_t bytes)> background_work;
   // What may be allocated before the next collection, in the nursery and as large objects.
   std::uint64_t allowance;
+  bool limit_is_waived = false;
   std::uint64_t large_bytes = 0;
   std::uint64_t counted_top = 0;  // `allocations` includes what lies below this.
 };
