@@ -38,6 +38,7 @@ class Compiler final : public core::UnitCompiler {
     return compile(units, arena, Purpose::eval);
   }
   vm::Value compile(std::span<core::Unit> units, core::Arena& arena, Purpose purpose);
+  void forget(const core::Global& global) override { globals_.forget(&global); }
 
   // Whether the last compilation refers to the primitive.
   [[nodiscard]] bool uses_primitive(std::string_view name) const;

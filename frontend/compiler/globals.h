@@ -74,6 +74,7 @@ class Globals {
       : machine_(machine), loader_(loader), lasting_(lasting) {}
 
   GlobalFacts& facts(const core::Global* global) { return facts_[global]; }
+  void forget(const core::Global* global) { facts_.erase(global); }
   vm::Cell cell(const core::Global* global);
   bool holds(const core::Assumption& assumption) {
     return facts(assumption.global).version == assumption.version;

@@ -206,6 +206,8 @@ class UnitCompiler {
   // A thunk that runs the units in order and returns the value of the last. It must be called once,
   // before anything else is compiled.
   virtual vm::Value compile(std::span<Unit> units, Arena& arena) = 0;
+  // No later Unit will mention the global, which is about to be destroyed.
+  virtual void forget(const Global& global) = 0;
 };
 
 }  // namespace mtvm::core

@@ -71,6 +71,7 @@ GlobalVariable& Environment::define_variable(Identifier* name) {
 }
 
 GlobalVariable& Environment::new_variable(Identifier* name) {
+  name->keep();
   GlobalVariable& made =
       variables_.emplace_back(GlobalVariable{{names_.symbol(name), owner_}, this, name->plain});
   made.unit = finished_units_;
@@ -121,6 +122,7 @@ void Environment::import_system(LibrarySet library) {
 }
 
 Environment::Entry& Environment::changing(Identifier* name) {
+  name->keep();
   const auto [entry, is_new] = table_.try_emplace(name);
   journal_.entries.emplace_back(name, is_new ? std::nullopt : std::optional{entry->second});
   return entry->second;

@@ -12,7 +12,8 @@
 #include <vector>
 
 #include "frontend/core/core.h"
-#include "frontend/reader/syntax.h"
+#include "frontend/expander/syntax_store.h"
+#include "frontend/reader/name_table.h"
 
 namespace mtvm::frontend {
 
@@ -32,9 +33,6 @@ struct GlobalVariable : core::Global {
     return imported != nullptr && !defined ? *static_cast<const GlobalVariable*>(imported) : *this;
   }
 };
-
-// The syntax of one expansion. It lives for as long as a macro that is in it has a name.
-struct SyntaxStore : SyntaxArena, std::enable_shared_from_this<SyntaxStore> {};
 
 using Unbound = std::monostate;
 using Meaning =
@@ -94,6 +92,10 @@ class Environment {
   void seal() { sealed_ = true; }
   // From now on, it stands for many environments that have the same imports.
   void share() { shared_ = true; }
+  // A library is defined here. Those last, and a macro may have given it this environment's names.
+  void host_library() { hosts_library_ = true; }
+  [[nodiscard]] bool hosts_library() const { return hosts_library_; }
+  [[nodiscard]] const std::deque<GlobalVariable>& variables() const { return variables_; }
   [[nodiscard]] core::Global::Owner owner() const { return owner_; }
   // Those that its code has defined, imported one by one or mentioned, in no order.
   [[nodiscard]] std::vector<Identifier*> names() const;
@@ -130,6 +132,7 @@ class Environment {
   bool sees_everything_ = false;
   bool sealed_ = false;
   bool shared_ = false;
+  bool hosts_library_ = false;
   LibrarySet system_libraries_ = 0;
   std::unordered_map<Identifier*, Entry> table_;
   std::deque<GlobalVariable> variables_;

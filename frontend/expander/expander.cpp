@@ -40,8 +40,7 @@ std::vector<core::Unit> Expander::expand_next(Script& script, core::Arena& arena
 void Expander::forget_unfinished_libraries() {
   vm::Machine& machine = top_level_->machine;
   top_level_->library_changes += std::erase_if(top_level_->libraries, [&](const auto& library) {
-    const vm::Cell has_run = top_level_->library_has_run.at(library.first);
-    return machine.heap().car(machine.symbols().load(has_run)).is_false();
+    return machine.heap().car(machine.symbols().load(library.second.has_run)).is_false();
   });
 }
 

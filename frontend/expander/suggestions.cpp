@@ -101,16 +101,18 @@ std::string advice_for(TopLevel& top_level, Identifier* unbound) {
   if (system.exporters(unbound) != 0) {
     return fmt::format("it is exported by {}", system.home_library(unbound));
   }
-  for (const auto& [library, exports] : top_level.libraries) {
-    for (const auto& [name, meaning] : exports) {
-      if (name == unbound) return fmt::format("it is exported by {}", library);
+  for (const auto& [written, library] : top_level.libraries) {
+    for (const auto& [name, meaning] : library.exports) {
+      if (name == unbound) return fmt::format("it is exported by {}", written);
     }
   }
   std::vector<std::string_view> names;
   for (Environment& environment : top_level.environments) add_bound_names(environment, names);
   std::sort(names.begin(), names.end());  // The tables' order depends on addresses.
-  const std::vector<std::string_view>& locals = top_level.unbound_mentions[unbound].locals;
-  names.insert(names.begin(), locals.rbegin(), locals.rend());
+  if (const auto mention = top_level.unbound_mentions.find(unbound);
+      mention != top_level.unbound_mentions.end()) {
+    names.insert(names.begin(), mention->second.locals.rbegin(), mention->second.locals.rend());
+  }
   add_public_names(system, names);
   const std::string_view nearest = nearest_name(unbound->text, names);
   return nearest.empty() ? "" : fmt::format("did you mean {}?", nearest);

@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "frontend/expander/allowance.h"
-#include "frontend/reader/syntax.h"
+#include "frontend/reader/name_table.h"
 
 namespace mtvm::vm {
 class Machine;

@@ -4,10 +4,21 @@
 
 namespace mtvm::frontend {
 
+void TopLevel::release(std::list<Environment>::iterator environment) {
+  if (environment->hosts_library()) return;
+  for (const GlobalVariable& variable : environment->variables()) compiler.forget(variable);
+  environments.erase(environment);
+}
+
+void TopLevel::tidy(const Source* in_use) {
+  sources.put_away(in_use);
+  names.drop_passing_names();
+}
+
 std::vector<core::Unit> TopLevel::expand_next(Script& script, core::Arena& arena) {
-  Translator translator(*this, arena, *script.environment);
   const Source& source = *sources.find(script.next);
-  sources.put_away(source);
+  tidy(&source);
+  Translator translator(*this, arena, *script.environment);
   SourceCursor cursor{&source, source.offset(script.next), script.fold_case};
   const auto read = [&] {
     Syntax* form = translator.read(cursor);

@@ -2,7 +2,7 @@
 
 // What the expander keeps from one expansion to the next.
 
-#include <deque>
+#include <list>
 #include <map>
 #include <memory>
 #include <optional>
@@ -21,7 +21,13 @@ namespace mtvm::frontend {
 // Where a name was used while it was unbound.
 struct UnboundMention {
   vm::SourcePosition position{};
-  std::vector<std::string_view> locals{};  // The innermost local names there.
+  std::vector<std::string> locals{};  // The innermost local names there.
+};
+
+// One of the user's.
+struct Library {
+  Exports exports;
+  vm::Cell has_run{};  // A pair, whose car its body sets to #t as it ends.
 };
 
 struct TopLevel {
@@ -42,6 +48,11 @@ struct TopLevel {
     interaction->see_everything(true);
     return *interaction;
   }
+  // Frees an environment that the program can no longer name. Its code still runs.
+  void release(std::list<Environment>::iterator environment);
+  // Comes before each expansion. Frees the texts, but for `in_use`, and names that earlier ones
+  // read.
+  void tidy(const Source* in_use);
   // As Expander::expand_next.
   std::vector<core::Unit> expand_next(Script& script, core::Arena& arena);
 
@@ -51,14 +62,13 @@ struct TopLevel {
   std::vector<std::string> search_path;
   NameTable names;
   SystemLibrary system;
-  std::deque<Environment> environments;
+  std::list<Environment> environments;
   Environment* interaction = nullptr;
   vm::SourcePosition program_start{};
-  std::map<std::string, Exports> libraries;  // The user's, by written name.
+  std::map<std::string, Library> libraries;  // By written name.
   std::size_t library_changes = 0;
-  // For each of those, a pair whose car its body sets to #t as it ends.
-  std::map<std::string, vm::Cell> library_has_run;
-  std::unordered_set<std::shared_ptr<SyntaxStore>> lasting_syntax;
+  // Importers go on using these macros after their library's name has come to mean another.
+  std::unordered_set<std::shared_ptr<SyntaxStore>> exported_syntax;
   std::unordered_map<const Identifier*, UnboundMention> unbound_mentions;  // The last of each.
   // The last fault that `eval` or `load` raised as an error object, and that object's message.
   std::optional<std::pair<SourceError, std::string>> raised_fault;

@@ -80,7 +80,14 @@ Translator::Translator(TopLevel& top_level, core::Arena& arena, Environment& env
       data_(top_level.machine, top_level.names, allowance_) {}
 
 Translator::~Translator() {
-  for (const std::string& name : libraries_added_) top_level_.libraries.erase(name);
+  for (; !libraries_added_.empty(); libraries_added_.pop_back()) {
+    auto& [name, before] = libraries_added_.back();
+    if (before) {
+      top_level_.libraries.find(name)->second = std::move(*before);
+    } else {
+      top_level_.libraries.erase(name);
+    }
+  }
 }
 
 Syntax* Translator::read(SourceCursor& cursor) {
@@ -139,9 +146,7 @@ const Keyword* Translator::expand_head(Syntax*& form) {
     if (macro == nullptr) return meaning_as<const Keyword>(meaning);
     // The system's code is expanded in the middle of a compilation, which must not be cut short.
     if (environment_->owner() != core::Global::Owner::system) top_level_.machine.check_interrupt();
-    if (macro->store != nullptr && macro->store != syntax_.get()) {
-      stores_used_.insert(macro->store->shared_from_this());
-    }
+    if (macro->store != nullptr && macro->store != syntax_.get()) syntax_->depend_on(*macro->store);
     form = apply_macro(*macro, form, *this);
   }
   return nullptr;
@@ -199,10 +204,11 @@ Meaning Translator::variable_named(Syntax* name) {
 
 void Translator::note_unbound(const Syntax* name) {
   constexpr std::size_t most = 32;
+  name->identifier->keep();
   UnboundMention& mention = top_level_.unbound_mentions[name->identifier->plain];
   mention = {name->position};
   for (const Identifier* local : std::span{bound_}.last(std::min(bound_.size(), most))) {
-    if (local->renames == nullptr) mention.locals.push_back(local->text);
+    if (local->renames == nullptr) mention.locals.emplace_back(local->text);
   }
 }
 
@@ -338,17 +344,23 @@ void Translator::add_library(const std::string& name, Exports exports, core::Uni
   const vm::Value has_run = top_level_.machine.heap().cons(no, no);
   unit.forms.push_back(
       call_system("set-car!", {constant(has_run), constant(vm::Value::boolean(true))}, {}));
-  top_level_.library_has_run[name] = top_level_.machine.symbols().add_cell(has_run);
+  for (const auto& [exported, meaning] : exports) {
+    exported->keep();
+    const auto* macro = meaning_as<const Macro>(meaning);
+    if (macro != nullptr && macro->store != nullptr) {
+      top_level_.exported_syntax.insert(macro->store->shared_from_this());
+    }
+  }
+  Library library{std::move(exports), top_level_.machine.symbols().add_cell(has_run)};
   ++top_level_.library_changes;
-  top_level_.libraries[name] = std::move(exports);
-  libraries_added_.push_back(name);
+  const auto [entry, is_new] = top_level_.libraries.try_emplace(name);
+  libraries_added_.emplace_back(name, is_new ? std::nullopt : std::optional{entry->second});
+  entry->second = std::move(library);
   units_.push_back(std::move(unit));
 }
 
 std::vector<core::Unit> Translator::take_units(core::Unit last) {
   libraries_added_.clear();
-  // A macro that outlives this expansion may be made of what others inserted.
-  if (syntax_.use_count() > 1) top_level_.lasting_syntax.merge(stores_used_);
   units_.push_back(std::move(last));
   return std::move(units_);
 }

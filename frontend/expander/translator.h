@@ -10,10 +10,11 @@
 // its depth, and finding a meaning does not depend on how many scopes there are.
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "frontend/core/restorer.h"
@@ -152,7 +153,6 @@ class Translator {
   core::Arena& arena_;
   Environment* environment_;
   std::shared_ptr<SyntaxStore> syntax_ = std::make_shared<SyntaxStore>();
-  std::unordered_set<std::shared_ptr<SyntaxStore>> stores_used_;  // By other expansions' macros.
   Allowance allowance_;
   SyntaxData data_;
   std::vector<Identifier*> bound_;  // By the scopes in force, innermost last.
@@ -160,7 +160,8 @@ class Translator {
   std::size_t nesting_ = 0;
   bool reflective_ = false;
   std::vector<core::Unit> units_;
-  std::vector<std::string> libraries_added_;
+  // Each with the one that had its name before.
+  std::vector<std::pair<std::string, std::optional<Library>>> libraries_added_;
   std::vector<std::string> libraries_in_progress_;
 };
 

@@ -5,15 +5,15 @@
 (export (scheme repl) interaction-environment)
 (export (mt extras) system-global-environment user-initial-environment)
 
-;; The interaction environment has #f for its number.
+;; The interaction environment has #f for its handle.
 ;;
-;; The expander never frees an environment, and programs make one for each call of eval. So those
-;; with the same imports share a number, each until it is about to change. Until then it
-;; keeps its import sets.
+;; Programs make an environment for each call of eval. So that this costs little, those with the
+;; same imports share a handle, each until it is about to change. Until then it keeps its import
+;; sets.
 (define-record-type %environment
-  (%make-environment number import-sets)
+  (%make-environment handle import-sets)
   %environment?
-  (number %environment-number %set-environment-number!)
+  (handle %environment-handle %set-environment-handle!)
   (import-sets %environment-import-sets %set-environment-import-sets!))
 
 (define system-global-environment (%make-environment #f #f))
@@ -21,16 +21,16 @@
 (define (interaction-environment) system-global-environment)
 
 (define (%environment-importing import-sets)
-  (let ((number (%new-environment)))
-    ((%compile-datum (cons 'import import-sets) number))
-    number))
+  (let ((handle (%new-environment)))
+    ((%compile-datum (cons 'import import-sets) handle))
+    handle))
 
 (define (%unshare-environment! where)
   (when (%environment-import-sets where)
-    (%set-environment-number! where (%environment-importing (%environment-import-sets where)))
+    (%set-environment-handle! where (%environment-importing (%environment-import-sets where)))
     (%set-environment-import-sets! where #f)))
 
-;; ((import-sets . number) ...), good while (%library-changes) stays as it was.
+;; ((import-sets . handle) ...), good while (%library-changes) stays as it was.
 (define %shared-environments '())
 (define %shared-since 0)
 
@@ -45,8 +45,8 @@
     (%make-environment (cdr shared) (car shared))))
 
 (define (%new-shared-environment import-sets)
-  (let* ((number (%share-environment! (%environment-importing import-sets)))
-         (shared (cons (%copy-pairs import-sets) number)))
+  (let* ((handle (%share-environment! (%environment-importing import-sets)))
+         (shared (cons (%copy-pairs import-sets) handle)))
     (set! %shared-environments (cons shared %shared-environments))
     shared))
 
@@ -55,7 +55,7 @@
     ((datum) (eval datum (interaction-environment)))
     ((datum where)
      (unless (%environment? where) (%wrong-argument 'eval "an environment" where))
-     (let ((thunk (%compile-datum datum (%environment-number where))))
+     (let ((thunk (%compile-datum datum (%environment-handle where))))
        (if thunk
            (thunk)
            (begin (%unshare-environment! where) (eval datum where)))))))
@@ -85,7 +85,7 @@
      (let ((script (%open-script file (%current-script))))
        (parameterize ((%current-script script))
          (let next ()
-           (let ((thunk (%compile-next script (%environment-number where))))
+           (let ((thunk (%compile-next script (%environment-handle where))))
              (when thunk
                (thunk)
                (next)))))))))

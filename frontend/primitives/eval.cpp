@@ -1,15 +1,17 @@
 // The primitives under `eval` and `load` (frontend/library/eval.scm). They know an environment by
-// its number, and a place in a file that is being loaded by a pair: its position, and whether case
-// is folded there.
+// a handle, and a place in a file that is being loaded by a pair: its position, and whether case is
+// folded there.
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <iterator>
 
 #include "frontend/expander/file_search.h"
 #include "frontend/expander/forms/inclusion.h"
 #include "frontend/expander/libraries/unit_builder.h"
+#include "frontend/primitives/handles.h"
 #include "vm/primitives/arguments.h"
 
 namespace mtvm::frontend {
@@ -19,10 +21,10 @@ using vm::Value;
 
 TopLevel& top_level_of(vm::Machine& machine) { return *machine.state<TopLevelLink>().top_level; }
 
-Environment& numbered_environment(TopLevel& top_level, Value number) {
-  return number.is_false()
-             ? top_level.interaction_environment()
-             : top_level.environments[vm::expect_index(number, top_level.environments.size())];
+// #f stands for the interaction environment.
+Environment& environment_of(vm::Machine& machine, Value handle) {
+  if (handle.is_false()) return top_level_of(machine).interaction_environment();
+  return *machine.state<Handles<Environment*>>().at(handle);
 }
 
 vm::SourcePosition position_of(vm::Heap& heap, Value place) {
@@ -54,20 +56,23 @@ Value raising_scheme_errors(TopLevel& top_level, Work work) {
 Value new_environment(vm::Machine& machine) {
   TopLevel& top_level = top_level_of(machine);
   top_level.new_environment(core::Global::Owner::program);
-  return vm::from_size(top_level.environments.size() - 1);
+  const auto added = std::prev(top_level.environments.end());
+  return machine.state<Handles<Environment*>>().add(
+      &*added, [&top_level, added] { top_level.release(added); });
 }
 
-Value share_environment(vm::Machine& machine, Value number) {
-  numbered_environment(top_level_of(machine), number).share();
-  return number;
+Value share_environment(vm::Machine& machine, Value handle) {
+  environment_of(machine, handle).share();
+  return handle;
 }
 
 // A thunk, or #f if the environment is shared and the datum needs one of its own.
 Value compile_datum(vm::Machine& machine, Value datum, Value environment) {
   TopLevel& top_level = top_level_of(machine);
   return raising_scheme_errors(top_level, [&] {
+    top_level.tidy(nullptr);
     core::Arena arena;
-    Translator translator(top_level, arena, numbered_environment(top_level, environment));
+    Translator translator(top_level, arena, environment_of(machine, environment));
     UnitBuilder builder(translator);
     try {
       builder.add(translator.data().from_value(datum, translator.syntax_arena()));
@@ -99,7 +104,7 @@ Value open_script(vm::Machine& machine, Value file, Value loader) {
 Value compile_next(vm::Machine& machine, Value place, Value environment) {
   TopLevel& top_level = top_level_of(machine);
   vm::Heap& heap = machine.heap();
-  Script script{position_of(heap, place), &numbered_environment(top_level, environment), false,
+  Script script{position_of(heap, place), &environment_of(machine, environment), false,
                 heap.cdr(place).is_true()};
   return raising_scheme_errors(top_level, [&] {
     core::Arena arena;

@@ -2,8 +2,8 @@
 
 #include <cstddef>
 
+#include "frontend/reader/name_table.h"
 #include "frontend/reader/sources.h"
-#include "frontend/reader/syntax.h"
 
 namespace mtvm::frontend {
 

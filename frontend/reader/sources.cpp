@@ -56,11 +56,15 @@ const Source& Sources::make_resident(Resident resident) const {
   return placed.source;
 }
 
-void Sources::put_away(const Source& in_use) {
-  if (resident_bytes_ <= max_resident_bytes + in_use.text.size()) return;
+// A text that had to be fetched stays until as much again has been read. Otherwise a long file
+// would be fetched anew after each short one that it loads.
+void Sources::put_away(const Source* in_use) {
+  const std::size_t spared = (in_use != nullptr ? in_use->text.size() : 0) + 2 * largest_fetched_;
+  if (resident_bytes_ <= max_resident_bytes + spared) return;
+  largest_fetched_ = 0;
   for (auto entry = resident_.begin(); entry != resident_.end();) {
     const Resident& resident = entry->second;
-    if (resident.source.is_system || &resident.source == &in_use) {
+    if (resident.source.is_system || &resident.source == in_use) {
       ++entry;
       continue;
     }
@@ -83,6 +87,7 @@ const Source& Sources::fetch(std::uint32_t position) const {
           [&](std::size_t each) { return records_[each].first_position <= position; }) -
       1;
   const Record record = records_[index];
+  largest_fetched_ = std::max<std::size_t>(largest_fetched_, record.text_size);
   std::string name(record.name_size, '\0');
   std::string text(record.text_size, '\0');
   archive_.read(*record.archived_at, std::as_writable_bytes(std::span{name}));

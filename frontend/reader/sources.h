@@ -49,7 +49,7 @@ class Sources {
  public:
   explicit Sources(vm::SymbolSpace& symbols) : records_(symbols), archive_(symbols) {}
 
-  // What these return is good until `put_away`, which every piece of a script begins with.
+  // What these return is good until `put_away`, which every expansion begins with.
   const Source& add(std::string name, std::string text) {
     return add_part(std::move(name), std::move(text), 1);
   }
@@ -66,8 +66,8 @@ class Sources {
   // Counts lines, so it is for messages only.
   [[nodiscard]] std::optional<Location> locate(vm::SourcePosition position) const;
 
-  // Keeps `in_use`, and bounds the memory that the other texts take.
-  void put_away(const Source& in_use);
+  // Keeps `in_use`, if there is one, and bounds the memory that the other texts take.
+  void put_away(const Source* in_use);
 
  private:
   // What is always known of a text.
@@ -94,7 +94,8 @@ class Sources {
   vm::PagedVector<Record> records_;  // In order of position.
   vm::PagedBytes archive_;
   mutable std::map<std::uint32_t, Resident, std::greater<>> resident_;  // By first position.
-  mutable std::size_t resident_bytes_ = 0;  // Of those that are not the system's.
+  mutable std::size_t resident_bytes_ = 0;   // Of those that are not the system's.
+  mutable std::size_t largest_fetched_ = 0;  // Since texts were last put away.
   std::uint32_t next_position_ = 1;
 };
 

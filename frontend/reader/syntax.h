@@ -5,8 +5,6 @@
 
 #include <cstdint>
 #include <string_view>
-#include <unordered_map>
-#include <vector>
 
 #include "frontend/core/core.h"
 #include "vm/source_position.h"
@@ -28,6 +26,10 @@ struct Identifier {
   LexicalBinding* binding = nullptr;  // The innermost, at the point that the expander has reached.
   SystemName* system = nullptr;
   vm::Value symbol = vm::Value::unbound();  // Until it is needed.
+  bool is_kept = false;
+
+  // Whatever holds an identifier from one expansion to the next calls this.
+  void keep() { plain->is_kept = true; }
 };
 
 struct Syntax {
@@ -98,30 +100,6 @@ class SyntaxArena : public core::Arena {
   }
 
   Syntax* null_ = nullptr;
-};
-
-// The plain identifiers. Only those whose symbol is asked for reach the machine's symbol space.
-class NameTable {
- public:
-  explicit NameTable(vm::SymbolSpace& symbols);
-
-  Identifier* intern(std::string_view text) { return find_or_add(text, false); }
-  // Saves a copy, for text with static storage.
-  Identifier* intern_static(std::string_view text) { return find_or_add(text, true); }
-  vm::SymbolSpace& symbols() { return symbols_; }
-  vm::Value symbol(Identifier* identifier);
-  Identifier* identifier(vm::Value symbol);
-
- private:
-  Identifier* find_or_add(std::string_view text, bool is_static);
-  Identifier* add(std::string_view text, bool is_static);
-  Identifier*& slot(std::string_view text);
-
-  vm::SymbolSpace& symbols_;
-  SyntaxArena arena_;
-  std::vector<Identifier*> slots_;  // Open addressing: start-up enters every system name.
-  std::size_t count_ = 0;
-  std::unordered_map<std::uint64_t, Identifier*> by_symbol_;
 };
 
 }  // namespace mtvm::frontend

@@ -39,7 +39,7 @@ const Exports& user_library(Translator& translator, const LibraryName& name, Syn
       translator.fail(fmt::format("{} does not define the library {}", *path, name.written), where);
     }
   }
-  return top_level.libraries.at(name.written);
+  return top_level.libraries.at(name.written).exports;
 }
 
 // What an import set stands for. All of a system library is left as that, since listing it would

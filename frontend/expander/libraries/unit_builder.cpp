@@ -133,6 +133,7 @@ void UnitBuilder::add_other(const Keyword* keyword, Syntax* form) {
     const bool is_standard = import_all(translator_, translator_.use(keyword, form).operands);
     if (is_standard && imports_restrict_) environment_.see_everything(false);
   } else if (keyword != nullptr && keyword->role == Keyword::Role::define_library) {
+    environment_.host_library();
     define_library(translator_, translator_.use(keyword, form).form);
   } else {
     if (keyword == nullptr && form->is_pair()) refuse_missing_syntax(translator_, form->car);

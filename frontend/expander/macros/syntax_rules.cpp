@@ -81,6 +81,7 @@ class RuleCompiler {
       bad_rules("this rule is circular, or too large", syntax);
     }
     if (syntax->is_atom()) pin(syntax, symbols_);
+    if (syntax->is_identifier()) syntax->identifier->keep();
   }
 
   const Pattern* pattern(Syntax* syntax, std::size_t nesting) {
@@ -238,6 +239,7 @@ Macro* compile_macro(Syntax* form, Environment& environment, std::size_t depth,
   Syntax* rest = form->cdr;
   const Identifier* ellipsis = nullptr;
   if (rest->is_pair() && rest->car->is_identifier()) {
+    rest->car->identifier->keep();
     ellipsis = rest->car->identifier;
     rest = rest->cdr;
   }

@@ -12,7 +12,7 @@
 namespace mtvm::frontend {
 
 class Environment;
-struct SyntaxStore;
+class SyntaxStore;
 
 struct Pattern {
   enum class Kind : std::uint8_t { anything, variable, literal, atom, list, vector };

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "frontend/session/session.h"
+#include "memory/paged_memory.h"
+#include "tests/frontend/run_source.h"
 
 namespace mtvm::testing {
 namespace {
@@ -24,6 +26,20 @@ TEST_CASE("a text that was put away still gives its name, line and contents") {
     CHECK(location->label() == fmt::format("text {}:{}:2", number, number + 1));
     CHECK(location->line_text == ' ' + std::to_string(number));
   }
+}
+
+TEST_CASE("a long file is not fetched anew after each short one that it loads") {
+  const TemporaryDirectory folder;
+  const std::string load = fmt::format("(load \"{}\")", folder.write("short.scm", "1"));
+  const auto symbol_faults = [&](std::size_t loads) {
+    frontend::SessionOptions options;
+    options.machine.memory[memory::Space::symbol].frames = 64;
+    frontend::Session session{options};
+    session.machine().memory().start_counting();
+    session.evaluate(repeated(load, loads) + std::string(3 << 20, ';'));
+    return session.machine().symbols().pager().counters().faults;
+  };
+  CHECK(symbol_faults(100) < 2 * symbol_faults(2));
 }
 
 }  // namespace

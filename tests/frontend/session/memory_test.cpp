@@ -27,10 +27,15 @@ TEST_CASE("eval and load without end stay within --memory") {
   const TemporaryDirectory folder;
   folder.write("part.scm", "(car '(1))" + std::string(500, ';'));
   folder.write("own.sld", "(define-library (own) (export car quote) (import (scheme base)))");
-  const std::string step =
-      GENERATE(R"((eval `(+ ,i (string-length "text"))))", "(eval `(define (f x) (* x ,i)))",
-               "(eval `(define-syntax m (syntax-rules () ((_) ,i))))",
-               "(eval '(car '(1)) (environment '(own)))", R"((load "part.scm"))");
+  const std::string step = GENERATE(
+      R"((eval `(+ ,i (string-length "text"))))", "(eval `(define (f x) (* x ,i)))",
+      "(eval `(define-syntax m (syntax-rules () ((_) ,i))))",
+      "(eval '(car '(1)) (environment '(own)))", R"((load "part.scm"))",
+      R"((eval '(include "part.scm")))", "(eval '(define (f x) x) (environment '(scheme base)))",
+      "(guard (error (#t #f)) (environment '(absent)))",
+      "(eval `'(,(string->symbol (string-append (make-string 300 #\\a) (number->string i)))))",
+      "(eval '(define-syntax d (syntax-rules () ((_ m) (define-syntax m (syntax-rules ()))))))"
+      "(eval '(d m))");
   CAPTURE(step);
   check_bounded(
       run_mtvm({"--memory", "8M", "-e",

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <list>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "frontend/reader/syntax.h"
+
+namespace mtvm::frontend {
+
+// The plain identifiers. Only those whose symbol is asked for reach the machine's symbol space.
+//
+// The first few thousand are cheap to make, and last. A program that uses `eval` may go on to make
+// names without end, so a later one is good only until `drop_passing_names`, unless it is kept.
+class NameTable {
+ public:
+  explicit NameTable(vm::SymbolSpace& symbols);
+
+  Identifier* intern(std::string_view text) { return find_or_add(text, false); }
+  // Saves a copy, for text with static storage.
+  Identifier* intern_static(std::string_view text) { return find_or_add(text, true); }
+  vm::SymbolSpace& symbols() { return symbols_; }
+  vm::Value symbol(Identifier* identifier);
+  Identifier* identifier(vm::Value symbol);
+
+  void drop_passing_names();
+
+ private:
+  struct LateName {
+    std::string text;
+    Identifier identifier{};
+  };
+
+  Identifier* find_or_add(std::string_view text, bool is_static);
+  Identifier*& early_slot(std::string_view text);
+  Identifier* add_late(std::string_view text);
+
+  vm::SymbolSpace& symbols_;
+  core::Arena early_names_;
+  std::vector<Identifier*> early_slots_;  // Open addressing: start-up enters every system name.
+  std::size_t early_count_ = 0;
+  std::list<LateName> passing_names_;
+  std::list<LateName> kept_names_;
+  std::unordered_map<std::string_view, Identifier*> late_by_text_;
+  std::unordered_map<std::uint64_t, Identifier*> by_symbol_;
+};
+
+}  // namespace mtvm::frontend
