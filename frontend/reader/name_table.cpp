@@ -1,15 +1,16 @@
 #include "frontend/reader/name_table.h"
 
+#include <utility>
+
 namespace mtvm::frontend {
 namespace {
 
-// A power of two, and well above what the system's library has.
-constexpr std::size_t most_early_names = 4096;
+// Well above what the system's library has.
+constexpr std::size_t enough_early_names = 4096;
 
 }  // namespace
 
-NameTable::NameTable(vm::SymbolSpace& symbols)
-    : symbols_(symbols), early_slots_(2 * most_early_names) {}
+NameTable::NameTable(vm::SymbolSpace& symbols) : symbols_(symbols), early_slots_(4096) {}
 
 Identifier*& NameTable::early_slot(std::string_view text) {
   const std::size_t mask = early_slots_.size() - 1;
@@ -18,6 +19,19 @@ Identifier*& NameTable::early_slot(std::string_view text) {
     index = (index + 1) & mask;
   }
   return early_slots_[index];
+}
+
+Identifier* NameTable::add_early(Identifier*& slot, std::string_view text, bool is_static) {
+  Identifier* added = slot = early_names_.make<Identifier>(
+      is_static ? text : std::string_view{early_names_.copy(text).data(), text.size()});
+  added->plain = added;
+  if (++early_count_ * 2 > early_slots_.size()) {
+    std::vector<Identifier*> larger(early_slots_.size() * 4);
+    for (Identifier* name : std::exchange(early_slots_, std::move(larger))) {
+      if (name != nullptr) early_slot(name->text) = name;
+    }
+  }
+  return added;
 }
 
 Identifier* NameTable::add_late(std::string_view text) {
@@ -29,13 +43,7 @@ Identifier* NameTable::add_late(std::string_view text) {
 Identifier* NameTable::find_or_add(std::string_view text, bool is_static) {
   Identifier*& early = early_slot(text);
   if (early != nullptr) return early;
-  if (early_count_ < most_early_names) {
-    ++early_count_;
-    early = early_names_.make<Identifier>(
-        is_static ? text : std::string_view{early_names_.copy(text).data(), text.size()});
-    early->plain = early;
-    return early;
-  }
+  if (is_early_) return add_early(early, text, is_static);
   if (const auto late = late_by_text_.find(text); late != late_by_text_.end()) return late->second;
   Identifier* added = add_late(text);
   late_by_text_.emplace(added->text, added);
@@ -60,6 +68,7 @@ Identifier* NameTable::identifier(vm::Value symbol) {
 }
 
 void NameTable::drop_passing_names() {
+  is_early_ = early_count_ < enough_early_names;
   while (!passing_names_.empty()) {
     const Identifier& name = passing_names_.front().identifier;
     if (name.is_kept) {

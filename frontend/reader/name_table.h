@@ -14,8 +14,9 @@ namespace mtvm::frontend {
 
 // The plain identifiers. Only those whose symbol is asked for reach the machine's symbol space.
 //
-// The first few thousand are cheap to make, and last. A program that uses `eval` may go on to make
-// names without end, so a later one is good only until `drop_passing_names`, unless it is kept.
+// Early names are cheap to make, and last. But `eval` may be given new names without end. So once
+// `drop_passing_names` has found a few thousand, a new one is good only until its next call, unless
+// it is kept.
 class NameTable {
  public:
   explicit NameTable(vm::SymbolSpace& symbols);
@@ -37,12 +38,14 @@ class NameTable {
 
   Identifier* find_or_add(std::string_view text, bool is_static);
   Identifier*& early_slot(std::string_view text);
+  Identifier* add_early(Identifier*& slot, std::string_view text, bool is_static);
   Identifier* add_late(std::string_view text);
 
   vm::SymbolSpace& symbols_;
   core::Arena early_names_;
   std::vector<Identifier*> early_slots_;  // Open addressing: start-up enters every system name.
   std::size_t early_count_ = 0;
+  bool is_early_ = true;
   std::list<LateName> passing_names_;
   std::list<LateName> kept_names_;
   std::unordered_map<std::string_view, Identifier*> late_by_text_;

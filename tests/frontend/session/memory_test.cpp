@@ -51,5 +51,16 @@ TEST_CASE("so do entries at the REPL") {
                     .wait());
 }
 
+TEST_CASE("a long chain of macros, each made by the one before, is freed on a small stack") {
+  const Outcome outcome = Process({"sh", "-c", R"(ulimit -s 256; "$0" -e "$1")", mtvm_program(), R"(
+    (define-syntax renew
+      (syntax-rules () ((_ name) (define-syntax name (syntax-rules () ((_ next) (renew next)))))))
+    (renew link)
+    (do ((i 0 (+ i 1))) ((= i 20000) (display i)) (eval '(link link))))"})
+                              .wait();
+  CHECK(outcome.output == "20000");
+  CHECK(outcome.status == 0);
+}
+
 }  // namespace
 }  // namespace mtvm::testing
