@@ -98,6 +98,8 @@ class Simplifier {
   void bind_parameters(const core::Clause& clause, Expressions arguments, Bindings& bindings);
   core::Expression* plain_call(core::Expression* procedure, Expressions arguments,
                                vm::OriginId origin);
+  core::Expression* negate_in_place(core::Assumption& negation, Expressions arguments,
+                                    const core::Expression& source);
   core::Expression* receive_values(Expressions arguments, const core::Expression& source);
   static const core::Lambda* known_lambda(core::Expression* procedure);
 

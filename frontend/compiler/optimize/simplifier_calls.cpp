@@ -83,6 +83,7 @@ Expression* Simplifier::apply(Expression* procedure, Expressions arguments,
     for (Expression*& argument : arguments) argument = make_trivial(argument, bindings);
   };
   if (auto* assumption = as<core::Assumption>(procedure)) {
+    if (Expression* negated = negate_in_place(*assumption, arguments, source)) return negated;
     evaluate_arguments();
     assumption->fast = apply(assumption->fast, nodes_.arena().copy(arguments), source);
     assumption->general = plain_call(assumption->general, arguments, origin_of(source));
@@ -113,6 +114,32 @@ Expression* Simplifier::apply(Expression* procedure, Expressions arguments,
     if (Expression* inlined = try_inlining(procedure, arguments, source)) return inlined;
   }
   return plain_call(procedure, arguments, origin_of(source));
+}
+
+// (not (test x y)), where both names may be redefined. With the inner call in each version of the
+// outer, its result is a branch and never a boolean.
+Expression* Simplifier::negate_in_place(core::Assumption& negation, Expressions arguments,
+                                        const Expression& source) {
+  const StaticProcedure* assumed = referenced_procedure(negation.fast);
+  if (!optimize_ || arguments.size() != 1 || assumed == nullptr || assumed->primitive == nullptr ||
+      assumed->primitive->name != "not") {
+    return nullptr;
+  }
+  Expression*& operand = innermost_body(arguments[0]);
+  const auto* test = as<core::Assumption>(operand);
+  const auto* fast = test != nullptr ? as<core::PrimitiveCall>(test->fast) : nullptr;
+  // Nothing nested is copied, or a chain of `not`s would double at each.
+  if (fast == nullptr || !std::ranges::all_of(fast->arguments, is_trivial)) return nullptr;
+  Expression* copy = [&] {
+    const core::Restorer scope{context_};
+    context_.is_copy = true;
+    context_.inlined_at = vm::OriginId::none;
+    return simplify(operand);
+  }();
+  negation.general = plain_call(negation.general, nodes_.list({copy}), origin_of(source));
+  negation.fast = apply(negation.fast, nodes_.list({operand}), source);
+  operand = &negation;
+  return arguments[0];
 }
 
 Expression* Simplifier::try_inlining(Expression* procedure, Expressions arguments,

@@ -19,6 +19,19 @@ TEST_CASE("a redefinition reaches code that is running, and code that inlined th
   CHECK(value_in(session, "(f '(1 . 5) '(define (twice x) 'gone))") == "(7 gone)");
 }
 
+TEST_CASE("a negated test follows a redefinition of either name, in either order") {
+  frontend::Session session{{}};
+  session.evaluate("(define (f pair) (list (not (< (car pair) 2)) (if (not (cdr pair)) 'y 'n)))");
+  CHECK(value_in(session, "(f '(1 . 5))") == "(#f n)");
+  const std::string negation = "(define (not x) (list x))";
+  const std::string test = "(define (< a b) #f)";
+  const bool negation_first = GENERATE(false, true);
+  session.evaluate(negation_first ? negation : test);
+  CHECK(value_in(session, "(f '(1 . 5))") == (negation_first ? "((#t) y)" : "(#t n)"));
+  session.evaluate(negation_first ? test : negation);
+  CHECK(value_in(session, "(f '(1 . 5))") == "((#f) y)");
+}
+
 TEST_CASE("in a session, earlier code follows each later meaning of a name") {
   frontend::Session session{{}};
   const auto import_version = [&](const std::string& version) {
