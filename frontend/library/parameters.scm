@@ -56,5 +56,8 @@
 
 (define-syntax parameterize
   (syntax-rules ()
+    ((_ ((parameter value)) form1 form2 ...)
+     (let ((exchange! (%exchanger parameter value)))
+       (dynamic-wind exchange! (lambda () form1 form2 ...) exchange!)))
     ((_ ((parameter value) ...) form1 form2 ...)
      (%parameterize (list (%exchanger parameter value) ...) (lambda () form1 form2 ...)))))

@@ -45,7 +45,7 @@ void PagedBytes::append(std::span<const std::byte> bytes) {
   size_ = end;
 }
 
-void PagedBytes::read(std::uint64_t offset, std::span<std::byte> to) const {
+void PagedBytes::read_parts(std::uint64_t offset, std::span<std::byte> to) const {
   for_each_part(
       offset, to,
       [&](std::uint64_t at, auto part) { std::memcpy(part.data(), &local_[at], part.size()); },

@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <type_traits>
 #include <vector>
@@ -30,10 +31,15 @@ class PagedBytes {
   [[nodiscard]] std::uint64_t size() const { return size_; }
   void append(std::span<const std::byte> bytes);
   // These stay below `size`.
-  void read(std::uint64_t offset, std::span<std::byte> to) const;
+  void read(std::uint64_t offset, std::span<std::byte> to) const {
+    // Inline, since each `parameterize` searches one of these tables.
+    if (offset + to.size() > local_bytes) return read_parts(offset, to);
+    std::memcpy(to.data(), local_.data() + offset, to.size());
+  }
   void write(std::uint64_t offset, std::span<const std::byte> from);
 
  private:
+  void read_parts(std::uint64_t offset, std::span<std::byte> to) const;
   template <class Byte, class Local, class Paged>
   void for_each_part(std::uint64_t offset, std::span<Byte> bytes, Local local, Paged paged) const;
 
