@@ -62,6 +62,11 @@ WithRemainder divide_bignums(Heap& heap, Value dividend, Value divisor, bool flo
         (floor ? mpz_fdiv_ui : mpz_tdiv_ui)(x, static_cast<std::uint64_t>(divisor.as_fixnum())));
     return {zero, Value::fixnum(!floor && x.sign() < 0 ? -magnitude : magnitude)};
   }
+  if (wanted == Wanted::quotient && divisor.is_fixnum() && divisor.as_fixnum() > 0) {
+    Integer x{heap, dividend};
+    (floor ? mpz_fdiv_q_ui : mpz_tdiv_q_ui)(x, x, static_cast<std::uint64_t>(divisor.as_fixnum()));
+    return {store(heap, x), zero};
+  }
   const auto divide = [floor](IntegerPair& parts, mpz_srcptr x, mpz_srcptr y) {
     if (wanted == Wanted::quotient) (floor ? mpz_fdiv_q : mpz_tdiv_q)(parts.first, x, y);
     if (wanted == Wanted::remainder) (floor ? mpz_fdiv_r : mpz_tdiv_r)(parts.second, x, y);
