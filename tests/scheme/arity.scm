@@ -24,4 +24,33 @@
 (check "car: expected 1 argument, got 0" (complaint car 0))
 (check "string-copy: expected 1 to 3 arguments, got 4" (complaint string-copy 4))
 (check "max: expected at least 1 argument, got 0" (complaint max 0))
+;; Each number of arguments, on both sides of the most that registers hold.
+(define (nine a b c d e f g h i . more) (cons* a b c d e f g h i more))
+(define (ten a b c d e f g h i j . more) (cons* a b c d e f g h i j more))
+(define late
+  (case-lambda
+    ((a b c d e f g h i j . more) (apply ten a b c d e f g h i j more))
+    ((a) (list a))
+    (all all)))
+(do ((count 0 (+ count 1))) ((= count 14))
+  (let ((items (iota count)))
+    (for-each (lambda (procedure least)
+                (when (>= count least)
+                  (check items (apply procedure items))
+                  (check items (apply apply procedure (list items)))
+                  (check items (call-with-values (lambda () (apply values items)) procedure))
+                  (when (>= count 2) (check items (apply procedure 0 1 (cddr items))))))
+              (list list (lambda all all) late nine ten)
+              '(0 0 0 9 10))))
+
+(define (message-of thunk) (error-object-message (raised-by (thunk))))
+(check "apply: expected a list, got" (message-of (lambda () (apply some 1 '(2 . 3)))))
+(check "apply: expected a list, got a circular list"
+       (message-of (lambda () (apply some (circular-list 1 2)))))
+(check "apply: expected at least 2 arguments, got 1" (message-of (lambda () (apply some))))
+(check "expected a procedure to call, got" (message-of (lambda () (apply 'some '(1)))))
+(check "expected a procedure to call, got" (message-of (lambda () (call-with-values list 5))))
+(check '(#(1 2)) (call-with-values (lambda () (vector 1 2)) (lambda all all)))
+(let ((items (list 1 2)))
+  (check #f (eq? items (apply (lambda all all) items))))
 (check-report)

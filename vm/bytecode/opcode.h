@@ -102,7 +102,18 @@ constexpr const OpcodeTraits& traits(Opcode plain) {
 
 // The steps that `opcode` stands for.
 std::span<const Step> run_of(Opcode opcode);
-inline Opcode unfused(Opcode opcode) { return opcode_of(run_of(opcode).front()); }
+
+inline constexpr auto first_steps = std::to_array<Step>({
+#define MTVM_OPCODE(name, format, primitive) Step::name,
+#include "vm/bytecode/opcodes.h"
+#undef MTVM_OPCODE
+#define MTVM_FUSION(first, ...) Step::first,
+#include "vm/bytecode/fusions.h"
+#undef MTVM_FUSION
+});
+constexpr Opcode unfused(Opcode opcode) {
+  return opcode_of(first_steps[static_cast<std::size_t>(opcode)]);
+}
 
 // The opcode for the longest run that `upcoming`, which is not empty, starts with. The first step's
 // link is of no account.

@@ -5,7 +5,6 @@
 
 #include <cstddef>
 #include <limits>
-#include <optional>
 #include <vector>
 
 #include "vm/bytecode/opcode.h"
@@ -24,6 +23,9 @@ struct Clause {
   std::size_t most;
   const Primitive* primitive;  // If set, it takes the place of a body.
 
+  // A search that fails gives `Clause{}`. GCC copies a Clause that is `const` or in a std::optional
+  // through memory, and the stall doubles the time of Evaluator::call_closure.
+  [[nodiscard]] bool exists() const { return entry != CodeAddress{}; }
   [[nodiscard]] bool accepts(std::size_t count) const { return count >= least && count <= most; }
   [[nodiscard]] bool has_rest() const { return most == any_number; }
   [[nodiscard]] CodeAddress body() const { return entry + traits(Opcode::Entry).words; }
@@ -34,7 +36,7 @@ inline Clause read_clause(CodeSpace& code, CodeAddress address) {
   const CodeAddress next{entry->address()};
   const std::size_t data = entry[1].data().bits();
   const auto convention = static_cast<Convention>(entry->b);
-  if (convention != Convention::primitive) {
+  if (convention < Convention::primitive) {
     return {address, next, data, convention == Convention::rest ? Clause::any_number : data,
             nullptr};
   }
@@ -46,17 +48,17 @@ inline Clause read_clause(CodeSpace& code, CodeAddress address) {
 
 // The first of the closure's clauses that `is_wanted`.
 template <class Predicate>
-std::optional<Clause> find_clause(Machine& machine, Value closure, Predicate is_wanted) {
+Clause find_clause(Machine& machine, Value closure, Predicate is_wanted) {
   for (CodeAddress address = machine.heap().header(closure).code(); address != CodeAddress{};) {
-    const Clause clause = read_clause(machine.code(), address);
+    Clause clause = read_clause(machine.code(), address);
     if (is_wanted(clause)) return clause;
     address = clause.next;
   }
-  return std::nullopt;
+  return {};
 }
 
 // The clause that takes a call with `count` arguments.
-inline std::optional<Clause> clause_for(Machine& machine, Value closure, std::size_t count) {
+inline Clause clause_for(Machine& machine, Value closure, std::size_t count) {
   return find_clause(machine, closure, [=](const Clause& clause) { return clause.accepts(count); });
 }
 

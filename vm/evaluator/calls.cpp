@@ -19,14 +19,14 @@ namespace mtvm::vm {
     if (!procedure.is_procedure()) {
       throw Error("expected a procedure to call, got", {procedure}, ErrorKind::not_a_procedure);
     }
-    const std::optional<Clause> clause = clause_for(machine_, procedure, count);
-    if (!clause) fail_arity(machine_, procedure, count);
-    if (clause->primitive == nullptr) {
-      const unsigned parameters = arrange_arguments(count, clause->least, clause->has_rest());
+    Clause clause = clause_for(machine_, procedure, count);
+    if (!clause.exists()) fail_arity(machine_, procedure, count);
+    if (clause.primitive == nullptr) {
+      const unsigned parameters = arrange_arguments(count, clause.least, clause.has_rest());
       registers_.frame[parameters] = procedure;
-      return enter(clause->body(), parameters + 1);
+      return enter(clause.body(), parameters + 1);
     }
-    const Value value = call_primitive(*clause->primitive, count);
+    const Value value = call_primitive(*clause.primitive, count);
     if (!value.is_absent()) return return_at_safe_point(value);
     procedure = value;
   }
@@ -35,7 +35,10 @@ namespace mtvm::vm {
 // Puts them in the record, and says how many there are.
 std::size_t Evaluator::take_pending_arguments() {
   // A primitive may have been called where no more than its own arguments fit.
-  if (needs_attention()) make_room(0);
+  if (needs_attention()) {
+    make_room(0);
+    machine_.check_interrupt();  // `apply` may apply itself for ever.
+  }
   std::ranges::copy(pending_arguments_.cells(), registers_.frame);
   count_stack(pending_arguments_.cells().size());
   return pending_arguments_.size();
@@ -77,6 +80,34 @@ unsigned Evaluator::arrange_arguments(std::size_t count, std::size_t required, b
   }
   frame[0] = packed;
   return 1;
+}
+
+void Evaluator::go_to(CodeAddress address) {
+  registers_.pc = machine_.code().read(address, 0);
+  registers_.code_bias =
+      reinterpret_cast<std::uintptr_t>(registers_.pc) - static_cast<std::uint32_t>(address);
+}
+
+void Evaluator::enter(CodeAddress body, unsigned live) {
+  if (needs_attention()) {
+    make_room(live);
+    attend(live);
+  }
+  go_to(body);
+}
+
+void Evaluator::return_value(Value value) {
+  const ReturnWord word{registers_.frame[-1]};
+  registers_.frame[-1] = value;
+  registers_.frame -= word.distance();
+  count_stack(2);
+  go_to(word.address());
+}
+
+void Evaluator::return_at_safe_point(Value value) {
+  registers_.frame[0] = value;
+  if (needs_attention()) attend(1);
+  return_value(registers_.frame[0]);
 }
 
 }  // namespace mtvm::vm

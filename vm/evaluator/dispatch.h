@@ -3,8 +3,8 @@
 // The evaluator's one `switch`. plain.cpp and observed.cpp instantiate it.
 
 #include "vm/evaluator/evaluator.h"
+#include "vm/evaluator/second_tries.h"
 #include "vm/evaluator/steps/control.h"
-#include "vm/evaluator/steps/mixed_numbers.h"
 #include "vm/evaluator/steps/numbers.h"
 #include "vm/evaluator/steps/objects.h"
 #include "vm/evaluator/steps/pairs.h"
@@ -37,7 +37,14 @@ class PostedTally : public Tally {
 // It is flattened, so that every step is inlined and `cpu` stays in machine registers.
 template <memory::Observation observation>
 void Evaluator::dispatch() {
-  PostedTally tally{machine_};
+  // With nothing to destroy here, an error passes through the plain evaluator in less time.
+  auto tally = [&] {
+    if constexpr (observation == memory::Observation::on) {
+      return PostedTally{machine_};
+    } else {
+      return Tally{};
+    }
+  }();
   steps::Processor<observation> cpu{machine_, tally, registers_};
   for (;;) {
     Opcode opcode = cpu.pc()->opcode;
@@ -61,11 +68,12 @@ void Evaluator::dispatch() {
       default: __builtin_unreachable();
     }
     opcode = unfused(cpu.pc()->opcode);
-    if (cpu.retry(opcode)) continue;
-    if constexpr (observation == memory::Observation::on) tally.post();
     registers_ = cpu.registers();
-    slow_step(opcode);
-    if (has_finished()) return;
+    if (!second_try<observation>(machine_, tally, registers_, opcode)) {
+      if constexpr (observation == memory::Observation::on) tally.post();
+      slow_step(opcode);
+      if (has_finished()) return;
+    }
     cpu.continue_at(registers_);
   }
 }

@@ -1,11 +1,11 @@
 #pragma once
 
-// The evaluator is a `switch` (dispatch.h) over the common case of each instruction (steps/), and
-// this class, which does all the rest out of line:
+// The evaluator is a `switch` (dispatch.h) over the common case of each instruction (steps/),
+// second tries at some less common ones (second_tries.h), and this class, which does all the rest:
 //
 //   evaluator.cpp   runs from C++, and turns exceptions into calls of Scheme's `raise`
 //   slow_paths.cpp  unusual operands, moves between stack pages, and safe points
-//   calls.cpp       calls that need their arguments rearranged
+//   calls.cpp       calls of primitives, long argument lists, and what steps/entries.h gives up
 
 #include <functional>
 #include <optional>
@@ -57,6 +57,8 @@ class Evaluator {
   // Does the instruction at `registers_.pc`, whose unfused opcode this is. May fault on any space,
   // collect and throw.
   [[gnu::noinline]] void slow_step(Opcode opcode);
+  template <Opcode opcode>
+  static void slow_path(Evaluator& evaluator);
   template <Opcode opcode>
   void call_fallback();
   void make_object();

@@ -28,7 +28,7 @@ Value apply(Machine& machine, Value procedure, Value first, Rest others) {
 
 Value accepts_argument_count(Machine& machine, Value procedure, Value count) {
   const auto given = static_cast<std::size_t>(count.as_fixnum());
-  return Value::boolean(clause_for(machine, procedure, given).has_value());
+  return Value::boolean(clause_for(machine, procedure, given).exists());
 }
 
 Value call_with_raw_continuation(Machine& machine, Value procedure) {

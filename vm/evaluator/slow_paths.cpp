@@ -1,18 +1,39 @@
-// The instructions whose steps gave up, and the stack's side of calls and returns.
+// The instructions whose steps gave up, moves between stack pages, and safe points.
 
 #include <array>
+#include <cstdlib>
 
 #include "vm/evaluator/evaluator.h"
 #include "vm/gc/collector.h"
+#include "vm/numbers/arithmetic.h"
 #include "vm/spaces/code_space.h"
 
 namespace mtvm::vm {
+namespace {
+
+// Arithmetic skips its primitive, which is made for any number of arguments.
+template <Opcode opcode>
+Value apply_primitive_of(Machine& machine, const Value* arguments, std::size_t count) {
+  if constexpr (opcode == Opcode::Add || opcode == Opcode::AddConstant) {
+    return numbers::add(machine.heap(), arguments[0], arguments[1]);
+  } else if constexpr (opcode == Opcode::Subtract) {
+    return numbers::subtract(machine.heap(), arguments[0], arguments[1]);
+  } else if constexpr (opcode == Opcode::Multiply) {
+    return numbers::multiply(machine.heap(), arguments[0], arguments[1]);
+  } else if constexpr (opcode == Opcode::Divide) {
+    return numbers::divide(machine.heap(), arguments[0], arguments[1]);
+  } else {
+    static const Primitive::Function function = find_primitive(traits(opcode).primitive).function;
+    return function(machine, arguments, count);
+  }
+}
+
+}  // namespace
 
 // Calls the primitive that the opcode names, with arguments rebuilt from its format.
 template <Opcode opcode>
 void Evaluator::call_fallback() {
   constexpr OpcodeTraits format = traits(opcode);
-  static const Primitive::Function function = find_primitive(traits(opcode).primitive).function;
   const Instruction* pc = registers_.pc;
   Value* frame = registers_.frame;
 
@@ -24,7 +45,7 @@ void Evaluator::call_fallback() {
   if (format.has(Feature::small_fixnum)) arguments[count++] = Value::fixnum(pc->small());
   if (!format.writes() && format.fields[1] == 'r') arguments[count++] = frame[pc->b];
   if (format.fields[2] == 'r') arguments[count++] = frame[pc->c];
-  const Value value = function(machine_, arguments.data(), count);
+  const Value value = apply_primitive_of<opcode>(machine_, arguments.data(), count);
 
   if (format.writes()) {
     frame[pc->a] = value;
@@ -34,49 +55,52 @@ void Evaluator::call_fallback() {
   registers_.pc += jumps ? pc->offset : static_cast<int>(format.words);
 }
 
+template <Opcode opcode>
+void Evaluator::slow_path(Evaluator& evaluator) {
+  using enum Opcode;
+  Machine& machine = evaluator.machine_;
+  const Registers& registers = evaluator.registers_;
+  machine.stack().suspend(registers.frame);
+  if (opcode == Entry) {
+    // The fast path has made the call, noted where from, and put the closure after the arguments.
+    const std::size_t count = registers.argument_count;
+    return evaluator.call_closure(registers.frame[count], count);
+  }
+  const Instruction instruction = *registers.pc;
+  machine.code().suspend(registers.address());
+  if constexpr (!traits(opcode).primitive.empty()) {
+    evaluator.call_fallback<opcode>();
+  } else if (opcode == Global || opcode == SetGlobal) {
+    const Value name = machine.code().origin(registers.address()).variable;
+    throw Error("unbound variable:", {name}, ErrorKind::unbound);
+  } else if (traits(opcode).has(Feature::register_list)) {
+    evaluator.make_object();
+  } else if (opcode == Call || opcode == TailCall) {
+    if (opcode == Call) evaluator.push_record();
+    evaluator.enter(CodeAddress{instruction.address()}, instruction.b);
+  } else if (opcode == CallClosure || opcode == TailCallClosure) {
+    const Value procedure = registers.frame[instruction.c];
+    if (opcode == CallClosure) evaluator.push_record();
+    evaluator.call_closure(procedure, instruction.b);
+  } else if (opcode == SafePoint) {
+    evaluator.push_record();
+    evaluator.attend(0);
+    evaluator.return_value(Value::unspecified());
+  } else if (opcode == Underflow) {
+    evaluator.underflow();
+  } else {
+    std::abort();  // The other steps never give up.
+  }
+}
+
 void Evaluator::slow_step(Opcode opcode) {
   // One copy for each opcode, so that its format is read when compiling.
-  static constexpr std::array<void (Evaluator::*)(), opcode_traits.size()> fallbacks{
-#define MTVM_OPCODE(name, format, primitive) &Evaluator::call_fallback<Opcode::name>,
+  static constexpr std::array<void (*)(Evaluator&), opcode_traits.size()> slow_paths{
+#define MTVM_OPCODE(name, format, primitive) &slow_path<Opcode::name>,
 #include "vm/bytecode/opcodes.h"
 #undef MTVM_OPCODE
   };
-
-  const Instruction instruction = *registers_.pc;
-  machine_.stack().suspend(registers_.frame);
-  if (opcode == Opcode::Entry) {
-    // The fast path has made the call, noted where from, and put the closure after the arguments.
-    call_closure(registers_.frame[registers_.argument_count], registers_.argument_count);
-    return;
-  }
-  machine_.code().suspend(registers_.address());
-  switch (opcode) {
-    using enum Opcode;
-    case Global:
-    case SetGlobal: {
-      const Value name = machine_.code().origin(registers_.address()).variable;
-      throw Error("unbound variable:", {name}, ErrorKind::unbound);
-    }
-    case Make:
-    case Make1:
-    case Make2:
-    case Make3:
-    case Make4: return make_object();
-    case Call: push_record(); [[fallthrough]];
-    case TailCall: return enter(CodeAddress{instruction.address()}, instruction.b);
-    case CallClosure:
-    case TailCallClosure: {
-      const Value procedure = registers_.frame[instruction.c];
-      if (opcode == CallClosure) push_record();
-      return call_closure(procedure, instruction.b);
-    }
-    case SafePoint:
-      push_record();
-      attend(0);
-      return return_value(Value::unspecified());
-    case Underflow: return underflow();
-    default: return (this->*fallbacks[static_cast<std::size_t>(opcode)])();
-  }
+  slow_paths[static_cast<std::size_t>(opcode)](*this);
 }
 
 void Evaluator::make_object() {
@@ -100,12 +124,6 @@ void Evaluator::push_record() {
   if (stack_pager_.observed()) stack_pager_.counters().allocations += distance;
 }
 
-void Evaluator::go_to(CodeAddress address) {
-  registers_.pc = machine_.code().read(address, 0);
-  registers_.code_bias =
-      reinterpret_cast<std::uintptr_t>(registers_.pc) - static_cast<std::uint32_t>(address);
-}
-
 void Evaluator::attend(unsigned live) {
   Stack& stack = machine_.stack();
   stack.suspend(registers_.frame, live);
@@ -121,28 +139,6 @@ void Evaluator::make_room(unsigned live) {
   stack.suspend(registers_.frame, live);
   stack.make_room();
   registers_.frame = stack.resume();
-}
-
-void Evaluator::enter(CodeAddress body, unsigned live) {
-  if (needs_attention()) {
-    make_room(live);
-    attend(live);
-  }
-  go_to(body);
-}
-
-void Evaluator::return_value(Value value) {
-  const ReturnWord word{registers_.frame[-1]};
-  registers_.frame[-1] = value;
-  registers_.frame -= word.distance();
-  count_stack(2);
-  go_to(word.address());
-}
-
-void Evaluator::return_at_safe_point(Value value) {
-  registers_.frame[0] = value;
-  if (needs_attention()) attend(1);
-  return_value(registers_.frame[0]);
 }
 
 void Evaluator::underflow() {

@@ -21,6 +21,8 @@ TEST_CASE("the REPL recovers from Ctrl-C and from errors, and keeps its definiti
   Terminal terminal(home, {"--nursery", "64K"});
   CHECK(terminal.enter("(define mine 4)").empty());
   interrupt(terminal, "(do () (#f))");
+  interrupt(terminal,
+            "(let ((call (list apply 0))) (set-car! (cdr call) call) (apply apply call))");
   interrupt(terminal, "(read)");
   interrupt(terminal, "(display \"name: \") (read-line)");
   interrupt(terminal, "(let ((kept (iota 50000))) (do () (#f) (collect-garbage) (length kept)))");

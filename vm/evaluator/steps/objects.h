@@ -7,12 +7,8 @@
 namespace mtvm::vm::steps {
 
 Flow make(auto& cpu, std::size_t listed, std::uint64_t bytes) {
-  Heap& heap = cpu.machine().heap();
-  const auto address = static_cast<std::uint64_t>(heap.top());
-  const bool spans_pages =
-      bytes > granule_size && (address ^ (address + bytes - 1)) >> cpu.heap_page_shift();
-  if (seldom(!heap.has_room(bytes) || spans_pages)) return Flow::slow;
-  heap.bump(bytes);
+  if (!cpu.can_allocate(bytes)) return Flow::slow;
+  const std::uint64_t address = cpu.allocate(bytes);
   Value* object = cpu.new_cells(address, 1 + listed);
   object[0] = cpu.data();
 #pragma GCC unroll 4
@@ -80,6 +76,14 @@ Flow step(Is<StringRef>, auto& cpu) {
   const Value index = cpu.c();
   if (!has_element<Kind::narrow_string>(cpu, string, index)) return Flow::slow;
   return cpu.result(Value::character(cpu.load_byte(byte_at(string, index))));
+}
+Flow second_try(Is<StringLength>, auto& cpu) { return length<Kind::wide_string>(cpu); }
+Flow second_try(Is<StringRef>, auto& cpu) {
+  const Value string = cpu.b();
+  const Value index = cpu.c();
+  if (!has_element<Kind::wide_string>(cpu, string, index)) return Flow::slow;
+  const std::uint64_t offset = static_cast<std::uint64_t>(index.as_fixnum()) * sizeof(char32_t);
+  return cpu.result(Value::character(cpu.load_wide_character(payload(string) + offset)));
 }
 
 Flow step(Is<ByteRef>, auto& cpu) {

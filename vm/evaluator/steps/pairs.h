@@ -4,14 +4,21 @@
 
 namespace mtvm::vm::steps {
 
+struct NewPair {
+  Value value;
+  Value* cells;
+};
+// The nursery must have room.
+NewPair new_pair(auto& cpu) {
+  const std::uint64_t address = cpu.allocate(granule_size);
+  return {Value::pointer(HeapAddress{address}, Tag::pair), cpu.new_cells(address, 2)};
+}
 Flow step(Is<Cons>, auto& cpu) {
-  Heap& heap = cpu.machine().heap();
-  if (seldom(!heap.has_room(granule_size))) return Flow::slow;
-  const HeapAddress address = heap.bump(granule_size);
-  Value* pair = cpu.new_cells(static_cast<std::uint64_t>(address), 2);
-  pair[0] = cpu.b();
-  pair[1] = cpu.c();
-  return cpu.result(Value::pointer(address, Tag::pair));
+  if (!cpu.can_allocate(granule_size)) return Flow::slow;
+  NewPair pair = new_pair(cpu);
+  pair.cells[0] = cpu.b();
+  pair.cells[1] = cpu.c();
+  return cpu.result(pair.value);
 }
 
 // Offsets in a pair.

@@ -5,15 +5,15 @@
 //   Flow step(Is<Car>, auto& cpu);
 //
 // Each is inlined into the evaluator's `switch`, once for its opcode and again for each fused run
-// that has it, so it is kept short.
+// that has it, so it is kept short. A less common case may have a `second_try` of the same
+// form, which stands once, out of line (second_tries.h).
 //
 // Invariants:
 // - A step that meets anything unusual returns Flow::slow, having changed nothing, and
 //   slow_paths.cpp does the whole instruction.
 // - No step collects, or touches a page of the stack but the top one. Only `transfer` touches the
 //   code space. So `pc` and `frame` stay good.
-// - An access to the heap or to a cell may fault, which invalidates earlier pointers into its
-// space.
+// - An access to the heap or to a cell may fault, which invalidates pointers into its space.
 // - A step calls `suspend` before anything that may throw an Error.
 // - No lambda captures `cpu`. GCC then keeps it in memory, and fibonacci.scm takes a third more
 //   instructions.
@@ -47,6 +47,11 @@ constexpr std::uint64_t untagged(Value value, Tag tag) {
   return value.bits() - static_cast<std::uint64_t>(tag);
 }
 
+template <Opcode opcode>
+Flow second_try(Is<opcode>, auto& /*cpu*/) {
+  return Flow::slow;
+}
+
 // A local variable of the evaluator whose address never escapes, so that its members live in
 // machine registers or, like the links, fold away.
 template <memory::Observation observation>
@@ -58,6 +63,7 @@ class Processor {
         pc_(start.pc),
         frame_(start.frame),
         code_bias_(start.code_bias),
+        argument_count_(start.argument_count),
         heap_(machine.heap().pager()),
         symbols_(machine.symbols().pager()),
         code_(machine.code().pager()) {}
@@ -78,11 +84,12 @@ class Processor {
     return run_from<run_steps...>();
   }
   // For an instruction whose step has given up. False if it still needs its slow path.
-  bool retry(Opcode opcode) {
-    link_ = Link::none;
-    hands_on_ = false;
-    const Flow flow = mixed_step(opcode, *this);
-    if (flow == Flow::next) ++pc_;
+  template <Opcode opcode>
+  bool retry() {
+    is_second_try_ = true;
+    const Flow flow = second_try(Is<opcode>{}, *this);
+    constexpr unsigned words = traits(opcode).words;
+    if (flow == Flow::next) pc_ += words;
     tally();
     return flow != Flow::slow;
   }
@@ -91,9 +98,9 @@ class Processor {
 
   [[nodiscard]] const Instruction* pc() const { return pc_; }
   [[nodiscard]] Value data() const { return pc_[1].data(); }
-  Value a() { return link_ == Link::a ? handed_ : get(pc_->a); }
-  Value b() { return link_ == Link::b ? handed_ : get(pc_->b); }
-  Value c() { return link_ == Link::c ? handed_ : get(pc_->c); }
+  Value a() { return link_ == Link::a ? handed_ : operand(pc_->a); }
+  Value b() { return link_ == Link::b ? handed_ : operand(pc_->b); }
+  Value c() { return link_ == Link::c ? handed_ : operand(pc_->c); }
   // Sets r[a], or hands the value to the next step of the run.
   Flow result(Value value) {
     if (hands_on_) {
@@ -115,7 +122,11 @@ class Processor {
 
   // The heap and the symbol space.
 
-  Value load(std::uint64_t address) { return *at<Access::read>(heap_, address); }
+  Value load(std::uint64_t address) { return *load_cells(address, 1); }
+  // These lie in one page.
+  const Value* load_cells(std::uint64_t address, std::size_t count) {
+    return at<Access::read>(heap_, address, count);
+  }
   Header header(Value object) { return Header{load(untagged(object, Tag::object))}; }
   Flow store(std::uint64_t address, Value value) {
     machine_.heap().overwrite(HeapAddress{address}, *new_cells(address, 1), value);
@@ -128,10 +139,22 @@ class Processor {
   std::uint8_t load_byte(std::uint64_t address) {
     return *at<Access::read, std::uint8_t>(heap_, address);
   }
+  char32_t load_wide_character(std::uint64_t address) {
+    return *at<Access::read, char32_t>(heap_, address);
+  }
   void store_byte(std::uint64_t address, std::uint8_t byte) {
     *at<Access::write, std::uint8_t>(heap_, address) = byte;
   }
-  [[nodiscard]] unsigned heap_page_shift() const { return heap_.shift; }
+  // Whether the nursery's next `bytes` are free and lie in one page.
+  [[nodiscard]] bool can_allocate(std::uint64_t bytes) const {
+    const auto address = static_cast<std::uint64_t>(machine_.heap().top());
+    const bool spans_pages =
+        bytes > granule_size && (address ^ (address + bytes - 1)) >> heap_.shift != 0;
+    return !seldom(!machine_.heap().has_room(bytes) || spans_pages);
+  }
+  std::uint64_t allocate(std::uint64_t bytes) {
+    return static_cast<std::uint64_t>(machine_.heap().bump(bytes));
+  }
   Value load_global() { return *at<Access::read>(symbols_, pc_->address()); }
   Value& global() { return *at<Access::write>(symbols_, pc_->address()); }
 
@@ -163,6 +186,12 @@ class Processor {
       argument_count_ = count;
       return Flow::entry;
     }
+    return start_body();
+  }
+  // These three are for when pc is at an Entry.
+  [[nodiscard]] std::uint8_t argument_count() const { return argument_count_; }
+  void set_argument_count(std::uint8_t count) { argument_count_ = count; }
+  Flow start_body() {
     pc_ += traits(Entry).words;
     return Flow::jumped;
   }
@@ -223,6 +252,9 @@ class Processor {
     return flow == Flow::next || flow == Flow::jumped;
   }
 
+  // An operand is counted once, by the step.
+  Value operand(std::uint8_t index) { return is_second_try_ ? frame_[index] : get(index); }
+
   // Adding a whole run's counts at once takes `--stats` from 1.6 to 1.3 times the plain run.
   void tally() {
     if constexpr (observed) {
@@ -252,10 +284,11 @@ class Processor {
   const Instruction* pc_;
   Value* frame_;
   std::uintptr_t code_bias_;
-  std::uint8_t argument_count_ = 0;
+  std::uint8_t argument_count_;
   // Constants in each copy of a step, once it is inlined.
   Link link_ = Link::none;
   bool hands_on_ = false;
+  bool is_second_try_ = false;
   std::uint64_t run_instructions_ = 0;
   std::uint64_t run_stack_accesses_ = 0;
   Value handed_ = Value::fixnum(0);
