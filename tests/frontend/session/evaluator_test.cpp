@@ -38,6 +38,21 @@ TEST_CASE("the plain and the observed evaluator fault alike") {
   }
 }
 
+TEST_CASE("an instruction's operands are counted once, whichever path it takes") {
+  const auto stack_accesses = [](const std::string& factor) {
+    frontend::SessionOptions options;
+    options.machine.memory.observed = true;
+    frontend::Session session{options};
+    session.evaluate("(define (f x y) (do ((i 0 (+ i 1))) ((= i 1000)) (* x y)))");
+    const memory::Counters& stack =
+        session.machine().memory().pager(memory::Space::stack).counters();
+    const std::uint64_t before = stack.accesses;
+    session.evaluate("(apply f (list " + factor + " 1.5))");
+    return (stack.accesses - before) / 1000;
+  };
+  CHECK(stack_accesses(GENERATE("2", "1e300", "1/3", "1.+2.i")) == stack_accesses("2."));
+}
+
 TEST_CASE("MT's Test 1 needs under half the published stack accesses") {
   frontend::SessionOptions options;
   options.machine.collector.enabled = false;
