@@ -5,6 +5,7 @@
 #include "vm/evaluator/evaluator.h"
 #include "vm/evaluator/second_tries.h"
 #include "vm/evaluator/steps/control.h"
+#include "vm/evaluator/steps/mixed_numbers.h"
 #include "vm/evaluator/steps/numbers.h"
 #include "vm/evaluator/steps/objects.h"
 #include "vm/evaluator/steps/pairs.h"
@@ -68,6 +69,7 @@ void Evaluator::dispatch() {
       default: __builtin_unreachable();
     }
     opcode = unfused(cpu.pc()->opcode);
+    if (cpu.retry_mixed(opcode)) continue;
     registers_ = cpu.registers();
     if (!second_try<observation>(machine_, tally, registers_, opcode)) {
       if constexpr (observation == memory::Observation::on) tally.post();

@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "vm/evaluator/steps/boxed_numbers.h"
 #include "vm/evaluator/steps/entries.h"
-#include "vm/evaluator/steps/mixed_numbers.h"
 #include "vm/evaluator/steps/objects.h"
 
 namespace mtvm::vm {

@@ -1,12 +1,9 @@
 #pragma once
 
-// Second tries at arithmetic that needs no more than doubles: on small fixnums, boxed doubles and
-// inexact complex numbers, in any mixture. Inside the steps, even the first of these cost loops of
-// integers 1 to 3% more instructions.
+// Arithmetic on a fixnum and an immediate double, and division that leaves no remainder. It stands
+// once, after the `switch`. Inside each step it cost loops of integers 1 to 3% more instructions;
+// among the second tries, it cost loops of mixed arithmetic 10 to 20% of their time.
 
-#include <bit>
-#include <cmath>
-#include <complex>
 #include <functional>
 #include <utility>
 
@@ -14,108 +11,48 @@
 
 namespace mtvm::vm::steps {
 
-enum class Shape : std::uint8_t { other, real, complex };
-struct InexactOperand {
-  Shape shape = Shape::other;
-  double real = 0;
-  double imaginary = 0;
-};
-
-InexactOperand inexact_operand(auto& cpu, Value value) {
-  if (value.is_small_flonum()) return {Shape::real, value.as_small_flonum()};
-  // Large fixnums might be rounded, and so are not tried.
-  if (value.is_fixnum() && std::in_range<std::int32_t>(value.as_fixnum())) {
-    return {Shape::real, static_cast<double>(value.as_fixnum())};
-  }
-  if (!value.is_object()) return {};
-  const std::uint64_t address = untagged(value, Tag::object);
-  const Value* granule = cpu.load_cells(address, 2);
-  const Header header{granule[0]};
-  const Value first = granule[1];
-  if (header.is(Kind::flonum)) return {Shape::real, std::bit_cast<double>(first.bits())};
-  if (!header.is(Kind::complex) || !first.is_small_flonum()) return {};
-  const Value second = cpu.load(address + granule_size);
-  if (!second.is_small_flonum()) return {};
-  return {Shape::complex, first.as_small_flonum(), second.as_small_flonum()};
+// Larger ones might be rounded as doubles, and so are not tried.
+constexpr bool is_short_fixnum(Value value) {
+  return value.is_fixnum() && std::in_range<std::int32_t>(value.as_fixnum());
+}
+constexpr bool are_mixed(Value left, Value right) {
+  const Value exact = left.is_fixnum() ? left : right;
+  const Value inexact = left.is_fixnum() ? right : left;
+  return inexact.is_small_flonum() && is_short_fixnum(exact);
+}
+constexpr double as_double(Value number) {
+  return number.is_fixnum() ? static_cast<double>(number.as_fixnum()) : number.as_small_flonum();
 }
 
-template <Kind kind>
-Flow number_result(auto& cpu, auto... parts) {
-  constexpr Header header{kind, sizeof...(parts)};
-  if (!cpu.can_allocate(header.size_in_bytes())) return Flow::slow;
-  const std::uint64_t address = cpu.allocate(header.size_in_bytes());
-  Value* cell = cpu.new_cells(address, 1 + sizeof...(parts));
-  *cell = header.cell();
-  ((*++cell = parts), ...);
-  return cpu.result(Value::pointer(HeapAddress{address}, Tag::object));
-}
-Flow inexact_result(auto& cpu, double number) {
-  if (flonum_result(cpu, number) != Flow::slow) return Flow::next;
-  return number_result<Kind::flonum>(cpu, Value::from_bits(std::bit_cast<std::uint64_t>(number)));
-}
-Flow inexact_result(auto& cpu, std::complex<double> number) {
-  const Value real = Value::try_small_flonum(number.real());
-  const Value imaginary = Value::try_small_flonum(number.imag());
-  // Complex arithmetic may change a NaN's sign, which the slow path puts right.
-  const bool has_nan = std::isunordered(number.real(), number.imag());
-  if (seldom(has_nan || !real.is_small_flonum() || !imaginary.is_small_flonum())) return Flow::slow;
-  return number_result<Kind::complex>(cpu, real, imaginary);
-}
-
-// As in vm/numbers/arithmetic.cpp, a real operand stays real.
 template <class Operation>
 Flow mixed_arithmetic(auto& cpu, Value left, Value right) {
-  if (are_fixnums(left, right)) return Flow::slow;
-  const InexactOperand x = inexact_operand(cpu, left);
-  if (x.shape == Shape::other) return Flow::slow;
-  const InexactOperand y = inexact_operand(cpu, right);
-  if (y.shape == Shape::other) return Flow::slow;
-  const std::complex<double> first{x.real, x.imaginary};
-  const std::complex<double> second{y.real, y.imaginary};
-  constexpr Operation operation;
-  if (x.shape == Shape::real && y.shape == Shape::real) {
-    return inexact_result(cpu, operation(x.real, y.real));
-  }
-  return inexact_result(cpu, x.shape == Shape::real   ? operation(x.real, second)
-                             : y.shape == Shape::real ? operation(first, y.real)
-                                                      : operation(first, second));
+  if (!are_mixed(left, right)) return Flow::slow;
+  return flonum_result(cpu, Operation{}(as_double(left), as_double(right)));
 }
-
-template <class Relation>
-Flow mixed_comparison(auto& cpu, Value left, Value right) {
-  const InexactOperand x = inexact_operand(cpu, left);
-  if (x.shape != Shape::real) return Flow::slow;
-  const InexactOperand y = inexact_operand(cpu, right);
-  return y.shape != Shape::real ? Flow::slow : cpu.branch(Relation{}(x.real, y.real));
-}
-
-Flow second_try(Is<Add>, auto& cpu) { return mixed_arithmetic<std::plus<>>(cpu, cpu.b(), cpu.c()); }
-Flow second_try(Is<AddConstant>, auto& cpu) {
-  return mixed_arithmetic<std::plus<>>(cpu, cpu.b(), cpu.pc()->immediate());
-}
-Flow second_try(Is<Subtract>, auto& cpu) {
-  return mixed_arithmetic<std::minus<>>(cpu, cpu.b(), cpu.c());
-}
-Flow second_try(Is<Multiply>, auto& cpu) {
-  return mixed_arithmetic<std::multiplies<>>(cpu, cpu.b(), cpu.c());
-}
-Flow second_try(Is<Divide>, auto& cpu) {
-  const Value left = cpu.b();
-  const Value right = cpu.c();
+Flow mixed_division(auto& cpu, Value left, Value right) {
   if (right == Value::fixnum(0)) return Flow::slow;
   if (!are_fixnums(left, right)) return mixed_arithmetic<std::divides<>>(cpu, left, right);
   if (signed_bits(right) < 0 || signed_bits(left) % signed_bits(right) != 0) return Flow::slow;
   return cpu.result(Value::fixnum(signed_bits(left) / signed_bits(right)));
 }
+template <class Relation>
+Flow mixed_comparison(auto& cpu, Value left, Value right) {
+  if (!are_mixed(left, right)) return Flow::slow;
+  return cpu.branch(Relation{}(as_double(left), as_double(right)));
+}
 
-Flow second_try(Is<IfEqual>, auto& cpu) {
-  return mixed_comparison<std::equal_to<>>(cpu, cpu.a(), cpu.b());
-}
-Flow second_try(Is<IfLess>, auto& cpu) {
-  return mixed_comparison<std::less<>>(cpu, cpu.a(), cpu.b());
-}
-Flow second_try(Is<IfAtMost>, auto& cpu) {
-  return mixed_comparison<std::less_equal<>>(cpu, cpu.a(), cpu.b());
+Flow mixed_step(Opcode opcode, auto& cpu) {
+  switch (opcode) {
+    case Add: return mixed_arithmetic<std::plus<>>(cpu, cpu.b(), cpu.c());
+    case AddConstant: return mixed_arithmetic<std::plus<>>(cpu, cpu.b(), cpu.pc()->immediate());
+    case Subtract: return mixed_arithmetic<std::minus<>>(cpu, cpu.b(), cpu.c());
+    case Multiply: return mixed_arithmetic<std::multiplies<>>(cpu, cpu.b(), cpu.c());
+    case Divide: return mixed_division(cpu, cpu.b(), cpu.c());
+    case IfEqual: return mixed_comparison<std::equal_to<>>(cpu, cpu.a(), cpu.b());
+    case IfLess: return mixed_comparison<std::less<>>(cpu, cpu.a(), cpu.b());
+    case IfAtMost: return mixed_comparison<std::less_equal<>>(cpu, cpu.a(), cpu.b());
+    default: return Flow::slow;
+  }
 }
 
 }  // namespace mtvm::vm::steps

@@ -83,15 +83,16 @@ class Processor {
     run_stack_accesses_ = 0;
     return run_from<run_steps...>();
   }
-  // For an instruction whose step has given up. False if it still needs its slow path.
+  // For an instruction whose step has given up. Both are false if they do too.
+  bool retry_mixed(Opcode opcode) {
+    start_retry();
+    return finish_retry(mixed_step(opcode, *this), 1);
+  }
   template <Opcode opcode>
   bool retry() {
-    is_second_try_ = true;
-    const Flow flow = second_try(Is<opcode>{}, *this);
     constexpr unsigned words = traits(opcode).words;
-    if (flow == Flow::next) pc_ += words;
-    tally();
-    return flow != Flow::slow;
+    start_retry();
+    return finish_retry(second_try(Is<opcode>{}, *this), words);
   }
 
   // The instruction and its registers.
@@ -238,6 +239,7 @@ class Processor {
     constexpr Opcode opcode = opcode_of(first);
     constexpr std::array run_steps{first, rest..., Step{}};
     link_ = link_of(first);
+    is_retry_ = false;
     hands_on_ = link_of(run_steps[1]) != Link::none;
     const Flow flow = step(Is<opcode>{}, *this);
     if (flow == Flow::slow && link_of(first) != Link::none) {
@@ -252,8 +254,18 @@ class Processor {
     return flow == Flow::next || flow == Flow::jumped;
   }
 
+  void start_retry() {
+    link_ = Link::none;
+    hands_on_ = false;
+    is_retry_ = true;
+  }
+  bool finish_retry(Flow flow, unsigned words) {
+    if (flow == Flow::next) pc_ += words;
+    tally();
+    return flow != Flow::slow;
+  }
   // An operand is counted once, by the step.
-  Value operand(std::uint8_t index) { return is_second_try_ ? frame_[index] : get(index); }
+  Value operand(std::uint8_t index) { return is_retry_ ? frame_[index] : get(index); }
 
   // Adding a whole run's counts at once takes `--stats` from 1.6 to 1.3 times the plain run.
   void tally() {
@@ -288,7 +300,7 @@ class Processor {
   // Constants in each copy of a step, once it is inlined.
   Link link_ = Link::none;
   bool hands_on_ = false;
-  bool is_second_try_ = false;
+  bool is_retry_ = false;
   std::uint64_t run_instructions_ = 0;
   std::uint64_t run_stack_accesses_ = 0;
   Value handed_ = Value::fixnum(0);
