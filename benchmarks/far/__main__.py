@@ -112,9 +112,9 @@ def report_traffic(bench):
     print_heading(f"Traffic with 25% of {size} MiB local", "Program", "Read, MiB", "Written, MiB",
                   "Demand reads")
     for name in bench.chosen(ORDERLY + RANDOM):
-        with tempfile.NamedTemporaryFile("r") as record:
+        with tempfile.NamedTemporaryFile() as record:
             bench.run(name, [size], size / 4, nodes=1, flags=["--stats-json", record.name])
-            spaces = json.load(record)["spaces"].values()
+            spaces = json.loads(Path(record.name).read_text())["spaces"].values()
         reads, writes, waits = (sum(space[key] for space in spaces)
                                 for key in ("reads", "writes", "demand_reads"))
         print_row(name, reads * PAGE // MIB, writes * PAGE // MIB, waits)
