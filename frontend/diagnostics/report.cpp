@@ -7,13 +7,12 @@
 #include "frontend/diagnostics/backtrace.h"
 #include "frontend/diagnostics/hints.h"
 #include "vm/printer/error_text.h"
+#include "vm/text/utf8.h"
 
 namespace mtvm::frontend {
 namespace {
 
 constexpr std::size_t widest_excerpt = 160;
-
-bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) != 0x80; }
 
 // The source line, with a caret under the column. A long line is cut to the part around it.
 std::string excerpt(const Location& location) {
@@ -23,14 +22,15 @@ std::string excerpt(const Location& location) {
   std::string indent(text.size(), ' ');
   std::size_t column = 0;
   for (const char byte : location.line_text) {
-    if (starts_character(byte) && ++column > first + widest_excerpt) {
+    const bool starts_character = !vm::is_continuation_byte(byte);
+    if (starts_character && ++column > first + widest_excerpt) {
       text += "...";
       break;
     }
     if (column < first) continue;
     // A control character in a program must not act on the terminal.
     text += byte != '\t' && std::iscntrl(static_cast<unsigned char>(byte)) != 0 ? '?' : byte;
-    if (starts_character(byte) && column < location.column) indent += byte == '\t' ? '\t' : ' ';
+    if (starts_character && column < location.column) indent += byte == '\t' ? '\t' : ' ';
   }
   return fmt::format("{:>5} | {}\n      | {}^\n", location.line, text, indent);
 }

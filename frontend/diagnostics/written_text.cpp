@@ -11,8 +11,7 @@ WrittenText::WrittenText(const Sources& sources, vm::SourcePosition position) {
   if (source == nullptr) return;
   start_ = source->position(0);
   text_ = source->text;
-  offset_ = std::min<std::size_t>(static_cast<std::uint32_t>(position) - source->first_position,
-                                  text_.size());
+  offset_ = std::min(source->offset(position), text_.size());
 }
 
 vm::SourcePosition WrittenText::position() const {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "frontend/reader/form_scanner.h"
+#include "vm/text/utf8.h"
 
 namespace mtvm::frontend {
 namespace {
@@ -19,7 +20,7 @@ bool takes_body(std::string_view keyword) {
 std::size_t column_of(std::string_view text, std::size_t offset) {
   const std::string_view before = text.substr(0, offset);
   return std::ranges::count_if(before.substr(before.rfind('\n') + 1),
-                               [](char byte) { return (byte & 0xc0) != 0x80; });
+                               [](char byte) { return !vm::is_continuation_byte(byte); });
 }
 
 }  // namespace

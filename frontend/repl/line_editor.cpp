@@ -19,6 +19,7 @@
 #include "frontend/repl/indentation.h"
 #include "memory/system/file_descriptor.h"
 #include "vm/machine.h"
+#include "vm/text/utf8.h"
 
 namespace mtvm::frontend {
 namespace {
@@ -59,7 +60,7 @@ int same_column(std::size_t start) {
   const std::string_view text = typed_text();
   std::size_t offset =
       std::min({start + rl_point - line_start(rl_point), text.find('\n', start), text.size()});
-  while (offset < text.size() && (text[offset] & 0xc0) == 0x80) ++offset;
+  while (offset < text.size() && vm::is_continuation_byte(text[offset])) ++offset;
   return static_cast<int>(offset);
 }
 

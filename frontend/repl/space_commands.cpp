@@ -24,17 +24,15 @@ struct Selection {
 
 Selection select_spaces(std::span<const std::string_view> words, std::size_t most_settings) {
   Selection selection;
-  const auto* named =
-      std::ranges::find(memory::all_spaces, words.empty() ? "" : words.front(), memory::name_of);
-  if (named != memory::all_spaces.end()) {
+  const std::optional<memory::Space> named = memory::find_space(words.empty() ? "" : words.front());
+  if (named) {
     selection.spaces.assign(1, *named);
     words = words.subspan(1);
   }
   if (words.size() > most_settings) {
     throw std::invalid_argument(
-        named == memory::all_spaces.end()
-            ? fmt::format("expected heap, stack, symbol or code, got {}", words.front())
-            : fmt::format("expected nothing more, got {}", words[most_settings]));
+        named ? fmt::format("expected nothing more, got {}", words[most_settings])
+              : fmt::format("expected heap, stack, symbol or code, got {}", words.front()));
   }
   if (!words.empty()) selection.setting = words.front();
   return selection;
