@@ -12,3 +12,11 @@
 (define (report . values)
   (write values)
   (newline))
+
+;; Returns a procedure that gives the next of a fixed series of numbers below its argument.
+(define (make-chooser seed)
+  (lambda (limit)
+    (set! seed (next-random seed))
+    (modulo seed limit)))
+
+(define (add-to-checksum sum n) (modulo (+ (* sum 31) n) 1000000007))
