@@ -8,6 +8,7 @@
 #include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <charconv>
+#include <cmath>
 
 namespace mtvm::memory {
 namespace {
@@ -25,6 +26,9 @@ bool take_number(std::string_view& text, Number& number, Format... format) {
   text = {end, text.end()};
   return error == std::errc{};
 }
+
+bool means_on(std::string_view text) { return text == "on" || text == "true"; }
+bool means_off(std::string_view text) { return text == "off" || text == "false"; }
 
 // Writes a size in the largest unit that divides it.
 std::string format_size(std::uint64_t bytes) {
@@ -89,9 +93,34 @@ double parse_seconds(std::string_view text) {
 }
 
 bool parse_switch(std::string_view text) {
-  if (text == "on" || text == "true") return true;
-  if (text != "off" && text != "false") refuse_value("on or off", text);
-  return false;
+  if (!means_on(text) && !means_off(text)) refuse_value("on or off", text);
+  return means_on(text);
+}
+
+AutoSwitch parse_auto_switch(std::string_view text) {
+  if (text == "auto") return AutoSwitch::automatic;
+  if (!means_on(text) && !means_off(text)) refuse_value("auto, on or off", text);
+  return means_on(text) ? AutoSwitch::on : AutoSwitch::off;
+}
+
+double parse_bandwidth(std::string_view text) {
+  std::string_view unit = text;
+  double rate = 0;
+  const bool has_number = take_number(unit, rate, std::chars_format::fixed);
+  if (unit.starts_with(' ')) unit.remove_prefix(1);
+  const std::size_t power = size_units.find(boost::to_upper_copy(std::string(unit))[0]);
+  if (power != std::string_view::npos) {
+    rate *= std::pow(1000.0, static_cast<double>(power + 1));
+    unit.remove_prefix(1);
+  }
+  // A unit is required, since a bare `100M` could mean bits or bytes.
+  const bool is_bits = unit == "bit" || unit == "bit/s" || unit == "bps" || unit == "b/s";
+  if (!has_number || !(is_bits || unit == "B/s")) {
+    refuse_value("a rate like 100Mbit, 2.5Gbit or 125MB/s", text);
+  }
+  const double bytes = is_bits ? rate / 8 : rate;
+  if (!(bytes >= 1e6 / 8 && bytes <= 1e12 / 8)) refuse_value("a rate from 1Mbit to 1Tbit", text);
+  return bytes;
 }
 
 std::optional<Space> find_space(std::string_view name) {

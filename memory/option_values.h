@@ -29,6 +29,11 @@ std::uint64_t parse_frames(std::string_view text);
 double parse_seconds(std::string_view text);
 // `on` or `off`; also `true` and `false`, as TOML has them.
 bool parse_switch(std::string_view text);
+// As `parse_switch`, or `auto`.
+AutoSwitch parse_auto_switch(std::string_view text);
+// Bits a second, in powers of 1000: `1Gbit`, `100Mbit/s`, `2.5Gbps`; or bytes, as in `125MB/s`.
+// Returns bytes a second.
+double parse_bandwidth(std::string_view text);
 
 std::optional<Space> find_space(std::string_view name);
 

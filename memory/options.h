@@ -35,6 +35,9 @@ inline constexpr std::size_t max_page_size = std::size_t{1} << 20;
 inline constexpr std::uint64_t min_frames = 2;
 inline constexpr std::uint64_t max_frames = 1'000'000'000;
 
+// A feature that the user may force on or off, or leave to be used wherever it pays.
+enum class AutoSwitch : std::uint8_t { automatic, on, off };
+
 struct SpaceOptions {
   std::string policy = "fifo";
   // A policy that is not built in. It takes the place of `policy`.
@@ -52,6 +55,7 @@ struct RemoteOptions {
   unsigned replicas = 1;
   double timeout_seconds = 10;
   std::string secret_file{};
+  AutoSwitch compress = AutoSwitch::automatic;
   std::uint64_t layout_version = 0;  // MarkingRules::layout_version, which nodes must share.
   // Hears of failures that the run survives. May be null.
   void (*warn)(std::string_view message) = nullptr;
@@ -66,6 +70,7 @@ struct MemoryOptions {
   // but not one that the user gave.
   bool budget_is_explicit = false;
   RemoteOptions remote{};
+  AutoSwitch run_ahead = AutoSwitch::automatic;
   // Whether `accesses` and `references` are kept.
   bool observed = false;
   bool moves_frames = false;  // --move-frames; see memory/space/moving_frame.h.

@@ -49,6 +49,7 @@ void PagedMemory::reset_counters() {
   for (const auto& each : spaces_) {
     each->counters() = {};
     each->read_counters() = {};
+    each->store().traffic() = {};
   }
 }
 

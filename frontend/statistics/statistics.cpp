@@ -27,7 +27,10 @@ Figures space_figures(memory::PagedSpace& space) {
           {"reads", counters.reads},
           {"writes", counters.writes},
           {"demand_reads", space.read_counters().on_demand},
+          {"waits", space.read_counters().waits},
           {"read_ahead", space.read_counters().ahead},
+          {"bytes_read", space.store().traffic().bytes_read},
+          {"bytes_written", space.store().traffic().bytes_written},
           {"stall_seconds", counters.stall_seconds}};
 }
 

@@ -21,6 +21,7 @@ const std::byte* ReadAhead::fetch(PageId page) {
     batch_.clear();
     add_to_batch(page);
     ++counters_.on_demand;
+    ++counters_.waits;
     send_batch();
   }
   Slot& slot = slots_[record.slot];

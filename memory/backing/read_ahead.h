@@ -16,6 +16,7 @@ namespace mtvm::memory {
 struct ReadCounters {
   std::uint64_t on_demand = 0;  // Only once they were needed.
   std::uint64_t ahead = 0;      // On a forecast, right or wrong.
+  std::uint64_t waits = 0;  // Not pages, but round trips that were waited for one after another.
 };
 
 // Slots for pages on their way back from the store: the one that a fault needs, and those that the

@@ -45,6 +45,7 @@ class FileStore final : public Store {
     for (const PageRead& request : pages) {
       job.pieces.push_back({place(request.page), request.to, page_size_});
     }
+    traffic().bytes_read += pages.size() * page_size_;
     return submit(std::move(job));
   }
 
@@ -54,6 +55,7 @@ class FileStore final : public Store {
     for (const PageWrite& request : pages) {
       job.pieces.push_back({place(request.page), const_cast<std::byte*>(request.from), page_size_});
     }
+    traffic().bytes_written += pages.size() * page_size_;
     return submit(std::move(job));
   }
 
@@ -83,6 +85,12 @@ class FileStore final : public Store {
       }
     }
     throw_if_failed();
+  }
+
+  bool is_done(Ticket ticket) override {
+    const std::lock_guard lock(mutex_);
+    throw_if_failed();
+    return !is_queued(ticket);
   }
 
  private:

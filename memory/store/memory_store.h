@@ -19,6 +19,7 @@ class MemoryStore final : public Store {
     for (const PageRead& request : pages) {
       std::memcpy(request.to, place(request.page), page_size_);
     }
+    traffic().bytes_read += pages.size() * page_size_;
     return ++last_ticket_;
   }
 
@@ -26,6 +27,7 @@ class MemoryStore final : public Store {
     for (const PageWrite& request : pages) {
       std::memcpy(place(request.page), request.from, page_size_);
     }
+    traffic().bytes_written += pages.size() * page_size_;
     return ++last_ticket_;
   }
 
@@ -39,6 +41,7 @@ class MemoryStore final : public Store {
   }
 
   void wait(Ticket /*ticket*/) override {}
+  bool is_done(Ticket /*ticket*/) override { return true; }
 
  private:
   static constexpr std::uint64_t extent_size = 16 * max_page_size;

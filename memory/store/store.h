@@ -32,6 +32,13 @@ struct PageWrite {
   const std::byte* from;
 };
 
+// The bytes of pages that a store has moved, as they travelled: after compression, and once for
+// each replica. Messages' headers and a mark's messages are left out.
+struct StoreTraffic {
+  std::uint64_t bytes_read = 0;
+  std::uint64_t bytes_written = 0;
+};
+
 // Ends the run with status 3.
 class StoreError : public std::runtime_error {
  public:
@@ -72,9 +79,18 @@ class Store {
   virtual void drop(PageRange pages, Epoch epoch) = 0;
 
   virtual void wait(Ticket ticket) = 0;
+  // Whether `wait` would return at once. It takes in the replies that have come, and never blocks.
+  // Only `wait` mends a broken connection, so asking again and again is no way to wait.
+  [[nodiscard]] virtual bool is_done(Ticket ticket) = 0;
 
   // Null unless this store can keep a snapshot and mark it (memory/store/marking.h).
   virtual MarkingStore* marking() { return nullptr; }
+
+  // Each kind of store adds to this, and whoever reads it may reset it.
+  StoreTraffic& traffic() { return traffic_; }
+
+ private:
+  StoreTraffic traffic_;
 };
 
 // Each kind of address: `file`, `tcp://HOST:PORT`, ...

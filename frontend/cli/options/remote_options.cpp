@@ -61,6 +61,9 @@ void add_remote_options(CommandLine& line, RunOptions& options) {
       "--timeout", "SECONDS",
       fmt::format("How long a store may be silent (default {})", remote.timeout_seconds),
       [&](const std::string& text) { remote.timeout_seconds = memory::parse_seconds(text); });
+  line.option("--compress", "auto|on|off",
+              "Compress pages for nodes and Redis (default auto: where it pays)",
+              [&](const std::string& text) { remote.compress = memory::parse_auto_switch(text); });
   line.option("--secret-file", "FILE", "The secret shared with the nodes, or Redis's password",
               remote.secret_file);
 }

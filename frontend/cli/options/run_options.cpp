@@ -101,6 +101,10 @@ void add_memory_options(CommandLine& line, vm::MachineOptions& machine) {
                 machine.max_stack = memory::parse_size(text, smallest_space, largest_space);
               });
   line.option(
+      "--run-ahead", "auto|on|off",
+      "Look for the next pages while waiting for one (default auto: where it pays)",
+      [&](const std::string& text) { machine.memory.run_ahead = memory::parse_auto_switch(text); });
+  line.option(
       "--gc", "on|off", "off only allocates, like the original MT machine",
       [&](const std::string& text) { machine.collector.enabled = memory::parse_switch(text); });
   line.option("--nursery", "SIZE", "Allocation between minor collections (default 4M)",

@@ -77,6 +77,7 @@ void NodeLink::submit(NodeRequest request) {
 void NodeLink::transmit(const NodeRequest& request) {
   std::vector<Bytes> pieces{std::as_bytes(std::span(request.words))};
   for (const std::byte* page : request.sources) pieces.emplace_back(page, site_->hello.page_size);
+  traffic_.bytes_written += request.sources.size() * site_->hello.page_size;
   put_gathered_message(client_->stream().output(), request.kind, request.argument, pieces,
                        request.sequence);
 }
@@ -103,6 +104,7 @@ void NodeLink::complete(const NodeRequest& request, Message& reply) const {
   for (std::byte* target : request.targets) {
     std::memcpy(target, reply.payload.take_bytes(page_size).data(), page_size);
   }
+  traffic_.bytes_read += request.targets.size() * page_size;
   if (request.list != nullptr) {
     request.list->next = reply.argument;
     request.list->pages = reply.payload.take_all<std::uint64_t>();

@@ -37,8 +37,9 @@ struct NodeRequest {
 class NodeLink {
  public:
   // A handshake that takes longer than `handshake_time` is tried again.
-  NodeLink(net::EventLoop& loop, std::shared_ptr<Site> site, net::Duration handshake_time)
-      : loop_(loop), site_(std::move(site)), handshake_time_(handshake_time) {}
+  NodeLink(net::EventLoop& loop, std::shared_ptr<Site> site, net::Duration handshake_time,
+           StoreTraffic& traffic)
+      : loop_(loop), site_(std::move(site)), handshake_time_(handshake_time), traffic_(traffic) {}
 
   [[nodiscard]] const std::shared_ptr<Site>& site() const { return site_; }
   [[nodiscard]] bool is_lost() const { return site_->lost; }
@@ -82,6 +83,7 @@ class NodeLink {
   net::EventLoop& loop_;
   std::shared_ptr<Site> site_;
   net::Duration handshake_time_;
+  StoreTraffic& traffic_;
   std::unique_ptr<Client> client_;
   std::deque<NodeRequest> pending_;
   std::uint64_t last_sequence_ = 0;

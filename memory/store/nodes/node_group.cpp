@@ -18,7 +18,8 @@ bool is_among(const std::vector<NodeLink*>& links, const NodeLink& link) {
 
 }  // namespace
 
-NodeGroup::NodeGroup(const StoreOptions& options) : options_(options), patience_(options.remote) {
+NodeGroup::NodeGroup(const StoreOptions& options, StoreTraffic& traffic)
+    : options_(options), patience_(options.remote) {
   const std::vector<std::string> addresses = split_list(options.address);
   if (addresses.size() > max_nodes) {
     throw OptionError(fmt::format("the {} store has {} nodes; the limit is {}",
@@ -32,7 +33,7 @@ NodeGroup::NodeGroup(const StoreOptions& options) : options_(options), patience_
   const Hello hello{Role::open, options.remote.layout_version, options.page_size};
   for (const std::string& address : addresses) {
     links_.emplace_back(loop_, std::make_shared<Site>(net::parse_endpoint(address), tls, hello),
-                        patience_.answer / 3);
+                        patience_.answer / 3, traffic);
   }
   holders_.resize(links_.size());
   for (std::size_t lane = 0; lane < lane_count(); ++lane) {
@@ -128,6 +129,13 @@ void NodeGroup::wait(Ticket ticket) {
   // of other queues, which breaks that order, so then we wait for everything.
   settle([&] { return lost_a_node_ ? is_idle() : !awaits(ticket); });
   restore_replicas();
+}
+
+bool NodeGroup::is_done(Ticket ticket) {
+  latch_.check();
+  return std::ranges::all_of(links_, [ticket](NodeLink& link) {
+    return !link.awaits(ticket) || (link.pump() && !link.awaits(ticket));
+  });
 }
 
 void NodeGroup::drain() {

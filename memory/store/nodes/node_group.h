@@ -21,7 +21,7 @@ namespace mtvm::memory::node {
 // Failures are dealt with only inside `wait` and `drain`.
 class NodeGroup {
  public:
-  explicit NodeGroup(const StoreOptions& options);
+  NodeGroup(const StoreOptions& options, StoreTraffic& traffic);
   ~NodeGroup();
 
   [[nodiscard]] std::size_t lane_count() const { return holders_.size(); }
@@ -44,6 +44,7 @@ class NodeGroup {
   void broadcast(const NodeRequest& request);
 
   void wait(Ticket ticket);
+  bool is_done(Ticket ticket);
   // Waits for every request.
   void drain();
 

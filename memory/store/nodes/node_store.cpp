@@ -11,7 +11,7 @@ namespace {
 
 class NodeStore final : public Store, public MarkingStore {
  public:
-  explicit NodeStore(const StoreOptions& options) : nodes_(options) {}
+  explicit NodeStore(const StoreOptions& options) : nodes_(options, traffic()) {}
 
   Ticket read(std::span<const PageRead> pages) override {
     const Ticket ticket = nodes_.next_ticket();
@@ -48,6 +48,7 @@ class NodeStore final : public Store, public MarkingStore {
   }
 
   void wait(Ticket ticket) override { nodes_.wait(ticket); }
+  bool is_done(Ticket ticket) override { return nodes_.is_done(ticket); }
   MarkingStore* marking() override { return this; }
 
   void hold(std::uint64_t epoch) override {

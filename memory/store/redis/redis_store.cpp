@@ -86,6 +86,7 @@ class RedisStore final : public Store {
     return request([&](Ticket ticket) {
       for (const PageRead& page : pages) {
         submit({Command::Verb::get, number(page.page), ticket, page.to});
+        traffic().bytes_read += settings_.page_size;
       }
     });
   }
@@ -95,6 +96,7 @@ class RedisStore final : public Store {
       for (const PageWrite& page : pages) {
         stored_.add(number(page.page));
         submit({Command::Verb::set, number(page.page), ticket, nullptr, page.from});
+        traffic().bytes_written += settings_.page_size;
       }
     });
   }
@@ -113,6 +115,13 @@ class RedisStore final : public Store {
 
   void wait(Ticket ticket) override {
     guarded([&] { cluster_.wait_until([&] { return !unfinished_.contains(ticket); }); });
+  }
+
+  bool is_done(Ticket ticket) override {
+    guarded([&] {
+      if (unfinished_.contains(ticket)) cluster_.pump();
+    });
+    return !unfinished_.contains(ticket);
   }
 
  private:

@@ -14,6 +14,8 @@ TEST_CASE("counts are the same with every local store") {
   CHECK(in_file["gc"]["minor"] > 10);
   CHECK(in_file["spaces"]["heap"]["reads"] > 600);
   CHECK(in_file["spaces"]["stack"]["writes"] > 100);
+  CHECK(in_file["spaces"]["heap"]["bytes_read"] > 600 * 512);
+  CHECK(in_file["spaces"]["stack"]["bytes_written"] > 100 * 512);
   for (const char* space : {"heap", "stack", "symbol", "code"}) {
     in_file["spaces"][space].erase("stall_seconds");
     in_memory["spaces"][space].erase("stall_seconds");

@@ -88,6 +88,8 @@ class WatchedStore final : public memory::Store {
     }
   }
 
+  bool is_done(memory::Ticket ticket) override { return ticket <= completed_; }
+
  private:
   void fail_if_due() {
     if (watch_.calls_before_failure == 0) throw memory::StoreError("watched store", "made to fail");

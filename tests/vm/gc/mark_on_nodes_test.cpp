@@ -104,6 +104,7 @@ class NumberChangingStore final : public memory::Store {
   }
   void drop(memory::PageRange pages, memory::Epoch epoch) override { nodes_->drop(pages, epoch); }
   void wait(memory::Ticket ticket) override { nodes_->wait(ticket); }
+  bool is_done(memory::Ticket ticket) override { return nodes_->is_done(ticket); }
   memory::MarkingStore* marking() override { return nodes_->marking(); }
 
  private:
