@@ -3,14 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "frontend/compiler/closures/limit_registers.h"
-#include "frontend/compiler/closures/pack_variables.h"
-#include "frontend/compiler/constants.h"
-#include "frontend/compiler/flow/jumps.h"
-#include "frontend/compiler/flow/liveness.h"
-#include "frontend/compiler/flow/moves.h"
+#include "frontend/compiler/closures/closures.h"
+#include "frontend/compiler/flow/flow.h"
 #include "frontend/compiler/generate/generator.h"
-#include "frontend/compiler/statements.h"
+#include "frontend/compiler/top_level.h"
 #include "memory/paged_memory.h"
 #include "memory/store/indivisibly.h"
 #include "vm/code/loader.h"

@@ -6,8 +6,8 @@
 //   optimize/resolve_letrec  letrec* to let, and groups of procedures
 //   optimize/simplifier      constant folding and inlining
 //   optimize/prune           drops dead bindings, and moves what is used once to its use
-//   statements               keeps a continuation from running later statements a second time
-//   constants                puts the literals of code that runs once in a heap vector
+//   top_level                keeps a continuation from running later statements a second time,
+//                            and puts the literals of code that runs once in a heap vector
 //   closures/                loops, and how each lambda reaches its free variables. If a record
 //                            would not fit, pack_variables and limit_registers come first
 //   generate/                operations

@@ -12,27 +12,24 @@ namespace {
 
 bool is_removable_within(Expression* expression, int& budget) {
   if (--budget < 0) return false;
-  switch (shape_of(expression)) {
-    case Shape::lambda: return true;
-    case Shape::local_assignment:
-    case Shape::global_assignment:
-    case Shape::global_reference:
-    case Shape::cell_read:
-    case Shape::cell_write:
-    case Shape::call:
-    case Shape::invocation: return false;
-    case Shape::primitive_call: {
+  switch (expression->form) {
+    case Form::lambda: return true;
+    case Form::local_assignment:
+    case Form::global_assignment:
+    case Form::global_reference:
+    case Form::cell_read:
+    case Form::cell_write:
+    case Form::call:
+    case Form::invocation: return false;
+    case Form::primitive_call: {
       const vm::Effect effect = as<PrimitiveCall>(expression)->primitive->effect;
       if (effect != vm::Effect::none && effect != vm::Effect::removable) return false;
       break;
     }
     default: break;
   }
-  bool removable = true;
-  for_each_child(expression, [&](Expression* child) {
-    removable = removable && is_removable_within(child, budget);
-  });
-  return removable;
+  return !any_child(expression,
+                    [&](Expression* child) { return !is_removable_within(child, budget); });
 }
 
 void add_size(Expression* expression, std::size_t most, std::size_t& size) {
@@ -48,12 +45,12 @@ void add_size(Expression* expression, std::size_t most, std::size_t& size) {
 }  // namespace
 
 bool is_result_of(Expression* parent, Expression* const& child) {
-  switch (shape_of(parent)) {
-    case Shape::conditional: return &child != &as<core::Conditional>(parent)->test;
-    case Shape::sequence: return &child == &as<core::Sequence>(parent)->expressions.back();
-    case Shape::let: return &child == &as<core::Let>(parent)->body;
-    case Shape::letrec: return &child == &as<core::Letrec>(parent)->body;
-    case Shape::assumption: return true;
+  switch (parent->form) {
+    case Form::conditional: return &child != &as<core::Conditional>(parent)->test;
+    case Form::sequence: return &child == &as<core::Sequence>(parent)->expressions.back();
+    case Form::let: return &child == &as<core::Let>(parent)->body;
+    case Form::letrec: return &child == &as<core::Letrec>(parent)->body;
+    case Form::assumption: return true;
     default: return false;
   }
 }
@@ -77,6 +74,11 @@ StaticProcedure* referenced_procedure(Expression* expression) {
   return reference != nullptr ? reference->procedure : nullptr;
 }
 
+core::Variable* used_variable(Expression* expression) {
+  auto* assignment = as<core::LocalAssignment>(expression);
+  return assignment != nullptr ? assignment->variable : referenced_variable(expression);
+}
+
 std::optional<vm::Value> immediate_value(Expression* expression) {
   auto* constant = as<core::Constant>(expression);
   if (constant == nullptr || constant->value.is_pointer()) return std::nullopt;
@@ -92,8 +94,8 @@ std::optional<bool> known_truth(Expression* expression) {
 
 bool is_trivial(Expression* expression) {
   if (const core::Variable* variable = referenced_variable(expression)) return !variable->assigned;
-  const Shape shape = shape_of(expression);
-  return shape == Shape::constant || shape == Shape::literal || shape == Shape::procedure_reference;
+  const Form form = expression->form;
+  return form == Form::constant || form == Form::literal || form == Form::procedure_reference;
 }
 
 bool is_removable(Expression* expression) {

@@ -12,36 +12,8 @@
 
 namespace mtvm::frontend {
 
+using core::Form;
 using Expressions = std::span<core::Expression*>;
-
-// The core language's forms, and then the compiler's. In a simplified tree, a CellRead, a CellWrite
-// and an Invocation have taken the place of each GlobalReference, GlobalAssignment and Call.
-enum class Shape : std::uint8_t {
-  constant,
-  local_reference,
-  local_assignment,
-  global_reference,
-  global_assignment,
-  conditional,
-  sequence,
-  lambda,
-  call,
-  let,
-  letrec,
-
-  literal,
-  cell_read,
-  cell_write,
-  invocation,
-  primitive_call,
-  procedure_reference,
-  assumption,
-};
-static_assert(static_cast<Shape>(core::Form::letrec) == Shape::letrec);
-
-inline Shape shape_of(const core::Expression* expression) {
-  return static_cast<Shape>(expression->form);
-}
 
 // Where in the source a node came from, followed through inlining. It becomes a vm::Origin, which
 // explains the fields, if the node gets an instruction.
@@ -53,52 +25,53 @@ struct Provenance {
   vm::Value variable = vm::Value::boolean(false);
 };
 
-// An expression of any of the compiler's forms.
+// An expression of any of the compiler's forms. In a simplified tree, a CellRead, a CellWrite and
+// an Invocation have taken the place of each GlobalReference, GlobalAssignment and Call.
 struct Simplified : core::Expression {
   const Provenance* provenance = nullptr;
 };
 
-template <Shape shape>
+template <Form form_of_node>
 struct SimplifiedNode : Simplified {
-  static constexpr auto node_form = static_cast<core::Form>(shape);
+  static constexpr Form node_form = form_of_node;
   // NOLINTNEXTLINE(google-explicit-constructor): as for core::Node.
   SimplifiedNode(vm::SourcePosition source) : Simplified{{node_form, source}} {}
 };
 
 // A heap object that is in a cell of a module's object.
-struct Literal : SimplifiedNode<Shape::literal> {
+struct Literal : SimplifiedNode<Form::literal> {
   const Module* module;
   vm::CellId cell;
 };
 
 // It fails if the global is unbound.
-struct CellRead : SimplifiedNode<Shape::cell_read> {
+struct CellRead : SimplifiedNode<Form::cell_read> {
   core::Global* global;
 };
 
-struct CellWrite : SimplifiedNode<Shape::cell_write> {
+struct CellWrite : SimplifiedNode<Form::cell_write> {
   core::Global* global;
   core::Expression* value;
   bool is_definition;
 };
 
-struct Invocation : SimplifiedNode<Shape::invocation> {
+struct Invocation : SimplifiedNode<Form::invocation> {
   core::Expression* procedure;
   Expressions arguments;
 };
 
-struct PrimitiveCall : SimplifiedNode<Shape::primitive_call> {
+struct PrimitiveCall : SimplifiedNode<Form::primitive_call> {
   const vm::Primitive* primitive;
   Expressions arguments;
 };
 
 // A procedure that has no free variables, and so needs no variable to hold it.
-struct ProcedureReference : SimplifiedNode<Shape::procedure_reference> {
+struct ProcedureReference : SimplifiedNode<Form::procedure_reference> {
   StaticProcedure* procedure;
 };
 
 // It is `fast` until the global is next defined or assigned, and `general` from then on.
-struct Assumption : SimplifiedNode<Shape::assumption> {
+struct Assumption : SimplifiedNode<Form::assumption> {
   core::Global* global;
   std::uint32_t version;  // Of the global's facts.
   core::Expression* fast;
@@ -124,38 +97,44 @@ void for_each_child(core::Expression* expression, Visit&& visit) {
     for (Binding& binding : scope->bindings) visit(binding.value);
     visit(scope->body);
   };
-  switch (shape_of(expression)) {
-    case Shape::constant:
-    case Shape::local_reference:
-    case Shape::global_reference:
-    case Shape::literal:
-    case Shape::cell_read:
-    case Shape::procedure_reference: break;
-    case Shape::local_assignment: visit(static_cast<LocalAssignment*>(expression)->value); break;
-    case Shape::global_assignment: visit(static_cast<GlobalAssignment*>(expression)->value); break;
-    case Shape::conditional:
+  switch (expression->form) {
+    case Form::constant:
+    case Form::local_reference:
+    case Form::global_reference:
+    case Form::literal:
+    case Form::cell_read:
+    case Form::procedure_reference: break;
+    case Form::local_assignment: visit(static_cast<LocalAssignment*>(expression)->value); break;
+    case Form::global_assignment: visit(static_cast<GlobalAssignment*>(expression)->value); break;
+    case Form::conditional:
       visit(static_cast<Conditional*>(expression)->test);
       visit(static_cast<Conditional*>(expression)->consequent);
       visit(static_cast<Conditional*>(expression)->alternative);
       break;
-    case Shape::sequence: visit_all(static_cast<Sequence*>(expression)->expressions); break;
-    case Shape::lambda:
+    case Form::sequence: visit_all(static_cast<Sequence*>(expression)->expressions); break;
+    case Form::lambda:
       for (Clause& clause : static_cast<Lambda*>(expression)->clauses) visit(clause.body);
       break;
-    case Shape::cell_write: visit(static_cast<CellWrite*>(expression)->value); break;
-    case Shape::call: visit_call(static_cast<Call*>(expression)); break;
-    case Shape::invocation: visit_call(static_cast<Invocation*>(expression)); break;
-    case Shape::let: visit_scope(static_cast<Let*>(expression)); break;
-    case Shape::letrec: visit_scope(static_cast<Letrec*>(expression)); break;
-    case Shape::primitive_call:
-      visit_all(static_cast<PrimitiveCall*>(expression)->arguments);
-      break;
-    case Shape::assumption:
+    case Form::cell_write: visit(static_cast<CellWrite*>(expression)->value); break;
+    case Form::call: visit_call(static_cast<Call*>(expression)); break;
+    case Form::invocation: visit_call(static_cast<Invocation*>(expression)); break;
+    case Form::let: visit_scope(static_cast<Let*>(expression)); break;
+    case Form::letrec: visit_scope(static_cast<Letrec*>(expression)); break;
+    case Form::primitive_call: visit_all(static_cast<PrimitiveCall*>(expression)->arguments); break;
+    case Form::assumption:
       if (holds(*static_cast<Assumption*>(expression)))
         visit(static_cast<Assumption*>(expression)->fast);
       visit(static_cast<Assumption*>(expression)->general);
       break;
   }
+}
+
+// Whether `test` accepts the slot of some child. It is not asked again once it has.
+template <class Test>
+bool any_child(core::Expression* expression, Test&& test) {
+  bool found = false;
+  for_each_child(expression, [&](core::Expression*& child) { found = found || test(child); });
+  return found;
 }
 
 // Whether the expression's value is that of the child in this slot.
@@ -167,6 +146,8 @@ core::Expression*& innermost_body(core::Expression*& expression);
 // Null for an expression of another form.
 core::Variable* referenced_variable(core::Expression* expression);
 StaticProcedure* referenced_procedure(core::Expression* expression);
+// The variable that it reads or assigns, or null.
+core::Variable* used_variable(core::Expression* expression);
 // Its value, if it is an immediate constant.
 std::optional<vm::Value> immediate_value(core::Expression* expression);
 // Whether it is true, if that is known without evaluating it.

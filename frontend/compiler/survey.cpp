@@ -33,7 +33,7 @@ class Survey {
     latent_.clear();
     may_leak_ = false;
     scan(value, false);
-    all_prompt_ = all_prompt_ && (value->form == core::Form::lambda || is_trivial(value));
+    all_prompt_ = all_prompt_ && (value->form == Form::lambda || is_trivial(value));
     if (definition == nullptr) {
       reach(latent_);
       return;
@@ -68,7 +68,7 @@ class Survey {
       // Reading a procedure does not run it, but the variable has to have a value.
       if (!inside_lambda && mentioned->definitions == 0) reach({mentioned});
     }
-    inside_lambda = inside_lambda || expression->form == core::Form::lambda;
+    inside_lambda = inside_lambda || expression->form == Form::lambda;
     for_each_child(expression, [&](Expression* child) { scan(child, inside_lambda); });
   }
 

@@ -28,8 +28,7 @@ struct GlobalFacts;
 // A top-level variable. It outlives compilations, and every import of it is the same object.
 struct Global {
   enum class Owner : std::uint8_t {
-    system,   // Of a language's own library, or a primitive. Users never assign or redefine
-              // it.
+    system,   // Of a language's own library, or a primitive. Users never change it.
     library,  // Of a user's library, all of whose definitions and assignments are in one Unit.
     program,  // Of a program, the REPL or another environment that later code may change.
   };
@@ -52,6 +51,7 @@ struct Global {
 };
 
 enum class Form : std::uint8_t {
+  // What a language makes. Each has a Node below.
   constant,
   local_reference,
   local_assignment,
@@ -63,6 +63,15 @@ enum class Form : std::uint8_t {
   call,
   let,
   letrec,
+
+  // Only the compiler's passes make the rest, whose nodes are in frontend/compiler/nodes.h.
+  literal,
+  cell_read,
+  cell_write,
+  invocation,
+  primitive_call,
+  procedure_reference,
+  assumption,
 };
 
 struct Expression {

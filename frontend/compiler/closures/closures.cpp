@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "frontend/compiler/closures/loops.h"
 #include "frontend/core/restorer.h"
 
 namespace mtvm::frontend {
@@ -32,7 +31,7 @@ bool can_lift(const Group& group) {
 }  // namespace
 
 ClosureAnalysis::ClosureAnalysis(const StaticProcedure& root, bool may_reenter)
-    : may_reenter_(may_reenter), is_packed_(root.is_packed), loops_(find_loops(root.lambda)) {
+    : is_packed_(root.is_packed), loops_(find_loops(root.lambda)) {
   visit(root.lambda);
   // Outermost first, since what a group captures depends on how the groups around it are made.
   for (Group& group : groups_) {
@@ -40,7 +39,7 @@ ClosureAnalysis::ClosureAnalysis(const StaticProcedure& root, bool may_reenter)
   }
   // Capturing a continuation copies records, and each copy must see the same variable.
   for (const auto& [use, makes_call] : assigned_) {
-    use->is_boxed = use->is_captured || (may_reenter_ && makes_call);
+    use->is_boxed = use->is_captured || (may_reenter && makes_call);
   }
 }
 
@@ -77,11 +76,9 @@ void ClosureAnalysis::visit(Expression* expression) {
       for (Expression* argument : call->arguments) visit(argument);
       return;
     }
-  } else if (Variable* variable = referenced_variable(expression)) {
+  } else if (Variable* variable = used_variable(expression)) {
     note_use(variable);
     if (Member* procedure = use_of(variable).procedure) procedure->escapes = true;
-  } else if (auto* assignment = as<core::LocalAssignment>(expression)) {
-    note_use(assignment->variable);
   }
   for_each_child(expression, [&](Expression* child) { visit(child); });
 }
@@ -137,7 +134,7 @@ void ClosureAnalysis::settle(Group& group) {
     if (procedure == nullptr) {
       capture(variable);
     } else if (procedure->group->kind == Group::Kind::closure) {
-      capture(procedure->escapes ? variable : procedure->group->holders[0]->variable);
+      capture(closure_variable(*procedure));
     } else {
       std::ranges::for_each(procedure->group->captured, capture);
     }

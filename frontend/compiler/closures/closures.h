@@ -1,16 +1,23 @@
 #pragma once
 
-// Decides how each lambda reaches its free variables, and which variables need a box.
+// Decides how each lambda reaches its free variables, and which variables need a box. loops.cpp
+// finds the lambdas that need no procedure, and pack_variables.cpp and limit_registers.cpp split
+// one that is too large.
 
 #include <deque>
 #include <unordered_set>
 #include <vector>
 
-#include "frontend/compiler/nodes.h"
 #include "frontend/compiler/object_builder.h"
 #include "frontend/compiler/side_table.h"
 
 namespace mtvm::frontend {
+
+using Loops = std::unordered_set<const core::Letrec*>;
+
+// The Letrecs whose procedures are only ever called with the continuation of the Letrec itself.
+// Those need no closure and no record: their parameters are registers, and calls of them jumps.
+Loops find_loops(core::Expression* expression);
 
 struct Group;
 
@@ -52,6 +59,11 @@ struct Group {
   std::size_t number = 0;  // Rises in the order in which groups are met.
 };
 
+// The variable whose closure the member runs with, if its group's kind is `closure`.
+inline core::Variable* const& closure_variable(const Member& member) {
+  return (member.escapes ? &member : member.group->holders[0])->variable;
+}
+
 struct VariableUse {
   Group* owner;
   Member* procedure = nullptr;
@@ -65,6 +77,21 @@ struct VariableUse {
 
 // Thrown for a lambda that needs pack_variables and limit_registers before it can have code.
 struct LambdaIsTooLarge {};
+
+// Prepares a lambda for limit_registers.
+//
+// A large group of procedures is built by assignment, which needs no registers all at once.
+//
+// Where hundreds of variables in scope are still needed, they go in a vector and are read
+// from there. Otherwise each nested closure, such as those that limit_registers makes, would copy
+// them all, which is quadratic. A vector keeps all its values alive for as long as it needs one.
+void pack_variables(core::Lambda& lambda, NodeMaker& nodes);
+
+// For a lambda whose code would need more than `limit` registers, after pack_variables. Wherever
+// registers may run short, the rest of the expression becomes a procedure of its own, which reaches
+// the variables so far through its closure. Unlike a spill area, that is right when a continuation
+// is re-entered.
+void limit_registers(core::Lambda& lambda, unsigned limit, NodeMaker& nodes);
 
 class ClosureAnalysis {
  public:
@@ -86,10 +113,9 @@ class ClosureAnalysis {
   void note_use(core::Variable* variable);
   void settle(Group& group);
 
-  bool may_reenter_;
   bool is_packed_;
   std::size_t depth_ = 0;
-  std::unordered_set<const core::Letrec*> loops_;
+  Loops loops_;
   std::deque<Group> groups_;
   SideTable<core::Lambda, Member> members_;
   SideTable<core::Variable, VariableUse> uses_;

@@ -1,8 +1,7 @@
-#include "frontend/compiler/closures/limit_registers.h"
 
 #include <vector>
 
-#include "frontend/compiler/closures/loops.h"
+#include "frontend/compiler/closures/closures.h"
 
 namespace mtvm::frontend {
 namespace {
@@ -28,7 +27,7 @@ class RegisterLimiter {
  private:
   void visit(Expression*& expression, std::size_t in_use) {
     if (auto* lambda = as<core::Lambda>(expression)) return visit_procedure(*lambda);
-    if (size_up_to(expression, 1) == 1 && shape_of(expression) != Shape::assumption) return;
+    if (size_up_to(expression, 1) == 1 && expression->form != Form::assumption) return;
     if (in_use > most_in_use_) {
       core::Lambda* thunk = nodes_.thunk(expression);
       expression = nodes_.make<Invocation>(thunk, Expressions{});
@@ -38,8 +37,8 @@ class RegisterLimiter {
     if (auto* letrec = as<core::Letrec>(expression)) return visit_letrec(*letrec, in_use);
     if (is_long_primitive_call(expression)) return;
 
-    const bool is_call = shape_of(expression) == Shape::invocation;
-    const bool holds_operands = is_call || shape_of(expression) == Shape::primitive_call;
+    const bool is_call = expression->form == Form::invocation;
+    const bool holds_operands = is_call || expression->form == Form::primitive_call;
     if (is_call) ++in_use;
     for_each_child(expression, [&](Expression*& child) {
       visit(child, in_use);

@@ -1,9 +1,7 @@
-#include "frontend/compiler/closures/loops.h"
-
 #include <algorithm>
 #include <vector>
 
-#include "frontend/compiler/side_table.h"
+#include "frontend/compiler/closures/closures.h"
 
 namespace mtvm::frontend {
 namespace {
@@ -25,7 +23,7 @@ class LoopFinder {
   void visit(Expression* expression, Continuation continuation) {
     if (auto* letrec = as<core::Letrec>(expression)) return visit_letrec(*letrec, continuation);
     auto* call = as<Invocation>(expression);
-    if (Member* member = member_of(call != nullptr ? call->procedure : expression)) {
+    if (Candidate* member = member_of(call != nullptr ? call->procedure : expression)) {
       const core::Clause* clause =
           call != nullptr ? direct_clause(*member->lambda, call->arguments.size()) : nullptr;
       const bool could_jump =
@@ -35,9 +33,7 @@ class LoopFinder {
       for (Expression* argument : call->arguments) visit(argument, fresh());
       return;
     }
-    if (auto* lambda = as<core::Lambda>(expression)) {
-      return visit_clauses(*lambda, fresh());
-    }
+    if (auto* lambda = as<core::Lambda>(expression)) return visit_clauses(*lambda, fresh());
     for_each_child(expression, [&](Expression*& child) {
       visit(child, is_result_of(expression, child) ? continuation : fresh());
     });
@@ -46,12 +42,13 @@ class LoopFinder {
   Loops loops;
 
  private:
-  struct Member {
+  // A procedure of a Letrec, and the continuations with which that Letrec's procedures are used.
+  struct Candidate {
     const core::Lambda* lambda;
     std::vector<Continuation>* uses;
   };
 
-  Member* member_of(Expression* expression) {
+  Candidate* member_of(Expression* expression) {
     const core::Variable* variable = referenced_variable(expression);
     return variable != nullptr ? members_.find(variable) : nullptr;
   }
@@ -64,9 +61,7 @@ class LoopFinder {
   }
 
   void visit_clauses(const core::Lambda& lambda, Continuation continuation) {
-    for (const core::Clause& clause : lambda.clauses) {
-      visit(clause.body, continuation);
-    }
+    for (const core::Clause& clause : lambda.clauses) visit(clause.body, continuation);
   }
 
   void visit_letrec(const core::Letrec& letrec, Continuation outside) {
@@ -89,7 +84,7 @@ class LoopFinder {
   }
 
   std::vector<Continuation> same_as_;
-  SideTable<core::Variable, Member> members_;
+  SideTable<core::Variable, Candidate> members_;
 };
 
 }  // namespace

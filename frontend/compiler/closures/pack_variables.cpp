@@ -1,7 +1,7 @@
-#include "frontend/compiler/closures/pack_variables.h"
-
 #include <unordered_map>
 #include <vector>
+
+#include "frontend/compiler/closures/closures.h"
 
 namespace mtvm::frontend {
 namespace {
@@ -126,11 +126,6 @@ class VariablePacker {
     Variable* pack = nullptr;               // Set while the last walk is in its pack's scope.
     std::size_t index = 0;
   };
-
-  static Variable* used_variable(Expression* expression) {
-    const auto* assignment = as<core::LocalAssignment>(expression);
-    return assignment != nullptr ? assignment->variable : referenced_variable(expression);
-  }
 
   void add_variable(Variable* variable, std::vector<Variable*>& unpacked) {
     unpacked.push_back(variable);

@@ -7,14 +7,6 @@ namespace mtvm::frontend {
 using vm::Opcode;
 using vm::Operation;
 
-namespace {
-
-constexpr RegisterSet register_range(unsigned first, unsigned count) {
-  return registers_below(first + count) & ~registers_below(first);
-}
-
-}  // namespace
-
 RegisterSet registers_read(const Operation& operation) {
   if (!operation.is_instruction()) return 0;
   const vm::Instruction& instruction = operation.instruction;

@@ -1,7 +1,7 @@
 #pragma once
 
-// How control and values flow through the operations of one routine, which starts with a label, its
-// Entry and another label.
+// The passes over the operations of one routine, and what they need to know of how control and
+// values flow through it. A routine starts with a label, its Entry and another label.
 
 #include <cstdint>
 #include <limits>
@@ -19,6 +19,9 @@ constexpr RegisterSet only_register(unsigned index) { return RegisterSet{1} << i
 constexpr RegisterSet registers_below(unsigned end) {
   return end >= std::numeric_limits<RegisterSet>::digits ? ~RegisterSet{0} : only_register(end) - 1;
 }
+constexpr RegisterSet register_range(unsigned first, unsigned count) {
+  return registers_below(first + count) & ~registers_below(first);
+}
 RegisterSet registers_read(const vm::Operation& operation);
 RegisterSet registers_written(const vm::Operation& operation);
 
@@ -32,5 +35,14 @@ std::vector<std::size_t> branch_targets(std::span<const vm::Operation> code, Lab
 
 // The registers that may be read after each operation.
 std::vector<RegisterSet> live_after(std::span<const vm::Operation> code, LabelPlaces& places);
+
+// The passes, in order. Each has a file.
+
+// Shortens chains of jumps, and removes code that nothing reaches and unused labels.
+void tidy_jumps(std::vector<vm::Operation>& code, LabelPlaces& places);
+// Computes values where they are wanted, rather than moving them there.
+void remove_moves(std::vector<vm::Operation>& code, LabelPlaces& places);
+// Gives each call its ReturnWord, and each instruction its Link.
+void record_liveness(std::vector<vm::Operation>& code, LabelPlaces& places);
 
 }  // namespace mtvm::frontend

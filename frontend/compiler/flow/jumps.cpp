@@ -1,6 +1,6 @@
-#include "frontend/compiler/flow/jumps.h"
-
 #include <algorithm>
+
+#include "frontend/compiler/flow/flow.h"
 
 namespace mtvm::frontend {
 namespace {

@@ -1,8 +1,7 @@
-#include "frontend/compiler/flow/liveness.h"
-
 #include <algorithm>
 #include <limits>
 
+#include "frontend/compiler/flow/flow.h"
 #include "vm/spaces/stack.h"
 
 namespace mtvm::frontend {

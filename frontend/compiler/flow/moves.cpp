@@ -1,4 +1,4 @@
-#include "frontend/compiler/flow/moves.h"
+#include "frontend/compiler/flow/flow.h"
 
 namespace mtvm::frontend {
 namespace {

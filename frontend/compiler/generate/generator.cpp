@@ -9,7 +9,6 @@ namespace mtvm::frontend {
 
 using core::as;
 using core::Expression;
-using core::Form;
 using vm::Value;
 
 namespace {
@@ -38,20 +37,20 @@ Generator::Generator(vm::Machine& machine, ObjectBuilder& builder, NodeMaker nod
 
 void Generator::generate(Expression* expression, Target target) {
   const core::Restorer scope{free_register_};
-  switch (shape_of(expression)) {
-    case Shape::constant: return generate_constant(as<core::Constant>(expression)->value, target);
-    case Shape::literal:
+  switch (expression->form) {
+    case Form::constant: return generate_constant(as<core::Constant>(expression)->value, target);
+    case Form::literal:
       return generate_cell(builder_.own(*as<Literal>(expression))->cell, vm::OriginId::none,
                            target);
-    case Shape::local_reference: return generate_reference(referenced_variable(expression), target);
-    case Shape::local_assignment:
+    case Form::local_reference: return generate_reference(referenced_variable(expression), target);
+    case Form::local_assignment:
       generate_assignment(*as<core::LocalAssignment>(expression));
       return generate_constant(Value::unspecified(), target);
-    case Shape::cell_read: {
+    case Form::cell_read: {
       const auto* read = as<CellRead>(expression);
       return generate_cell(builder_.cell_of(read->global), origin_of(*read), target);
     }
-    case Shape::cell_write: {
+    case Form::cell_write: {
       const auto* write = as<CellWrite>(expression);
       const Register value = operand(write->value);
       emit_wide(Opcode::SetGlobal, value, write->is_definition ? 1 : 0,
@@ -59,25 +58,24 @@ void Generator::generate(Expression* expression, Target target) {
           .origin = origin_of(*write);
       return generate_constant(Value::unspecified(), target);
     }
-    case Shape::procedure_reference:
+    case Form::procedure_reference:
       return generate_cell(builder_.closure_of(*referenced_procedure(expression)),
                            vm::OriginId::none, target);
-    case Shape::conditional:
-      return generate_conditional(*as<core::Conditional>(expression), target);
-    case Shape::sequence:
+    case Form::conditional: return generate_conditional(*as<core::Conditional>(expression), target);
+    case Form::sequence:
       for (Expression*& step : as<core::Sequence>(expression)->expressions) {
         generate(step, is_result_of(expression, step) ? target : Target::effect());
       }
       return;
-    case Shape::lambda: return generate_lambda(*as<core::Lambda>(expression), target);
-    case Shape::invocation: return generate_call(*as<Invocation>(expression), target);
-    case Shape::let: return generate_let(*as<core::Let>(expression), target);
-    case Shape::letrec: return generate_letrec(*as<core::Letrec>(expression), target);
-    case Shape::primitive_call: return generate_primitive(*as<PrimitiveCall>(expression), target);
-    case Shape::assumption: return generate_assumption(*as<Assumption>(expression), target);
-    case Shape::global_reference:
-    case Shape::global_assignment:
-    case Shape::call: MTVM_VERIFY(false, "the simplifier leaves none of these forms");
+    case Form::lambda: return generate_lambda(*as<core::Lambda>(expression), target);
+    case Form::invocation: return generate_call(*as<Invocation>(expression), target);
+    case Form::let: return generate_let(*as<core::Let>(expression), target);
+    case Form::letrec: return generate_letrec(*as<core::Letrec>(expression), target);
+    case Form::primitive_call: return generate_primitive(*as<PrimitiveCall>(expression), target);
+    case Form::assumption: return generate_assumption(*as<Assumption>(expression), target);
+    case Form::global_reference:
+    case Form::global_assignment:
+    case Form::call: MTVM_VERIFY(false, "the simplifier leaves none of these forms");
   }
 }
 
@@ -274,7 +272,7 @@ bool Generator::is_inert(Expression* expression, int depth) {
            });
   }
   return is_trivial(expression) || expression->form == Form::local_reference ||
-         shape_of(expression) == Shape::cell_read;
+         expression->form == Form::cell_read;
 }
 
 vm::Operation& Generator::emit(Opcode opcode, Register a, Register b, Register c) {

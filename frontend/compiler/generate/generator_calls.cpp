@@ -120,8 +120,7 @@ void Generator::generate_clause(Member& member, std::size_t index) {
   }
   if (group.kind == Group::Kind::closure) {
     const Register closure = house_in_fields(closure_fields(group), vm::Tag::closure);
-    const Variable* own = (member.escapes ? &member : group.holders[0])->variable;
-    if (own != nullptr) use_of(own).home = {closure};
+    if (const Variable* own = closure_variable(member)) use_of(own).home = {closure};
   } else {
     house_in_registers(group.captured);
   }
@@ -204,16 +203,14 @@ bool Generator::continues_loop(Expression* expression, int& budget) const {
     return (local != nullptr && (local->is_placed || local->lambda == lambda_)) ||
            (global != nullptr && global->lambda == lambda_);
   }
-  bool continues = false;
   const auto* letrec = as<core::Letrec>(expression);
   if (letrec != nullptr &&
       use_of(letrec->bindings[0].variable).procedure->group->kind == Group::Kind::loop) {
     return true;
   }
-  for_each_child(expression, [&](Expression*& child) {
-    continues = continues || (is_result_of(expression, child) && continues_loop(child, budget));
+  return any_child(expression, [&](Expression*& child) {
+    return is_result_of(expression, child) && continues_loop(child, budget);
   });
-  return continues;
 }
 
 void Generator::generate_call(Invocation& call, Target target) {
@@ -233,9 +230,7 @@ void Generator::generate_call(Invocation& call, Target target) {
     return jump_back(callee->labels.body(0), origin_of(call), callee->first_register + count);
   }
   std::span<Variable* const> extras = group.captured;
-  if (group.kind == Group::Kind::closure) {
-    extras = {&(callee->escapes ? callee : group.holders[0])->variable, 1};
-  }
+  if (group.kind == Group::Kind::closure) extras = {&closure_variable(*callee), 1};
   call_directly(call, *callee->lambda, callee->labels, extras, target);
 }
 

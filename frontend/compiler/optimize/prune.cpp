@@ -1,10 +1,8 @@
-#include "frontend/compiler/optimize/prune.h"
-
 #include <algorithm>
 #include <unordered_map>
 #include <vector>
 
-#include "frontend/compiler/side_table.h"
+#include "frontend/compiler/optimize/simplifier.h"
 
 namespace mtvm::frontend {
 namespace {
@@ -15,9 +13,7 @@ using core::Variable;
 
 // Whether it is plain that the value is #t or #f.
 bool is_boolean(Expression* expression, int depth = 4) {
-  if (auto* call = as<PrimitiveCall>(expression)) {
-    return call->primitive->has(vm::Trait::boolean);
-  }
+  if (auto* call = as<PrimitiveCall>(expression)) return call->primitive->has(vm::Trait::boolean);
   if (auto* conditional = as<core::Conditional>(expression)) {
     return depth > 0 && is_boolean(conditional->consequent, depth - 1) &&
            is_boolean(conditional->alternative, depth - 1);
@@ -162,8 +158,8 @@ class Pruner {
   // The first child that is either `wanted` or does some work, if it is sure to be evaluated once.
   static Expression** first_evaluated(Expression* expression, const Variable* wanted) {
     if (auto* conditional = as<core::Conditional>(expression)) return &conditional->test;
-    if (expression->form == core::Form::lambda || expression->form == core::Form::letrec ||
-        shape_of(expression) == Shape::assumption || is_long_primitive_call(expression)) {
+    if (expression->form == Form::lambda || expression->form == Form::letrec ||
+        expression->form == Form::assumption || is_long_primitive_call(expression)) {
       return nullptr;
     }
     Expression** first = nullptr;

@@ -1,15 +1,13 @@
-#include "frontend/compiler/optimize/resolve_letrec.h"
-
 #include <algorithm>
 #include <vector>
 
-#include "frontend/compiler/side_table.h"
+#include "frontend/compiler/optimize/simplifier.h"
 
 namespace mtvm::frontend {
 namespace {
 
 bool binds_procedure(const core::Binding& binding) {
-  return binding.value->form == core::Form::lambda && !binding.variable->assigned;
+  return binding.value->form == Form::lambda && !binding.variable->assigned;
 }
 
 // Which bindings of one Letrec need which, and the strongly connected components of that (Tarjan).
@@ -110,10 +108,8 @@ core::Expression* bind_component(std::span<core::Binding> bindings,
 void resolve(core::Expression*& expression, Dependencies::Vertices& in_scope, NodeMaker& nodes) {
   auto* letrec = core::as<core::Letrec>(expression);
   if (letrec == nullptr) {
-    if (const core::Variable* variable = referenced_variable(expression)) {
+    if (const core::Variable* variable = used_variable(expression)) {
       Dependencies::note_use(variable, in_scope);
-    } else if (const auto* assignment = core::as<core::LocalAssignment>(expression)) {
-      Dependencies::note_use(assignment->variable, in_scope);
     }
     for_each_child(expression, [&](core::Expression*& child) { resolve(child, in_scope, nodes); });
     return;

@@ -1,14 +1,11 @@
 #include "frontend/compiler/optimize/simplifier.h"
 
-#include "frontend/compiler/optimize/prune.h"
-#include "frontend/compiler/optimize/resolve_letrec.h"
 #include "memory/check.h"
 
 namespace mtvm::frontend {
 
 using core::as;
 using core::Expression;
-using core::Form;
 using core::Variable;
 using vm::Value;
 
@@ -82,57 +79,63 @@ std::vector<Expression*> Simplifier::finish() {
 }
 
 Expression* Simplifier::simplify(Expression* expression) {
-  switch (shape_of(expression)) {
-    case Shape::constant: return constant(as<core::Constant>(expression)->value);
-    case Shape::literal: return builder_.own(*as<Literal>(expression));
-    case Shape::local_reference: return local_reference(*as<core::LocalReference>(expression));
-    case Shape::local_assignment: {
+  switch (expression->form) {
+    case Form::constant: return constant(as<core::Constant>(expression)->value);
+    case Form::literal: return builder_.own(*as<Literal>(expression));
+    case Form::local_reference: return local_reference(*as<core::LocalReference>(expression));
+    case Form::local_assignment: {
       auto* source = as<core::LocalAssignment>(expression);
       const auto* known = context_.knowledge->find(source->variable);
       Variable* variable =
           known != nullptr ? referenced_variable(known->replacement) : source->variable;
       return nodes_.make<core::LocalAssignment>(variable, simplify(source->value));
     }
-    case Shape::global_reference:
+    case Form::global_reference:
       return global_reference(as<core::GlobalReference>(expression)->global, *expression);
-    case Shape::global_assignment: {
+    case Form::global_assignment: {
       auto* source = as<core::GlobalAssignment>(expression);
       return write_cell(source->global, source->value, source->is_definition, *source);
     }
-    case Shape::cell_read: return read_cell(as<CellRead>(expression)->global, *expression);
-    case Shape::cell_write: {
+    case Form::cell_read: return read_cell(as<CellRead>(expression)->global, *expression);
+    case Form::cell_write: {
       auto* source = as<CellWrite>(expression);
       return write_cell(source->global, source->value, source->is_definition, *source);
     }
-    case Shape::procedure_reference:
+    case Form::procedure_reference:
       return procedure_reference(as<ProcedureReference>(expression)->procedure);
-    case Shape::conditional: return conditional(*as<core::Conditional>(expression));
-    case Shape::sequence:
+    case Form::conditional: return conditional(*as<core::Conditional>(expression));
+    case Form::sequence:
       return nodes_.sequence(simplify_all(as<core::Sequence>(expression)->expressions));
-    case Shape::lambda: {
+    case Form::lambda: {
       // A closure may run long after the call that made it.
       const core::Restorer scope{context_};
       context_.inlined_at = nullptr;
       return lambda(*as<core::Lambda>(expression), true);
     }
-    case Shape::call: {
+    case Form::call: {
       auto* source = as<core::Call>(expression);
       Expression* result = call(source->procedure, source->arguments, *source);
       return source->checks_procedure_first ? nodes_.sequence(simplify(source->procedure), result)
                                             : result;
     }
-    case Shape::invocation: {
+    case Form::invocation: {
       auto* source = as<Invocation>(expression);
       return call(source->procedure, source->arguments, *source);
     }
-    case Shape::let: return let(*as<core::Let>(expression));
-    case Shape::letrec: return letrec(*as<core::Letrec>(expression));
-    case Shape::primitive_call: {
+    case Form::let: {
+      auto* source = as<core::Let>(expression);
+      Bindings bindings;
+      for (const auto& [variable, value] : source->bindings)
+        bind(variable, simplify(value), bindings);
+      return enclose(bindings, simplify(source->body));
+    }
+    case Form::letrec: return letrec(*as<core::Letrec>(expression));
+    case Form::primitive_call: {
       auto* source = as<PrimitiveCall>(expression);
       return primitive_call(source->primitive, simplify_all(source->arguments),
                             provenance_of(*source));
     }
-    case Shape::assumption: {
+    case Form::assumption: {
       auto* source = as<Assumption>(expression);
       if (!holds(*source)) return simplify(source->general);
       return nodes_.make<Assumption>(source->global, source->version, simplify(source->fast),
@@ -150,7 +153,7 @@ Expressions Simplifier::simplify_all(Expressions expressions) {
 
 const Provenance* Simplifier::provenance_of(const Expression& source,
                                             const vm::Primitive* primitive, Value variable) {
-  if (shape_of(&source) > Shape::letrec) {
+  if (source.form > Form::letrec) {
     return moved(static_cast<const Simplified&>(source).provenance, primitive);
   }
   return nodes_.arena().make<Provenance>(source.position, nullptr, context_.procedure, primitive,
@@ -345,12 +348,6 @@ Expression* Simplifier::enclose(const Bindings& bindings, Expression* body) {
     outer = outer.first(index);
   }
   return nodes_.let(outer, body);
-}
-
-Expression* Simplifier::let(core::Let& source) {
-  Bindings bindings;
-  for (const auto& [variable, value] : source.bindings) bind(variable, simplify(value), bindings);
-  return enclose(bindings, simplify(source.body));
 }
 
 Expression* Simplifier::letrec(core::Letrec& source) {

@@ -14,10 +14,21 @@
 #include <vector>
 
 #include "frontend/compiler/globals.h"
-#include "frontend/compiler/side_table.h"
 #include "frontend/core/restorer.h"
 
 namespace mtvm::frontend {
+
+// The passes that come before and after it for each form. Each has a file.
+
+// Rewrites each Letrec in place, so that every Letrec left binds only lambdas that are never
+// assigned and that all need one another. Other values are bound by Let, in order. Only those that
+// are part of a cycle become assignments, and are marked `may_be_unbound`.
+void resolve_letrec(core::Expression*& expression, NodeMaker& nodes);
+
+// Drops unused bindings from a simplified expression, and moves what is used once to its use: a
+// procedure to its call, and a value to the place that would have been evaluated next anyway. It
+// copies nothing, so it moves code of any size.
+void prune(core::Expression*& expression, NodeMaker& nodes);
 
 // The static procedure of each primitive that a machine's code has referred to.
 class PrimitiveProcedures {
@@ -42,7 +53,8 @@ class Simplifier {
   Simplifier(vm::Machine& machine, core::Batch& batch, ObjectBuilder& builder,
              PrimitiveProcedures& primitives, bool optimize);
 
-  // Whether a form's heap constants get cells, as they must if a later compilation may copy them.
+  // Whether a form's heap constants get cells, as they must if a later compilation may copy them,
+  // or stay Constants for `gather_constants`.
   enum class Constants : std::uint8_t { in_cells, loose };
 
   // Also prunes. Takes one of a classified Unit's forms.
@@ -70,7 +82,7 @@ class Simplifier {
     bool is_recursive = false;
     bool is_being_inlined = false;
   };
-  // Whose code is being simplified.
+  // What is known of the code that is being simplified. A Restorer puts it back after a change.
   struct Context {
     SideTable<core::Variable, Knowledge>* knowledge = nullptr;  // Of the whole form's variables.
     Constants constants = Constants::in_cells;
@@ -100,7 +112,6 @@ class Simplifier {
   void load_system_variable(core::Global* global);
   core::Expression* conditional(core::Conditional& source);
   core::Lambda* lambda(core::Lambda& source, bool is_named_in_reports);
-  core::Expression* let(core::Let& source);
   core::Expression* letrec(core::Letrec& source);
   core::Variable* rename(core::Variable* source);
   void bind(core::Variable* source, core::Expression* value, Bindings& bindings);
@@ -110,10 +121,8 @@ class Simplifier {
   [[nodiscard]] bool runs_once() const;
 
   // simplifier_calls.cpp
-  core::Expression* call(core::Expression* procedure, Expressions arguments,
+  core::Expression* call(core::Expression* procedure, Expressions operands,
                          const core::Expression& source);
-  core::Expression* simplify_call(core::Expression* procedure, Expressions operands,
-                                  const core::Expression& source);
   core::Expression* apply(core::Expression* procedure, Expressions arguments,
                           const core::Expression& source);
   core::Expression* try_inlining(core::Expression* procedure, Expressions arguments,
@@ -121,7 +130,7 @@ class Simplifier {
   core::Expression* inline_clause(const core::Clause& clause, Expressions arguments,
                                   const Provenance* site);
   core::Lambda* unrolled(core::Lambda& simplified, core::Expression* self);
-  void bind_parameters(const core::Clause& clause, Expressions arguments, Bindings& bindings);
+  core::Expression* run_clause(const core::Clause& clause, Expressions arguments);
   core::Expression* plain_call(core::Expression* procedure, Expressions arguments,
                                const Provenance* provenance);
   core::Expression* negate_in_place(Assumption& negation, Expressions arguments,

@@ -8,7 +8,6 @@ namespace mtvm::frontend {
 
 using core::as;
 using core::Expression;
-using core::Form;
 
 namespace {
 
@@ -50,33 +49,27 @@ const core::Lambda* Simplifier::known_lambda(Expression* procedure) {
   return global != nullptr && global->primitive == nullptr ? global->lambda : nullptr;
 }
 
-Expression* Simplifier::call(Expression* procedure, Expressions arguments,
+Expression* Simplifier::call(Expression* procedure, Expressions operands,
                              const Expression& source) {
-  Expression* result = simplify_call(procedure, arguments, source);
+  const Expressions arguments = simplify_all(operands);
+  const auto* literal = as<core::Lambda>(procedure);
+  const core::Clause* clause =
+      literal != nullptr ? matching_clause(*literal, arguments.size()) : nullptr;
+  Expression* result = clause != nullptr ? run_clause(*clause, arguments)
+                                         : apply(simplify(procedure), arguments, source);
   if (context_.is_outside_lambdas && as<PrimitiveCall>(result) == nullptr) has_called_ = true;
   return result;
 }
 
-Expression* Simplifier::simplify_call(Expression* procedure, Expressions operands,
-                                      const Expression& source) {
-  const Expressions arguments = simplify_all(operands);
-  if (auto* literal = as<core::Lambda>(procedure)) {
-    if (const core::Clause* clause = matching_clause(*literal, arguments.size())) {
-      Bindings bindings;
-      bind_parameters(*clause, arguments, bindings);
-      return enclose(bindings, simplify(clause->body));
-    }
-  }
-  return apply(simplify(procedure), arguments, source);
-}
-
-void Simplifier::bind_parameters(const core::Clause& clause, Expressions arguments,
-                                 Bindings& bindings) {
+// The clause's body, with its parameters bound to the arguments, which are simplified.
+Expression* Simplifier::run_clause(const core::Clause& clause, Expressions arguments) {
+  Bindings bindings;
   for (std::size_t index = 0; index < clause.parameters.size(); ++index) {
     const bool is_rest = clause.has_rest && index + 1 == clause.parameters.size();
     bind(clause.parameters[index], is_rest ? list_of(arguments.subspan(index)) : arguments[index],
          bindings);
   }
+  return enclose(bindings, simplify(clause.body));
 }
 
 // The procedure and the arguments are simplified.
@@ -185,9 +178,7 @@ Expression* Simplifier::inline_clause(const core::Clause& clause, Expressions ar
   context_.is_outside_lambdas = false;  // Each call makes its own record types.
   context_.inlined_at = site;
   ++context_.inlining_depth;
-  Bindings bindings;
-  bind_parameters(clause, arguments, bindings);
-  return enclose(bindings, simplify(clause.body));
+  return run_clause(clause, arguments);
 }
 
 // A small procedure that calls itself, other than to loop, is inlined into itself once. That saves
