@@ -36,7 +36,7 @@ std::string read_to_end(std::FILE* file, std::string_view name, vm::SourcePositi
     text = utf16->decode(text);
     text += utf16->decode({});
   }
-  if (text.starts_with(vm::byte_order_mark)) text.erase(0, vm::byte_order_mark.size());
+  if (text.starts_with(memory::byte_order_mark)) text.erase(0, memory::byte_order_mark.size());
   return text;
 }
 

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "memory/options.h"
+#include "memory/system/utf16.h"
 
 namespace mtvm::memory {
 
@@ -43,11 +44,8 @@ std::string read_secret(const std::string& path) {
   if (file) text.resize(std::fread(text.data(), 1, text.size(), file.get()));
   if (!file || std::ferror(file.get()) != 0) throw refusal(std::strerror(errno));
   if (text.size() > longest) throw refusal(fmt::format("it is longer than {} bytes", longest));
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-    throw refusal("it is UTF-16; save it as UTF-8");
-  }
+  if (Utf16Decoder::for_text(text)) throw refusal("it is UTF-16; save it as UTF-8");
 
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   text.erase(0, text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
   text = without_loose_white_space(text);
   if (text.empty()) throw refusal("it is empty");

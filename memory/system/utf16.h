@@ -7,6 +7,9 @@
 
 namespace mtvm::memory {
 
+// In UTF-8.
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
 // Turns UTF-16, as Windows tools save text, into UTF-8.
 class Utf16Decoder {
  public:

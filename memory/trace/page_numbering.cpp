@@ -1,5 +1,7 @@
 #include "memory/trace/page_numbering.h"
 
+#include <xxhash.h>
+
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -63,6 +65,17 @@ void PageNumbering::grow() {
   --shift_;
   for (const Slot& slot : old) {
     if (slot.number != vacant) probe(slot.page) = slot;
+  }
+}
+
+// A text whose hash another one has taken tries again with the next seed.
+std::uint32_t TextNumbering::number_of(std::string_view text) {
+  for (std::uint64_t seed = 0;; ++seed) {
+    const std::size_t known = size();
+    const std::uint32_t number =
+        hashes_.number_of(PageId{XXH3_64bits_withSeed(text.data(), text.size(), seed)});
+    if (number == known) starts_.push_back(texts_.append(text).size());
+    if (text_of(number) == text) return number;
   }
 }
 

@@ -58,9 +58,6 @@ struct Account {
 // Yields one stream's events.
 class Reader {
  public:
-  Reader() = default;
-  Reader(const Reader&) = delete;
-  Reader& operator=(const Reader&) = delete;
   virtual ~Reader() = default;
 
   [[nodiscard]] virtual Stream stream() const = 0;
@@ -84,9 +81,6 @@ class Reader {
 
 class Writer {
  public:
-  Writer() = default;
-  Writer(const Writer&) = delete;
-  Writer& operator=(const Writer&) = delete;
   virtual ~Writer() = default;
 
   // `stream` indexes those that the writer was made with.

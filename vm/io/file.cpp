@@ -8,7 +8,6 @@
 #include <system_error>
 
 #include "vm/machine.h"
-#include "vm/text/utf8.h"
 
 namespace mtvm::vm {
 
@@ -92,6 +91,7 @@ bool InputFile::refill() {
 }
 
 void InputFile::read_byte_order_mark() {
+  using memory::byte_order_mark;
   if (buffered() == "\xFF" || buffered() == "\xFE") fetch();
   utf16_ = memory::Utf16Decoder::for_text(buffered());
   if (utf16_) {

@@ -14,7 +14,6 @@
 namespace mtvm::vm {
 
 inline constexpr std::size_t longest_utf8_sequence = 4;
-inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 constexpr bool is_continuation_byte(char byte) { return (byte & 0xC0) == 0x80; }
 // The bytes as libunistring wants them.

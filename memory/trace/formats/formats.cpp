@@ -8,31 +8,21 @@
 #include <utility>
 
 #include "memory/trace/formats/binary/native.h"
-#include "memory/trace/formats/binary/oracle_general.h"
 #include "memory/trace/formats/binary/records.h"
-#include "memory/trace/formats/binary/vscsi.h"
 #include "memory/trace/formats/bytes/decompression.h"
-#include "memory/trace/formats/text/addresses.h"
-#include "memory/trace/formats/text/list.h"
 #include "memory/trace/formats/text/meanings.h"
-#include "memory/trace/formats/text/presets.h"
-#include "memory/trace/formats/text/table.h"
-#include "memory/trace/formats/text/writers.h"
+#include "memory/trace/formats/text/text_formats.h"
 
 namespace mtvm::memory::trace {
 
 namespace {
 
-std::unique_ptr<Reader> open_csv(std::unique_ptr<Input> input, const ReadOptions& options) {
-  return open_table(std::move(input), options, "csv");
-}
-
 constexpr unsigned table_traits = Format::is_text | Format::has_columns | Format::has_unit;
 
 constexpr std::array formats{
     Format{"mtvm", open_native, create_native, Format::holds_spaces},
-    Format{"pages", open_pages, create_pages, Format::is_text | Format::has_unit},
-    Format{"csv", open_csv, create_csv, table_traits},
+    Format{"pages", nullptr, create_pages, Format::is_text | Format::has_unit},
+    Format{"csv", nullptr, create_csv, table_traits},
     Format{"rw", nullptr, create_rw, table_traits, "", &rw_preset},
     Format{"msr", nullptr, nullptr, table_traits, "", &msr_preset},
     Format{"spc", nullptr, nullptr, table_traits, ".spc", &spc_preset},
@@ -48,8 +38,9 @@ constexpr std::array formats{
 constexpr Format described_records{"--record", open_records, nullptr,
                                    Format::has_columns | Format::has_unit};
 
-// A user who names the column that a format has its keys in may still mean them as plain numbers,
-// unless the format does so too or the page size is given.
+// Whether to read a table as this preset. A user who gives --column may want that column's plain
+// numbers, so the preset is then used only if it would not scale them unasked: its keys are pages
+// too, or the file's name or --page-size speaks for it.
 bool suits(const Format& format, std::string_view file_name, const TableSurvey& table,
            const ReadOptions& options) {
   constexpr std::size_t narrowest_by_name = 4;
@@ -63,9 +54,7 @@ bool suits(const Format& format, std::string_view file_name, const TableSurvey& 
 }
 
 std::string_view recognise_text(Input& input, std::string_view file_name,
-                                const ReadOptions& options) {
-  if (looks_like_lackey(input)) return "lackey";
-  const TableSurvey table(input, options);
+                                const ReadOptions& options, const TableSurvey& table) {
   const bool has_header = table.names.size() > 1;
   const bool names_key = has_header && table.header_names_key;
   // Words with spaces between may also be the start of a list, as in "pages = [7,0,1]".
@@ -82,8 +71,10 @@ std::string_view recognise_text(Input& input, std::string_view file_name,
   return has_columns || is_table ? "csv" : "pages";
 }
 
-// Contents count before names, wherever contents can tell.
-std::string_view recognise(Input& input, const ReadOptions& options) {
+// Contents count before names, wherever contents can tell. If it has to survey the input as a
+// table, it leaves the survey in `table`.
+std::string_view recognise(Input& input, const ReadOptions& options,
+                           std::optional<TableSurvey>& table) {
   const std::string_view start = input.peek(Input::window_size);
   if (start.starts_with(native_magic) || (!start.empty() && native_magic.starts_with(start)))
     return "mtvm";
@@ -96,7 +87,8 @@ std::string_view recognise(Input& input, const ReadOptions& options) {
     if (format.preset == nullptr && !format.ending.empty() && name.ends_with(format.ending))
       return format.name;
   }
-  return recognise_text(input, name, options);
+  if (looks_like_lackey(input)) return "lackey";
+  return recognise_text(input, name, options, table.emplace(input, options));
 }
 
 void refuse_unsuitable(const Format& format, const ReadOptions& options) {
@@ -144,13 +136,18 @@ const Format& find_format(std::string_view name, FormatUse use) {
 }
 
 std::unique_ptr<Reader> open_trace(std::unique_ptr<Input> input, const ReadOptions& options) {
+  std::optional<TableSurvey> table;
   const Format& format = !options.format.empty() ? find_format(options.format, FormatUse::reading)
                          : !options.record.empty()
                              ? described_records
-                             : find_format(recognise(*input, options), FormatUse::reading);
+                             : find_format(recognise(*input, options, table), FormatUse::reading);
   refuse_unsuitable(format, options);
-  return format.preset != nullptr ? open_preset(*format.preset, std::move(input), options)
-                                  : format.open(std::move(input), options);
+  if (format.open != nullptr) return format.open(std::move(input), options);
+  if (!table) table.emplace(*input, options);
+  if (!format.has(Format::has_columns)) return open_pages(std::move(input), options, *table);
+  return open_table(std::move(input),
+                    format.preset != nullptr ? format.preset->complete(options, *table) : options,
+                    *table, format.name);
 }
 
 }  // namespace mtvm::memory::trace

@@ -2,10 +2,10 @@
 
 // The list of trace formats, and the way in to all of them.
 //
-//   bytes/     A file's bytes: decompressed, and for text in one encoding with one kind of line
-//   end. requests/  From a request (key, size, volume, read or write) to references, with the
-//   account. text/      Tables, lists, din and lackey. binary/    Our own format, and files of
-//   fixed records.
+// - bytes/ gives a file's bytes: decompressed, and for text in one encoding with one line ending.
+// - requests/ turns requests (key, size, volume, read or write) into references, with an account.
+// - text/ has tables, lists, din and lackey.
+// - binary/ has our own format, and files of fixed records.
 
 #include <memory>
 #include <string>
@@ -32,7 +32,7 @@ struct Format {
   };
 
   std::string_view name;
-  // Null for a preset.
+  // Null for a list or a table, which is read from a survey of its first lines.
   std::unique_ptr<Reader> (*open)(std::unique_ptr<Input> input, const ReadOptions& options);
   // Null for a format that is only read. The output must outlive the writer.
   std::unique_ptr<Writer> (*create)(Output& output, const std::vector<Stream>& streams);

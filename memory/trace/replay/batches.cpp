@@ -1,11 +1,13 @@
 #include "memory/trace/replay/batches.h"
 
 #include <algorithm>
+#include <atomic>
+#include <exception>
+#include <thread>
 #include <utility>
 #include <vector>
 
 #include "memory/trace/page_numbering.h"
-#include "memory/trace/replay/parallel.h"
 
 namespace mtvm::memory::trace {
 
@@ -127,6 +129,25 @@ std::uint64_t Totals::faults_into_free_frames(std::uint64_t frames) const {
   std::uint64_t faults = 0;
   for (const auto& [pages, count] : parts) faults += std::min(frames, pages) * count;
   return faults;
+}
+
+void run_in_parallel(std::size_t count, unsigned threads,
+                     const std::function<void(std::size_t)>& task) {
+  std::atomic<std::size_t> next = 0;
+  std::atomic_flag failed;
+  std::exception_ptr failure;
+  const auto work = [&] {
+    try {
+      for (std::size_t index = next++; index < count && !failed.test(); index = next++) task(index);
+    } catch (...) {
+      if (!failed.test_and_set()) failure = std::current_exception();
+    }
+  };
+  std::vector<std::jthread> helpers;
+  while (helpers.size() + 1 < std::min<std::size_t>(threads, count)) helpers.emplace_back(work);
+  work();
+  helpers.clear();
+  if (failure) std::rethrow_exception(failure);
 }
 
 Totals feed(Reader& reader, const std::vector<BatchConsumer*>& consumers, unsigned threads,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -43,9 +44,6 @@ struct EventBatch {
 // Takes a whole stream, a batch at a time; each call may come from a different thread.
 class BatchConsumer {
  public:
-  BatchConsumer() = default;
-  BatchConsumer(const BatchConsumer&) = delete;
-  BatchConsumer& operator=(const BatchConsumer&) = delete;
   virtual ~BatchConsumer() = default;
 
   virtual void consume(const EventBatch& batch) = 0;
@@ -74,6 +72,10 @@ struct Totals {
   // With that many frames, how many faults find a free one and so need no eviction.
   [[nodiscard]] std::uint64_t faults_into_free_frames(std::uint64_t frames) const;
 };
+
+// Calls `task` with each index below `count`. Rethrows the first exception, once all have stopped.
+void run_in_parallel(std::size_t count, unsigned threads,
+                     const std::function<void(std::size_t)>& task);
 
 // Reads a stream to its end and gives every batch to every consumer, on up to `threads` threads.
 // `before_each` sees each batch first, and may remove consumers.

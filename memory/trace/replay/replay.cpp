@@ -4,9 +4,9 @@
 #include <thread>
 #include <utility>
 
+#include "memory/trace/replay/batches.h"
 #include "memory/trace/replay/future.h"
 #include "memory/trace/replay/lru_curve.h"
-#include "memory/trace/replay/parallel.h"
 #include "memory/trace/replay/simulation.h"
 
 namespace mtvm::memory::trace {

@@ -1,4 +1,3 @@
-#include "memory/trace/formats/binary/oracle_general.h"
 
 #include <fmt/core.h>
 

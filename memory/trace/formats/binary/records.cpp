@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <cctype>
 #include <charconv>
 #include <cstring>
@@ -49,28 +48,20 @@ struct RecordLayout {
   void add(std::string_view layout, char letter, std::size_t repeats, bool is_native) {
     using enum RecordField::Kind;
     constexpr std::string_view letters = "xcs?bBhHiIlLqQefd";
-    const std::size_t long_size = is_native ? 8 : 4;
-    const std::array<RecordField, letters.size()> kinds{{{padding, 1},
-                                                         {text, 1},
-                                                         {text, 1},
-                                                         {unsigned_number, 1},
-                                                         {signed_number, 1},
-                                                         {unsigned_number, 1},
-                                                         {signed_number, 2},
-                                                         {unsigned_number, 2},
-                                                         {signed_number, 4},
-                                                         {unsigned_number, 4},
-                                                         {signed_number, long_size},
-                                                         {unsigned_number, long_size},
-                                                         {signed_number, 8},
-                                                         {unsigned_number, 8},
-                                                         {real, 2},
-                                                         {real, 4},
-                                                         {real, 8}}};
-    if (letters.find(letter) == std::string_view::npos) {
+    const auto is_among = [&](std::string_view some) {
+      return some.find(letter) != std::string_view::npos;
+    };
+    if (!is_among(letters)) {
       refuse(layout, fmt::format("has {}, which is none of {}", excerpt({&letter, 1}), letters));
     }
-    RecordField field = kinds[letters.find(letter)];
+    RecordField field{unsigned_number, 1};
+    if (is_among("x")) field.kind = padding;
+    if (is_among("cs")) field.kind = text;
+    if (is_among("bhilq")) field.kind = signed_number;
+    if (is_among("efd")) field.kind = real;
+    if (is_among("hHe")) field.size = 2;
+    if (is_among("iIlLf")) field.size = 4;
+    if (is_among("qQd") || (is_among("lL") && is_native)) field.size = 8;
     if (is_native) size = (size + field.size - 1) / field.size * field.size;
     if (repeats > largest_size || size + repeats * field.size > largest_size) {
       refuse(layout, fmt::format("is a record of more than {} bytes", largest_size));

@@ -1,4 +1,3 @@
-#include "memory/trace/formats/binary/vscsi.h"
 
 #include <fmt/core.h>
 

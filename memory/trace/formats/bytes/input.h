@@ -10,7 +10,6 @@
 
 namespace mtvm::memory::trace {
 
-inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 inline constexpr std::string_view numpy_magic = "\x93NUMPY";
 
 // Puts up to `size` bytes in the buffer, and returns how many. Zero means the end.

@@ -9,7 +9,6 @@
 #include "memory/trace/formats/bytes/input.h"
 #include "memory/trace/formats/requests/columns.h"
 #include "memory/trace/formats/requests/tally.h"
-#include "memory/trace/formats/requests/text_numbering.h"
 #include "memory/trace/page_numbering.h"
 #include "memory/trace/trace.h"
 

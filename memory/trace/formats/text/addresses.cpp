@@ -1,10 +1,9 @@
-#include "memory/trace/formats/text/addresses.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "memory/trace/formats/text/text_formats.h"
 #include "memory/trace/formats/text/text_reader.h"
 #include "memory/trace/formats/text/values.h"
 

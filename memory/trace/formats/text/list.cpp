@@ -1,5 +1,3 @@
-#include "memory/trace/formats/text/list.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,8 +5,7 @@
 #include <utility>
 
 #include "memory/trace/formats/text/meanings.h"
-#include "memory/trace/formats/text/survey.h"
-#include "memory/trace/formats/text/table.h"
+#include "memory/trace/formats/text/text_formats.h"
 #include "memory/trace/formats/text/text_reader.h"
 #include "memory/trace/formats/text/values.h"
 
@@ -283,11 +280,11 @@ bool looks_like_list(Input& input, const ReadOptions& options) {
   return find_opening(input, options).has_value();
 }
 
-std::unique_ptr<Reader> open_pages(std::unique_ptr<Input> input, const ReadOptions& options) {
-  const TableSurvey survey(*input, options);
+std::unique_ptr<Reader> open_pages(std::unique_ptr<Input> input, const ReadOptions& options,
+                                   const TableSurvey& survey) {
   std::optional<Opening> opening = find_opening(*input, options);
   if (!opening && has_several_keys_a_line(survey)) opening = {.line = survey.rows.front().line};
-  if (!opening) return open_table(std::move(input), options, "pages");
+  if (!opening) return open_table(std::move(input), options, survey, "pages");
   return std::make_unique<ListReader>(std::move(input), options, survey, *opening);
 }
 

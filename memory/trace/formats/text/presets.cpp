@@ -1,11 +1,9 @@
-#include "memory/trace/formats/text/presets.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "memory/trace/formats/requests/columns.h"
 #include "memory/trace/formats/text/meanings.h"
-#include "memory/trace/formats/text/table.h"
+#include "memory/trace/formats/text/text_formats.h"
 #include "memory/trace/formats/text/values.h"
 #include "memory/trace/formats/text/words.h"
 
@@ -27,8 +25,7 @@ bool shows_address(std::string_view value) {
 
 }  // namespace
 
-const Preset rw_preset{"rw",
-                       [](const TableSurvey& table) {
+const Preset rw_preset{[](const TableSurvey& table) {
                          const bool is_reversed = column_beside_accesses(table) == 1;
                          return ColumnChoice{.key = is_reversed ? "2" : "1",
                                              .access = is_reversed ? "1" : "2",
@@ -50,7 +47,6 @@ const Preset rw_preset{"rw",
 
 // Microsoft Research Cambridge: timestamp,host,disk,Read|Write,offset,size,latency.
 const Preset msr_preset{
-    "msr",
     [](const TableSurvey& /*table*/) {
       return ColumnChoice{.key = "5", .size = "6", .access = "4", .volume = "2,3", .unit = 1};
     },
@@ -62,7 +58,6 @@ const Preset msr_preset{
 
 // The Storage Performance Council's: volume,lba,size,r|w,time, and perhaps more.
 const Preset spc_preset{
-    "spc",
     [](const TableSurvey& /*table*/) {
       return ColumnChoice{
           .key = "2", .size = "3", .access = "4", .volume = "1", .unit = sector_size};
@@ -81,7 +76,7 @@ const Preset spc_preset{
 
 // The traces of Megiddo and Modha's ARC paper: first block, count, ignored, number of the request.
 const Preset arc_preset{
-    "arc", [](const TableSurvey& /*table*/) { return ColumnChoice{.key = "1", .count = "2"}; },
+    [](const TableSurvey& /*table*/) { return ColumnChoice{.key = "1", .count = "2"}; },
     [](const TableSurvey& table) {
       std::uint64_t request = 0;
       const auto is_next = [&](std::string_view number) {
@@ -95,7 +90,6 @@ const Preset arc_preset{
 
 // Twitter's cache clusters: time,key,key size,value size,client,operation,ttl.
 const Preset twitter_preset{
-    "twitter",
     [](const TableSurvey& /*table*/) {
       return ColumnChoice{.key = "2", .size = "4", .access = "6", .spelling = Spelling::text};
     },
@@ -108,17 +102,16 @@ const Preset twitter_preset{
              mostly(table, 7, is_whole);
     }};
 
-std::unique_ptr<Reader> open_preset(const Preset& preset, std::unique_ptr<Input> input,
-                                    ReadOptions options) {
+ReadOptions Preset::complete(ReadOptions options, const TableSurvey& table) const {
   const std::string none(ColumnChoice::no_column);
-  options.columns.fill_from(preset.columns(TableSurvey(*input, options)));
+  options.columns.fill_from(columns(table));
   options.columns.fill_from({.size = none,
                              .count = none,
                              .access = none,
                              .volume = none,
                              .unit = ColumnChoice::whole_pages,
                              .spelling = Spelling::decimal});
-  return open_table(std::move(input), options, preset.name);
+  return options;
 }
 
 }  // namespace mtvm::memory::trace

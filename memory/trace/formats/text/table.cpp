@@ -1,12 +1,11 @@
-#include "memory/trace/formats/text/table.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "memory/system/utf16.h"
 #include "memory/trace/formats/text/meanings.h"
-#include "memory/trace/formats/text/survey.h"
+#include "memory/trace/formats/text/text_formats.h"
 #include "memory/trace/formats/text/text_reader.h"
 #include "memory/trace/formats/text/values.h"
 
@@ -220,8 +219,7 @@ class TableReader final : public TextReader {
 }  // namespace
 
 std::unique_ptr<Reader> open_table(std::unique_ptr<Input> input, const ReadOptions& options,
-                                   std::string_view format) {
-  const TableSurvey table(*input, options);
+                                   const TableSurvey& table, std::string_view format) {
   if (!table.doubt.empty()) input->fail(table.doubt);
   if (table.rows.empty() && (table.width > 1 || input->peek(1).empty()))
     input->fail("no references found");

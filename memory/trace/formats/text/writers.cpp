@@ -1,11 +1,10 @@
-#include "memory/trace/formats/text/writers.h"
-
 #include <fmt/core.h>
 
 #include <array>
 #include <utility>
 
 #include "memory/trace/formats/read_options.h"
+#include "memory/trace/formats/text/text_formats.h"
 
 namespace mtvm::memory::trace {
 
