@@ -2,11 +2,11 @@
 
 #include "embed/paging.h"
 #include "frontend/core/restorer.h"
-#include "frontend/diagnostics/report.h"
+#include "frontend/diagnostics/outcome.h"
 #include "vm/data/lists.h"
 #include "vm/io/console.h"
 #include "vm/numbers/representation.h"
-#include "vm/printer/error_text.h"
+#include "vm/printer/printer.h"
 #include "vm/text/utf8.h"
 
 namespace mtvm::embed {

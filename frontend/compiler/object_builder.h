@@ -4,7 +4,6 @@
 // reference to older code into an import, and lists the static procedures that still need code.
 
 #include <memory>
-#include <span>
 #include <utility>
 #include <vector>
 

@@ -8,11 +8,10 @@
 #include <cstring>
 
 #include "frontend/diagnostics/backtrace.h"
-#include "frontend/diagnostics/report.h"
 #include "frontend/session/interrupt_handler.h"
 #include "memory/system/out_of_memory.h"
 #include "vm/io/console.h"
-#include "vm/printer/error_text.h"
+#include "vm/printer/printer.h"
 
 namespace mtvm::frontend {
 namespace {

@@ -3,11 +3,17 @@
 // Tells the user, on standard error, how a program or an entry ended.
 
 #include <functional>
+#include <string>
 #include <string_view>
 
 #include "frontend/session/session.h"
 
 namespace mtvm::frontend {
+
+// report.cpp words what the user reads when a program fails. Each report ends in a newline.
+std::string report(Session& session, const SourceError& error);
+// Call it before the machine runs again: it reads the stack.
+std::string report(Session& session, const vm::Uncaught& uncaught);
 
 // Returns false, having reported it, if the work ends in an error of the program or runs out of
 // memory. Lets vm::Exit, vm::Interrupted and StoreError pass.

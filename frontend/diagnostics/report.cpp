@@ -1,11 +1,9 @@
-#include "frontend/diagnostics/report.h"
-
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cctype>
 
 #include "frontend/diagnostics/backtrace.h"
+#include "frontend/diagnostics/outcome.h"
 #include "vm/text/utf8.h"
 
 namespace mtvm::frontend {

@@ -7,7 +7,6 @@
 
 #include "frontend/lab/messages.h"
 #include "frontend/lab/presentation/plots.h"
-#include "frontend/lab/presentation/report.h"
 #include "frontend/lab/presentation/results.h"
 #include "frontend/lab/scheme_policy.h"
 #include "memory/option_values.h"

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "frontend/diagnostics/report.h"
+#include "frontend/diagnostics/outcome.h"
 #include "frontend/lab/messages.h"
 #include "frontend/session/session.h"
 #include "frontend/source/text_file.h"

@@ -13,8 +13,10 @@
 #include <readline/tilde.h>
 
 #include "frontend/diagnostics/outcome.h"
-#include "frontend/repl/space_commands.h"
+#include "frontend/lab/scheme_policy.h"
+#include "memory/option_values.h"
 #include "memory/paged_memory.h"
+#include "memory/space/paged_space.h"
 #include "policies/registry.h"
 #include "vm/code/disassembler.h"
 #include "vm/printer/printer.h"
@@ -123,9 +125,90 @@ void show_code(const Request& request) {
   request.evaluation.show(vm::disassemble(machine, value));
 }
 
-template <SpaceCommand& Command>
-void on_spaces(const Request& request) {
-  request.evaluation.show(Command(request.session.machine().memory(), request.words()));
+constexpr std::size_t page_runs_shown = 200;
+
+// The arguments of a command about spaces. The first word may name one; otherwise all are meant.
+struct Selection {
+  std::vector<memory::Space> spaces{memory::all_spaces.begin(), memory::all_spaces.end()};
+  std::optional<std::string> setting;
+};
+
+Selection select_spaces(std::span<const std::string_view> words, std::size_t most_settings) {
+  Selection selection;
+  const std::optional<memory::Space> named = memory::find_space(words.empty() ? "" : words.front());
+  if (named) {
+    selection.spaces.assign(1, *named);
+    words = words.subspan(1);
+  }
+  if (words.size() > most_settings) {
+    throw std::invalid_argument(
+        named ? fmt::format("expected nothing more, got {}", words[most_settings])
+              : fmt::format("expected heap, stack, symbol or code, got {}", words.front()));
+  }
+  if (!words.empty()) selection.setting = words.front();
+  return selection;
+}
+
+std::string summary_line(memory::PagedMemory& memory, memory::Space which) {
+  const memory::PagedSpace& space = memory.space(which);
+  return fmt::format("{}: {}, {} frames, {} in use\n", name_of(which), space.policy_name(),
+                     space.frames(), space.resident_count());
+}
+
+std::string summary_lines(memory::PagedMemory& memory, const Selection& selection) {
+  std::string text;
+  for (const memory::Space space : selection.spaces) text += summary_line(memory, space);
+  return text;
+}
+
+// " 7* 0-3 9": neighbours are joined, and a star marks the dirty.
+std::string page_runs(std::span<const memory::ResidentPage> pages) {
+  std::string text;
+  for (std::size_t runs = 0; !pages.empty() && runs < page_runs_shown; ++runs) {
+    const std::uint64_t first = number(pages.front().page);
+    std::size_t length = 1;
+    while (length < pages.size() && number(pages[length].page) == first + length &&
+           pages[length].dirty == pages.front().dirty) {
+      ++length;
+    }
+    text += fmt::format(" {}{}{}", first, length == 1 ? "" : fmt::format("-{}", first + length - 1),
+                        pages.front().dirty ? "*" : "");
+    pages = pages.subspan(length);
+  }
+  return pages.empty() ? text : fmt::format("{} and {} more", text, pages.size());
+}
+
+void list_pages(const Request& request) {
+  memory::PagedMemory& memory = request.session.machine().memory();
+  std::string text;
+  for (const memory::Space space : select_spaces(request.words(), 0).spaces) {
+    text += summary_line(memory, space);
+    const std::string runs = page_runs(memory.space(space).resident_pages());
+    if (!runs.empty()) text += fmt::format(" {}\n", runs);
+  }
+  request.evaluation.show(text +
+                          "; the next to be evicted comes first, and * marks a dirty page\n");
+}
+
+void change_policy(const Request& request) {
+  memory::PagedMemory& memory = request.session.machine().memory();
+  const Selection selection = select_spaces(request.words(), 1);
+  if (const auto& name = selection.setting) {
+    const policies::PolicyKind policy =
+        lab::is_policy_file(*name) ? *lab::load_policy_file(*name) : policies::find_policy(*name);
+    for (const memory::Space space : selection.spaces) memory.space(space).set_policy(policy);
+  }
+  request.evaluation.show(summary_lines(memory, selection));
+}
+
+void change_frames(const Request& request) {
+  memory::PagedMemory& memory = request.session.machine().memory();
+  const Selection selection = select_spaces(request.words(), 1);
+  if (const auto& count = selection.setting) {
+    const std::uint64_t frames = memory::parse_frames(*count);
+    for (const memory::Space space : selection.spaces) memory.set_frames(space, frames);
+  }
+  request.evaluation.show(summary_lines(memory, selection));
 }
 
 void show_help(const Request& request);
@@ -144,9 +227,9 @@ constexpr auto repl_commands = std::to_array<ReplCommand>({
     {",stats", "[EXPR]", "What EXPR, or the last entry, did to each space", show_statistics},
     {",expand", "EXPR", "Shows it with its macros expanded", show_expansion},
     {",disassemble", "EXPR", "Shows a procedure's bytecode", show_code},
-    {",pages", "[SPACE]", "Resident pages, the next to be evicted first", on_spaces<list_pages>},
-    {",policy", "[SPACE] [NAME]", "Shows or changes the policy", on_spaces<change_policy>},
-    {",frames", "[SPACE] [N|auto]", "Shows or changes the frames", on_spaces<change_frames>},
+    {",pages", "[SPACE]", "Resident pages, the next to be evicted first", list_pages},
+    {",policy", "[SPACE] [NAME]", "Shows or changes the policy", change_policy},
+    {",frames", "[SPACE] [N|auto]", "Shows or changes the frames", change_frames},
     {",quit", "", "Leaves, as Ctrl-D does", [](const Request&) { throw vm::Exit{0}; }},
 });
 

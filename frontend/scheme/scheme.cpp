@@ -9,7 +9,6 @@
 #include "frontend/scheme/reader/form_scanner.h"
 #include "frontend/session/session.h"
 #include "vm/io/port.h"
-#include "vm/printer/error_text.h"
 #include "vm/printer/printer.h"
 #include "vm/spaces/code_space.h"
 #include "vm/text/utf8.h"

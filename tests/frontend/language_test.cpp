@@ -1,11 +1,10 @@
 // A language that knows nothing of Scheme can be run, and have its errors reported, through
 // frontend/language.h alone.
 
-#include "frontend/language.h"
-
 #include <catch2/catch.hpp>
 
-#include "frontend/diagnostics/report.h"
+#include "frontend/diagnostics/outcome.h"
+#include "frontend/language.h"
 #include "frontend/session/session.h"
 
 namespace mtvm::frontend {

@@ -1,12 +1,16 @@
 #pragma once
 
-// What every view of a heap object needs: a check of its kind, and counts kept in its cells.
+// What every view of a heap object needs: a check of its kind, and counts kept in its cells. Also
+// the making of error objects.
 
 #include <cstdint>
 
+#include "vm/error.h"
 #include "vm/spaces/heap.h"
 
 namespace mtvm::vm {
+
+class Machine;
 
 [[noreturn]] void wrong_kind(Kind expected, Value got);
 
@@ -26,5 +30,8 @@ constexpr Value from_size(std::uint64_t size) {
 constexpr std::uint64_t to_size(Value fixnum) {
   return static_cast<std::uint64_t>(fixnum.as_fixnum());
 }
+
+Value make_error_object(Machine& machine, const Error& error);
+Value make_error_object(Heap& heap, ErrorKind kind, Value message, Value irritants);
 
 }  // namespace mtvm::vm

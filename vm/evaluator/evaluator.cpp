@@ -4,7 +4,7 @@
 
 #include "memory/check.h"
 #include "memory/system/out_of_memory.h"
-#include "vm/data/error_object.h"
+#include "vm/data/objects.h"
 #include "vm/spaces/code_space.h"
 
 namespace mtvm::vm {

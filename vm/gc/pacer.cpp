@@ -118,8 +118,7 @@ void Pacer::note_minor_collection(std::uint64_t filled, std::uint64_t promoted,
     nursery_bytes_ =
         promoted > nearly_all.of(filled) ? shrunk_nursery.of(whole_nursery_) : whole_nursery_;
   }
-  charge(watched * watched_charge.of(whole_nursery_));
-  if (stress_) charge(stress_charge);
+  charged_ += watched * watched_charge.of(whole_nursery_) + (stress_ ? stress_charge : 0);
 }
 
 void Pacer::note_snapshot(const OldSizes& old, std::uint64_t root_bytes) {

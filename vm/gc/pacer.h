@@ -46,13 +46,12 @@ class Pacer {
   // What has happened. A caller may take a snapshot at any time, which starts the cycle afresh.
   // `watched` counts the promoted objects that own something outside the machine, such as a file.
   void note_minor_collection(std::uint64_t filled, std::uint64_t promoted, std::uint64_t watched);
-  // For symbols and code, which take no room in the heap but are freed only by a cycle.
+  // Moves the clock on for what takes no room in the heap but is freed only by a cycle, as symbols
+  // and code are.
   void note_outside_allocation(std::uint64_t bytes) { charged_ += bytes; }
   void note_snapshot(const OldSizes& old, std::uint64_t root_bytes);
   void note_sweep(const OldSizes& old, std::uint64_t freed_bytes);
   void note_cycle_end(const OldSizes& old, std::uint64_t live_bytes);
-  // Moves the clock on, for something that a major collection frees but the heap does not count.
-  void charge(std::uint64_t bytes) { charged_ += bytes; }
 
  private:
   enum class Phase : std::uint8_t { idle, marking, sweeping };
@@ -69,7 +68,7 @@ class Pacer {
   std::uint64_t nursery_bytes_;
 
   Phase phase_ = Phase::idle;
-  std::uint64_t charged_ = 0;     // The part of the clock that came from `charge`.
+  std::uint64_t charged_ = 0;     // The part of the clock that is not heap allocation.
   std::uint64_t entered_at_ = 0;  // When the phase began, or the last part was swept.
   std::uint64_t due_at_ = 0;      // When the snapshot or the adoption is due.
   std::uint64_t last_span_ = 0;   // What the old generation spanned at the last `next_step`.

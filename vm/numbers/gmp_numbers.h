@@ -35,8 +35,6 @@ class Integer {
   Integer();  // Zero.
   Integer(Heap& heap, Value exact_integer);
   Integer(Integer&& other) noexcept : value_(std::exchange(other.value_, {})) {}
-  Integer(const Integer&) = delete;
-  Integer& operator=(const Integer&) = delete;
   ~Integer();
 
   operator mpz_ptr() { return &value_; }
@@ -55,8 +53,6 @@ class Rational {
   Rational();  // Zero.
   Rational(Heap& heap, Value exact_rational);
   Rational(Rational&& other) noexcept : value_(std::exchange(other.value_, {})) {}
-  Rational(const Rational&) = delete;
-  Rational& operator=(const Rational&) = delete;
   ~Rational();
 
   operator mpq_ptr() { return &value_; }

@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "vm/data/error_object.h"
+#include "vm/data/objects.h"
 #include "vm/primitives/arguments.h"
-#include "vm/printer/error_text.h"
+#include "vm/printer/printer.h"
 
 namespace mtvm::vm {
 namespace {

@@ -7,7 +7,7 @@
 #include "vm/primitives/predicates.h"
 #include "vm/primitives/sequences.h"
 #include "vm/text/cases.h"
-#include "vm/text/search.h"
+#include "vm/text/text.h"
 
 namespace mtvm::vm {
 namespace {

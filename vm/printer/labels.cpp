@@ -1,7 +1,6 @@
 #include "vm/printer/labels.h"
 
-#include <cassert>
-
+#include "memory/check.h"
 #include "vm/data/lists.h"
 
 namespace mtvm::vm {
@@ -67,7 +66,8 @@ class PartWalk {
   void leave_later(Value object, bool is_tail) {
     if constexpr (leaves) {
       Task chain = is_tail ? work_.pop() : Task{object, leaving, 0};
-      assert(chain.first == leaving);
+      MTVM_CHECK(chain.first == leaving,
+                 "a list's task is on top once its last car has been walked");
       ++chain.count;
       work_.push(chain);
     }

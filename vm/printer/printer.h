@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include "vm/error.h"
 #include "vm/io/sink.h"
 #include "vm/value.h"
 
@@ -21,5 +22,12 @@ void print(Machine& machine, Value value, PrintStyle style, Sink& sink);
 // are cut off rather than labelled.
 std::string print_to_string(Machine& machine, Value value, PrintStyle style = PrintStyle::write,
                             std::size_t limit = 200);
+
+class Machine;
+
+// The message and then the written irritants, cut short: `car: expected a pair, got 5`.
+std::string describe_error(Machine& machine, const Error& error);
+// The same for an error object. Anything else gives `uncaught exception: OBJECT`.
+std::string describe_raised(Machine& machine, Value raised);
 
 }  // namespace mtvm::vm

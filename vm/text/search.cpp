@@ -1,12 +1,10 @@
-#include "vm/text/search.h"
-
 #include <unistr.h>
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <string>
 
+#include "vm/text/text.h"
 #include "vm/text/utf8.h"
 
 namespace mtvm::vm {

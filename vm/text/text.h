@@ -9,6 +9,7 @@
 // between blocks.
 
 #include <cstdint>
+#include <optional>
 
 #include "vm/spaces/heap.h"
 
@@ -133,5 +134,9 @@ inline bool equal_text(Heap& heap, Text left, Text right) {
 }
 // The same for equal texts, whatever their widths and wherever their pages end.
 std::uint64_t hash_text(Heap& heap, Text text);
+
+// The index in `text` of the first match. The time is in proportion to that index plus the
+// pattern's length.
+std::optional<std::uint64_t> search_text(Heap& heap, Text pattern, Text text);
 
 }  // namespace mtvm::vm

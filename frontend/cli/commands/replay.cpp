@@ -1,6 +1,6 @@
 #include "frontend/cli/options/lab_options.h"
 #include "frontend/lab/messages.h"
-#include "frontend/lab/presentation/step_table.h"
+#include "frontend/lab/presentation/results.h"
 #include "frontend/lab/presentation/table.h"
 #include "frontend/session/exit_status.h"
 #include "memory/option_values.h"

@@ -1,5 +1,4 @@
 
-#include <vector>
 
 #include "frontend/compiler/closures/closures.h"
 

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "frontend/compiler/flow/flow.h"
 

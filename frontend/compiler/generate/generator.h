@@ -9,7 +9,6 @@
 // generator.cpp has the forms, generator_calls.cpp procedures and their calls, and
 // generator_primitives.cpp the choice of instructions for primitives.
 
-#include <optional>
 #include <vector>
 
 #include "frontend/compiler/closures/closures.h"

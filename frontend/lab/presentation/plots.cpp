@@ -4,8 +4,15 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/predicate.hpp>
+#include <stdexcept>
+#include <system_error>
 
+#include "frontend/lab/messages.h"
 #include "frontend/lab/presentation/results.h"
+#include "memory/system/child_process.h"
+#include "memory/system/output_file.h"
+#include "memory/system/temporary_file.h"
 
 namespace mtvm::frontend::lab {
 
@@ -17,6 +24,50 @@ constexpr int panel_height = 440;
 // Okabe and Ito's colours, which colour-blind readers can tell apart. Black is OPT's.
 constexpr std::array<std::string_view, 6> curve_colours{"#0072B2", "#D55E00", "#009E73",
                                                         "#CC79A7", "#E69F00", "#56B4E9"};
+
+// Runs gnuplot and returns the picture's bytes. Gnuplot reads the script from standard input and
+// writes the picture to standard output, so no file's name has to be quoted in the script.
+std::string draw(std::string_view script, PictureFormat format, int width, int height) {
+  const memory::TemporaryFile commands;
+  const memory::TemporaryFile picture;
+  const memory::TemporaryFile errors;
+  memory::OutputFile(commands.path())
+      .commit(fmt::format(
+          "set encoding utf8\nset terminal {} size {},{} noenhanced background 'white'\n{}",
+          format == PictureFormat::svg ? "svg font 'sans-serif,13'" : "pngcairo font 'sans,10'",
+          width, height, script));
+  try {
+    memory::ChildProcess gnuplot(
+        "gnuplot", {"gnuplot", "--default-settings"},
+        {commands.descriptor(), picture.descriptor(), errors.descriptor()});
+    if (!gnuplot.succeeds()) throw std::runtime_error("gnuplot failed: " + errors.contents());
+  } catch (const std::system_error& error) {
+    throw std::runtime_error(
+        fmt::format("pictures need gnuplot (Debian: gnuplot-nox): {}", error.what()));
+  }
+  return picture.contents();
+}
+
+// A string literal in which gnuplot expands nothing.
+std::string gnuplot_quoted(std::string_view text) {
+  std::string quoted = "'";
+  for (const char letter : printable(text)) {
+    // Gnuplot looks for `commands` and @macros by counting quotes, before it parses strings, and
+    // copies some titles into SVG unescaped. Escaping would not be enough, so each special
+    // character is replaced by one that only looks like it.
+    switch (letter) {
+      case '\'': quoted += "’"; break;
+      case '`': quoted += "‘"; break;
+      case '"': quoted += "”"; break;
+      case '\\': quoted += "⧵"; break;
+      case '<': quoted += "‹"; break;
+      case '>': quoted += "›"; break;
+      case '&': quoted += "＆"; break;
+      default: quoted += letter;
+    }
+  }
+  return quoted + '\'';
+}
 
 std::string axis_commands(char axis, std::uint64_t least, std::uint64_t most) {
   constexpr std::uint64_t widest_linear_ratio = 40;
@@ -126,6 +177,14 @@ std::string draw_panels(std::span<const Study> studies, PictureFormat format,
 }
 
 }  // namespace
+
+PictureFormat picture_format_of(std::string_view path) {
+  if (boost::iends_with(path, ".png")) return PictureFormat::png;
+  if (!boost::iends_with(path, ".svg") && path != memory::standard_stream_path) {
+    throw std::invalid_argument(fmt::format("a plot's name must end in .svg or .png: '{}'", path));
+  }
+  return PictureFormat::svg;
+}
 
 std::string plot_faults(std::span<const Study> studies, PictureFormat format) {
   return draw_panels(studies, format, fault_panel);

@@ -1,5 +1,8 @@
 #pragma once
 
+// The results of studies as text: tables, CSV and JSON (results.cpp), an HTML report (report.cpp),
+// and the steps of a replay (step_table.cpp).
+
 #include <span>
 #include <string>
 #include <vector>
@@ -33,5 +36,14 @@ void write_results_as_csv(std::span<const Study> studies, const CostModel& costs
                           const TextSink& sink);
 void write_results_as_json(std::span<const Study> studies, const CostModel& costs,
                            const TextSink& sink);
+
+// Returns a self-contained HTML document. The studies must have been made with `wants_activity`,
+// and all with the same policies, of which OPT is one.
+std::string html_report(std::span<const Study> studies, const CostModel& costs,
+                        std::span<const std::string> command);
+
+// The textbook table for each combination: a row for each reference, with the frames after it,
+// whether it hit, and its victim. Throws std::invalid_argument if that would be too much to read.
+std::string step_tables(const TraceSource& source, const Question& question);
 
 }  // namespace mtvm::frontend::lab

@@ -1,12 +1,10 @@
-#include "frontend/lab/presentation/step_table.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <stdexcept>
 
 #include "frontend/lab/messages.h"
-#include "frontend/lab/presentation/table.h"
+#include "frontend/lab/presentation/results.h"
 #include "memory/trace/page_numbering.h"
 #include "memory/trace/replay/steps.h"
 

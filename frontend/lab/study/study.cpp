@@ -1,12 +1,14 @@
 #include "frontend/lab/study/study.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <chrono>
+#include <cstdio>
 
 #include "frontend/lab/messages.h"
-#include "frontend/lab/study/progress_bar.h"
 #include "memory/trace/formats/binary/native.h"
 #include "policies/offline/opt.h"
 
@@ -15,6 +17,36 @@ namespace mtvm::frontend::lab {
 namespace {
 
 namespace trace = memory::trace;
+
+// Draws on standard error, if that is a terminal and the work takes long enough to notice. The
+// destructor clears the line.
+class ProgressBar {
+ public:
+  explicit ProgressBar(std::string_view label) : label_(label) {}
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar() {
+    if (drawn_) std::fputs("\r\x1b[K", stderr);
+  }
+
+  void show(double share) {
+    constexpr std::chrono::milliseconds interval{150};
+    constexpr int width = 30;
+    const auto now = std::chrono::steady_clock::now();
+    if (!on_terminal_ || now - last_drawn_ < interval) return;
+    last_drawn_ = now;
+    drawn_ = true;
+    share = std::clamp(share, 0.0, 1.0);
+    const std::string done(static_cast<std::size_t>(share * width), '#');
+    fmt::print(stderr, "\r{} [{:<{}}] {:3.0f}%", label_, done, width, 100 * share);
+  }
+
+ private:
+  std::string_view label_;
+  std::chrono::steady_clock::time_point last_drawn_ = std::chrono::steady_clock::now();
+  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
+  bool drawn_ = false;
+};
 
 // Copies the trace to a temporary file and studies that. It is for a pipe, which can be read only
 // once, when the study needs several passes.

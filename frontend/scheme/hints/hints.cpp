@@ -12,7 +12,7 @@
 #include "frontend/diagnostics/backtrace.h"
 #include "frontend/scheme/hints/written_text.h"
 #include "frontend/scheme/scheme.h"
-#include "vm/printer/error_text.h"
+#include "vm/printer/printer.h"
 
 namespace mtvm::frontend {
 namespace {
