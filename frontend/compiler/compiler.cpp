@@ -63,12 +63,12 @@ class Compiler::Compilation {
     const Constants constants = unit.closed ? Constants::in_cells : Constants::loose;
     Expressions rest = unit.forms;
     const auto add_forms = [&](std::size_t count) {
-      for (core::Expression* form : rest.first(count)) {
+      for (Expression* form : rest.first(count)) {
         forms_.push_back(simplifier_.simplify_form(form, constants));
       }
       rest = rest.subspan(count);
     };
-    // Only the last unit's statements are kept from starting twice.
+    // `start_statements_once` guards only the last unit's statements, so only they are told apart.
     const std::span<const std::size_t> statements =
         is_last ? unit.statement_sizes : std::span<const std::size_t>{};
     add_forms(rest.size() - std::reduce(statements.begin(), statements.end()));
@@ -81,11 +81,11 @@ class Compiler::Compilation {
   }
 
   // The definitions of system variables that must run before the units.
-  const std::vector<core::Expression*>& system_initializers() {
-    std::vector<core::Expression*> pending;
-    // An interruption may have kept those of the last compilation from running.
-    for (core::Expression* initializer : compiler_.initializers_) {
-      const vm::Cell cell = *facts_of(core::as<CellWrite>(initializer)->global).cell;
+  const std::vector<Expression*>& system_initializers() {
+    std::vector<Expression*> pending;
+    // If the last compilation's thunk was interrupted, some of its initializers never ran.
+    for (Expression* initializer : compiler_.initializers_) {
+      const vm::Cell cell = *facts_of(as<CellWrite>(initializer)->global).cell;
       if (machine_.symbols().load(cell) != vm::Value::unbound()) continue;
       pending.push_back(simplifier_.copy_form(initializer));
     }
@@ -94,19 +94,19 @@ class Compiler::Compilation {
     return batch_.changes.change(compiler_.initializers_) = std::move(pending);
   }
 
-  core::Expression* join_forms(const core::Unit& last, Purpose purpose) {
-    const std::vector<core::Expression*>& initializers = system_initializers();
+  Expression* join_forms(const core::Unit& last, Purpose purpose) {
+    const std::vector<Expression*>& initializers = system_initializers();
     if (simplifier_.has_met(vm::Trait::captures) && last.statement_sizes.size() > 1) {
       start_statements_once(forms_, last.statement_sizes, nodes_);
     }
     if (forms_.empty()) forms_.push_back(nodes_.constant(vm::Value::unspecified()));
     if (purpose != Purpose::eval) {
-      core::Variable* result = nodes_.temporary();
+      Variable* result = nodes_.temporary();
       forms_.back() =
           nodes_.let(std::array{core::Binding{result, forms_.back()}}, nodes_.reference(result));
     }
     forms_.insert(forms_.begin(), initializers.begin(), initializers.end());
-    core::Expression* all = nodes_.sequence(forms_);
+    Expression* all = nodes_.sequence(forms_);
     if (!last.closed) {
       constants_ = gather_constants(all, compiler_.constants_handover_, machine_.heap(), nodes_);
     }
@@ -117,7 +117,8 @@ class Compiler::Compilation {
     try {
       return generator_.generate(procedure, may_reenter);
     } catch (const LambdaIsTooLarge&) {
-      // The tree means the same afterwards, so a failure need not undo this.
+      // These two rewrite the tree in place but keep its meaning, so the transaction need not undo
+      // them.
       NodeMaker nodes{procedure.home->trees};
       procedure.is_packed = true;
       pack_variables(*procedure.lambda, nodes);
@@ -150,7 +151,7 @@ class Compiler::Compilation {
   NodeMaker& nodes_ = builder_.nodes();
   Simplifier simplifier_;
   Generator generator_;
-  std::vector<core::Expression*> forms_;
+  std::vector<Expression*> forms_;
   std::vector<std::size_t> system_routines_;
   std::optional<vm::CellId> raise_;
   vm::Value constants_ = vm::Value::null();

@@ -31,8 +31,8 @@ class Compiler {
 
   enum class Purpose : std::uint8_t {
     eval,     // The last form is in tail position.
-    forms,    // It is not, so that backtraces show it.
-    program,  // Likewise, and no other code will call these procedures unless they use `eval`.
+    forms,    // The last form makes no tail call, so that backtraces show it.
+    program,  // As `forms`, and no later code will call its procedures unless it uses `eval`.
   };
 
   // Links the batch and commits its changes. Returns a thunk that runs the units in order and gives
@@ -57,7 +57,7 @@ class Compiler {
   bool optimize_;
   PrimitiveProcedures primitives_;
   std::vector<std::shared_ptr<Module>> lasting_modules_;
-  std::vector<core::Expression*> initializers_;  // Of system variables, in the last thunk.
+  std::vector<Expression*> initializers_;  // Of system variables, in the last thunk.
   core::Global constants_handover_{vm::Value::boolean(false)};
   std::vector<CodeRange> system_code_;
   bool has_raise_ = false;

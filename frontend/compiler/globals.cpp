@@ -2,8 +2,6 @@
 
 namespace mtvm::frontend {
 
-using core::as;
-using core::Expression;
 using core::Global;
 using core::GlobalFacts;
 
@@ -58,7 +56,8 @@ class Classifier {
   }
 
  private:
-  // Forgets the global's value, and returns its facts to be changed further.
+  // Forgets the global's value, and has the loader patch the code that assumed it. Returns the
+  // facts, to be changed further.
   GlobalFacts& retract(Global* global) {
     GlobalFacts& known = changing_facts(global, changes_);
     if (std::exchange(known.is_assumed, false)) {
@@ -86,7 +85,7 @@ class Classifier {
 
   void reimport(Global* global) {
     GlobalFacts& known = retract(global);
-    supply_import(global);  // Older code reads the cell from now on.
+    supply_import(global);  // Older code has been patched to read the cell.
     // If older code may still assign it, it stays a variable of its own that starts as the import.
     if (known.is_assigned_by_procedure) return;
     global->is_written = known.may_be_read_early = false;
@@ -142,7 +141,9 @@ class Classifier {
     if (use.global->owner == Global::Owner::library) {
       library_procedures_.push_back(referenced_procedure(known.value));
     } else {
-      // A library needs none, since it keeps what it imports. It would also be keeping itself.
+      // The lambda may mention libraries' globals, which must last as long as it does. A library's
+      // own procedure needs no keepers: the library holds its imports, and would never be freed if
+      // it held itself.
       known.keepers = keepers_;
     }
   }

@@ -5,9 +5,6 @@
 
 namespace mtvm::frontend {
 
-using core::as;
-using core::Expression;
-
 namespace {
 
 bool is_removable_within(Expression* expression, int& budget) {
@@ -64,7 +61,7 @@ Expression*& innermost_body(Expression*& expression) {
   return expression;
 }
 
-core::Variable* referenced_variable(Expression* expression) {
+Variable* referenced_variable(Expression* expression) {
   auto* reference = as<core::LocalReference>(expression);
   return reference != nullptr ? reference->variable : nullptr;
 }
@@ -74,7 +71,7 @@ StaticProcedure* referenced_procedure(Expression* expression) {
   return reference != nullptr ? reference->procedure : nullptr;
 }
 
-core::Variable* used_variable(Expression* expression) {
+Variable* used_variable(Expression* expression) {
   auto* assignment = as<core::LocalAssignment>(expression);
   return assignment != nullptr ? assignment->variable : referenced_variable(expression);
 }
@@ -93,7 +90,7 @@ std::optional<bool> known_truth(Expression* expression) {
 }
 
 bool is_trivial(Expression* expression) {
-  if (const core::Variable* variable = referenced_variable(expression)) return !variable->assigned;
+  if (const Variable* variable = referenced_variable(expression)) return !variable->assigned;
   const Form form = expression->form;
   return form == Form::constant || form == Form::literal || form == Form::procedure_reference;
 }

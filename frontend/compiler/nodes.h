@@ -12,8 +12,12 @@
 
 namespace mtvm::frontend {
 
+// Every pass speaks of these on most lines.
+using core::as;
+using core::Expression;
 using core::Form;
-using Expressions = std::span<core::Expression*>;
+using core::Variable;
+using Expressions = std::span<Expression*>;
 
 // Where in the source a node came from, followed through inlining. It becomes a vm::Origin, which
 // explains the fields, if the node gets an instruction.
@@ -27,7 +31,7 @@ struct Provenance {
 
 // An expression of any of the compiler's forms. In a simplified tree, a CellRead, a CellWrite and
 // an Invocation have taken the place of each GlobalReference, GlobalAssignment and Call.
-struct Simplified : core::Expression {
+struct Simplified : Expression {
   const Provenance* provenance = nullptr;
 };
 
@@ -51,12 +55,12 @@ struct CellRead : SimplifiedNode<Form::cell_read> {
 
 struct CellWrite : SimplifiedNode<Form::cell_write> {
   core::Global* global;
-  core::Expression* value;
+  Expression* value;
   bool is_definition;
 };
 
 struct Invocation : SimplifiedNode<Form::invocation> {
-  core::Expression* procedure;
+  Expression* procedure;
   Expressions arguments;
 };
 
@@ -74,8 +78,8 @@ struct ProcedureReference : SimplifiedNode<Form::procedure_reference> {
 struct Assumption : SimplifiedNode<Form::assumption> {
   core::Global* global;
   std::uint32_t version;  // Of the global's facts.
-  core::Expression* fast;
-  core::Expression* general;
+  Expression* fast;
+  Expression* general;
 };
 
 // Once this is false, `fast` may point into a module that has been freed.
@@ -84,7 +88,7 @@ bool holds(const Assumption& assumption);
 // Calls `visit` with the slot of each child, in the order of evaluation. The fast version of an
 // Assumption that no longer holds is not a child.
 template <class Visit>
-void for_each_child(core::Expression* expression, Visit&& visit) {
+void for_each_child(Expression* expression, Visit&& visit) {
   using namespace core;  // NOLINT(google-build-using-namespace)
   const auto visit_all = [&](Expressions children) {
     for (Expression*& child : children) visit(child);
@@ -131,39 +135,39 @@ void for_each_child(core::Expression* expression, Visit&& visit) {
 
 // Whether `test` accepts the slot of some child. It is not asked again once it has.
 template <class Test>
-bool any_child(core::Expression* expression, Test&& test) {
+bool any_child(Expression* expression, Test&& test) {
   bool found = false;
-  for_each_child(expression, [&](core::Expression*& child) { found = found || test(child); });
+  for_each_child(expression, [&](Expression*& child) { found = found || test(child); });
   return found;
 }
 
 // Whether the expression's value is that of the child in this slot.
-bool is_result_of(core::Expression* parent, core::Expression* const& child);
+bool is_result_of(Expression* parent, Expression* const& child);
 
 // The slot of the last thing that a chain of scopes and sequences evaluates.
-core::Expression*& innermost_body(core::Expression*& expression);
+Expression*& innermost_body(Expression*& expression);
 
 // Null for an expression of another form.
-core::Variable* referenced_variable(core::Expression* expression);
-StaticProcedure* referenced_procedure(core::Expression* expression);
+Variable* referenced_variable(Expression* expression);
+StaticProcedure* referenced_procedure(Expression* expression);
 // The variable that it reads or assigns, or null.
-core::Variable* used_variable(core::Expression* expression);
+Variable* used_variable(Expression* expression);
 // Its value, if it is an immediate constant.
-std::optional<vm::Value> immediate_value(core::Expression* expression);
+std::optional<vm::Value> immediate_value(Expression* expression);
 // Whether it is true, if that is known without evaluating it.
-std::optional<bool> known_truth(core::Expression* expression);
+std::optional<bool> known_truth(Expression* expression);
 // It costs nothing and has the same value wherever it is evaluated, so it may be copied or moved.
-bool is_trivial(core::Expression* expression);
+bool is_trivial(Expression* expression);
 // Evaluating it can neither fail nor be noticed. Gives up on large expressions.
-bool is_removable(core::Expression* expression);
+bool is_removable(Expression* expression);
 // How many nodes it has, or some number above `most`. An Assumption counts as its fast version.
-std::size_t size_up_to(core::Expression* expression, std::size_t most);
+std::size_t size_up_to(Expression* expression, std::size_t most);
 // A call of that primitive, or null.
-PrimitiveCall* as_call_of(core::Expression* expression, vm::Intrinsic intrinsic);
+PrimitiveCall* as_call_of(Expression* expression, vm::Intrinsic intrinsic);
 
 // A call of a primitive whose operands do not all fit in registers. It makes an object field by
 // field, so no operand may be moved in that calls anything.
-bool is_long_primitive_call(core::Expression* expression);
+bool is_long_primitive_call(Expression* expression);
 
 // The first clause that takes that many arguments, or null.
 core::Clause* matching_clause(const core::Lambda& lambda, std::size_t count);
@@ -185,32 +189,29 @@ class NodeMaker {
     node->provenance = provenance;
     return node;
   }
-  Expressions list(std::initializer_list<core::Expression*> items) { return arena_.copy(items); }
+  Expressions list(std::initializer_list<Expression*> items) { return arena_.copy(items); }
 
-  core::Variable* temporary() { return arena_.make<core::Variable>(vm::Value::boolean(false)); }
-  core::Expression* constant(vm::Value value) { return make<core::Constant>(value); }
-  core::Expression* reference(core::Variable* variable) {
-    return make<core::LocalReference>(variable);
-  }
-  core::Expression* number(std::size_t value) {
+  Variable* temporary() { return arena_.make<Variable>(vm::Value::boolean(false)); }
+  Expression* constant(vm::Value value) { return make<core::Constant>(value); }
+  Expression* reference(Variable* variable) { return make<core::LocalReference>(variable); }
+  Expression* number(std::size_t value) {
     return constant(vm::Value::fixnum(static_cast<std::int64_t>(value)));
   }
   // For the calls that the compiler itself writes.
-  core::Expression* call(vm::Intrinsic intrinsic, Expressions arguments) {
+  Expression* call(vm::Intrinsic intrinsic, Expressions arguments) {
     return make<PrimitiveCall>(&vm::find_primitive(intrinsic), arguments);
   }
-  core::Expression* call(vm::Intrinsic intrinsic,
-                         std::initializer_list<core::Expression*> arguments) {
+  Expression* call(vm::Intrinsic intrinsic, std::initializer_list<Expression*> arguments) {
     return call(intrinsic, list(arguments));
   }
   // These three leave out the node when it would add nothing.
-  core::Expression* sequence(std::span<core::Expression* const> expressions);
-  core::Expression* sequence(core::Expression* first, core::Expression* second);
-  core::Expression* let(std::span<const core::Binding> bindings, core::Expression* body);
-  core::Expression* letrec(std::span<const core::Binding> bindings, core::Expression* body) {
+  Expression* sequence(std::span<Expression* const> expressions);
+  Expression* sequence(Expression* first, Expression* second);
+  Expression* let(std::span<const core::Binding> bindings, Expression* body);
+  Expression* letrec(std::span<const core::Binding> bindings, Expression* body) {
     return make<core::Letrec>(arena_.copy(bindings), body);
   }
-  core::Lambda* thunk(core::Expression* body, vm::Value name = vm::Value::boolean(false)) {
+  core::Lambda* thunk(Expression* body, vm::Value name = vm::Value::boolean(false)) {
     return make<core::Lambda>(name, arena_.list<core::Clause>({{{}, false, body}}));
   }
 

@@ -9,19 +9,18 @@ namespace mtvm::frontend {
 
 using CellKind = vm::CellUse::Kind;
 
-core::Expression* ObjectBuilder::add_procedure(StaticProcedure procedure) {
+Expression* ObjectBuilder::add_procedure(StaticProcedure procedure) {
   procedure.home = module_.get();
   return nodes_.make<ProcedureReference>(nodes_.arena().make<StaticProcedure>(procedure));
 }
 
-core::Expression* ObjectBuilder::constant(vm::Value value) {
+Expression* ObjectBuilder::constant(vm::Value value) {
   if (!value.is_pointer()) return nodes_.constant(mention(value));
   return nodes_.make<Literal>(module_.get(), object_.add_cell({CellKind::literal, value}));
 }
 
 Literal* ObjectBuilder::own(Literal& literal) {
-  return literal.module == module_.get() ? &literal
-                                         : core::as<Literal>(constant(value_of(literal)));
+  return literal.module == module_.get() ? &literal : as<Literal>(constant(value_of(literal)));
 }
 
 vm::Value ObjectBuilder::value_of(const Literal& literal) {
@@ -92,9 +91,9 @@ void ObjectBuilder::wrap_primitive(StaticProcedure& procedure) {
   std::vector<core::Clause> clauses;
   for (const std::size_t count : {2, 1, 3}) {
     if (!primitive.accepts(count) || primitive.effect == vm::Effect::machine) continue;
-    std::vector<core::Variable*> parameters(count);
-    std::vector<core::Expression*> arguments;
-    for (core::Variable*& parameter : parameters) {
+    std::vector<Variable*> parameters(count);
+    std::vector<Expression*> arguments;
+    for (Variable*& parameter : parameters) {
       parameter = nodes_.temporary();
       arguments.push_back(nodes_.reference(parameter));
     }

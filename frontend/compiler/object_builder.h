@@ -33,9 +33,9 @@ class ObjectBuilder {
   NodeMaker& nodes() { return nodes_; }  // They are made in the module.
 
   // A reference to the procedure, which is copied into the module.
-  core::Expression* add_procedure(StaticProcedure procedure);
+  Expression* add_procedure(StaticProcedure procedure);
   // An expression for a value. A heap object gets a cell, so that later compilations can copy it.
-  core::Expression* constant(vm::Value value);
+  Expression* constant(vm::Value value);
   // The same literal, in a cell of this object.
   Literal* own(Literal& literal);
   vm::Value value_of(const Literal& literal);

@@ -7,8 +7,6 @@
 namespace mtvm::frontend {
 namespace {
 
-using core::as;
-using core::Expression;
 using core::Global;
 
 // Goes through the forms in order, keeping track of the globals that could have been read so far.
@@ -82,6 +80,7 @@ class Survey {
            global->primitive->effect != vm::Effect::mutates;
   }
 
+  // Notes that running code may get to these globals, and so to all that their lambdas mention.
   static void reach(std::vector<GlobalUse*> pending) {
     while (!pending.empty()) {
       GlobalUse* use = pending.back();
@@ -94,10 +93,10 @@ class Survey {
 
   std::deque<GlobalUse> uses_;
   std::unordered_map<const Global*, GlobalUse*> index_;
-  std::vector<GlobalUse*> latent_;
+  std::vector<GlobalUse*> latent_;  // What the present form mentions, inside lambdas or not.
   // The form may run what it mentions, or put it where other code will find it.
   bool may_leak_ = false;
-  bool all_prompt_ = true;
+  bool all_prompt_ = true;  // Every form so far only makes a lambda or has a trivial value.
 };
 
 }  // namespace

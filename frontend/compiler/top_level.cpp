@@ -5,35 +5,34 @@
 namespace mtvm::frontend {
 namespace {
 
-void replace_constants(core::Expression*& expression, core::Variable* vector,
-                       std::vector<vm::Value>& values, NodeMaker& nodes) {
-  const auto* constant = core::as<core::Constant>(expression);
+void replace_constants(Expression*& expression, Variable* vector, std::vector<vm::Value>& values,
+                       NodeMaker& nodes) {
+  const auto* constant = as<core::Constant>(expression);
   if (constant != nullptr && constant->value.is_pointer()) {
     expression =
         nodes.call(vm::Intrinsic::field, {nodes.reference(vector), nodes.number(values.size())});
     values.push_back(constant->value);
     return;
   }
-  for_each_child(expression, [&](core::Expression*& child) {
-    replace_constants(child, vector, values, nodes);
-  });
+  for_each_child(expression,
+                 [&](Expression*& child) { replace_constants(child, vector, values, nodes); });
 }
 
 }  // namespace
 
-void start_statements_once(std::vector<core::Expression*>& forms,
-                           std::span<const std::size_t> sizes, NodeMaker& nodes) {
+void start_statements_once(std::vector<Expression*>& forms, std::span<const std::size_t> sizes,
+                           NodeMaker& nodes) {
   const std::size_t first = forms.size() - std::reduce(sizes.begin(), sizes.end());
-  core::Variable* started = nodes.temporary();
+  Variable* started = nodes.temporary();
   started->assigned = true;
-  std::vector<core::Expression*> statements;
+  std::vector<Expression*> statements;
   Expressions rest = std::span{forms}.subspan(first);
   for (const std::size_t size : sizes) {
     if (size == 0) continue;
-    core::Expression* statement = nodes.sequence(rest.first(size));
+    Expression* statement = nodes.sequence(rest.first(size));
     rest = rest.subspan(size);
     if (!is_trivial(statement)) {
-      core::Expression* number = nodes.number(statements.size() + 1);
+      Expression* number = nodes.number(statements.size() + 1);
       statement = nodes.make<core::Conditional>(
           nodes.call(vm::Intrinsic::less, {nodes.reference(started), number}),
           nodes.sequence(nodes.make<core::LocalAssignment>(started, number), statement),
@@ -46,9 +45,9 @@ void start_statements_once(std::vector<core::Expression*>& forms,
       nodes.let(std::array{core::Binding{started, nodes.number(0)}}, nodes.sequence(statements)));
 }
 
-vm::Value gather_constants(core::Expression*& forms, core::Global& handover, vm::Heap& heap,
+vm::Value gather_constants(Expression*& forms, core::Global& handover, vm::Heap& heap,
                            NodeMaker& nodes) {
-  core::Variable* vector = nodes.temporary();
+  Variable* vector = nodes.temporary();
   std::vector<vm::Value> values;
   replace_constants(forms, vector, values, nodes);
   if (values.empty()) return vm::Value::null();

@@ -6,10 +6,6 @@
 
 namespace mtvm::frontend {
 
-using core::as;
-using core::Expression;
-using core::Variable;
-
 namespace {
 
 // Each lifted variable costs a move at every call; a closure costs a load at every use.

@@ -17,7 +17,7 @@ using Loops = std::unordered_set<const core::Letrec*>;
 
 // The Letrecs whose procedures are only ever called with the continuation of the Letrec itself.
 // Those need no closure and no record: their parameters are registers, and calls of them jumps.
-Loops find_loops(core::Expression* expression);
+Loops find_loops(Expression* expression);
 
 struct Group;
 
@@ -32,8 +32,8 @@ struct Home {
 struct Member {
   core::Lambda* lambda;
   Group* group;
-  core::Variable* variable;  // Null for an anonymous lambda.
-  bool escapes;              // It is used other than by direct calls.
+  Variable* variable;  // Null for an anonymous lambda.
+  bool escapes;        // It is used other than by direct calls.
   CodeLabels labels{};
   std::optional<vm::CellId> static_closure{};
   std::uint8_t first_register = 0;  // Of a loop's parameters.
@@ -51,7 +51,7 @@ struct Group {
 
   Kind kind = Kind::closure;
   std::vector<Member*> members{};
-  std::vector<core::Variable*> captured{};
+  std::vector<Variable*> captured{};
   // The members that have a closure: those that escape, or else the first. The rest use the first.
   std::vector<Member*> holders{};
 
@@ -60,7 +60,7 @@ struct Group {
 };
 
 // The variable whose closure the member runs with, if its group's kind is `closure`.
-inline core::Variable* const& closure_variable(const Member& member) {
+inline Variable* const& closure_variable(const Member& member) {
   return (member.escapes ? &member : member.group->holders[0])->variable;
 }
 
@@ -102,15 +102,15 @@ class ClosureAnalysis {
   // The root's comes first.
   std::deque<Group>& groups() { return groups_; }
   // These take only what is inside the root.
-  VariableUse& use_of(const core::Variable* variable) { return *uses_.find(variable); }
+  VariableUse& use_of(const Variable* variable) { return *uses_.find(variable); }
   Member& member_of(const core::Lambda* lambda) { return *members_.find(lambda); }
 
  private:
-  void visit(core::Expression* expression);
+  void visit(Expression* expression);
   void visit_group(std::span<const core::Binding> bindings, bool is_loop);
   void visit_let(core::Let& let);
-  void declare(core::Variable* variable);
-  void note_use(core::Variable* variable);
+  void declare(Variable* variable);
+  void note_use(Variable* variable);
   void settle(Group& group);
 
   bool is_packed_;
@@ -118,7 +118,7 @@ class ClosureAnalysis {
   Loops loops_;
   std::deque<Group> groups_;
   SideTable<core::Lambda, Member> members_;
-  SideTable<core::Variable, VariableUse> uses_;
+  SideTable<Variable, VariableUse> uses_;
   std::vector<std::pair<VariableUse*, bool>> assigned_;  // And whether its scope makes a call.
   Group* current_ = nullptr;
   std::size_t calls_ = 0;

@@ -5,9 +5,6 @@
 namespace mtvm::frontend {
 namespace {
 
-using core::as;
-using core::Expression;
-
 // These are upper bounds on what the code generator takes.
 // At a procedure's start: its arguments, lifted variables included, and its closure.
 constexpr std::size_t entry_registers = vm::max_register_arguments + 1;

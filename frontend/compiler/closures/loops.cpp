@@ -6,11 +6,10 @@
 namespace mtvm::frontend {
 namespace {
 
-using core::as;
-using core::Expression;
-
-// Continuations are numbered. The bodies of a Letrec's lambdas get a number of their own, which
-// turns out to be the Letrec's if it is a loop; inner ones are settled first.
+// Gives a number to each continuation: an expression in tail position shares its parent's, and any
+// other gets a fresh one. The bodies of a Letrec's lambdas share a fresh one too. If every use of
+// those lambdas is a call with that number or the Letrec's own, it is a loop, and the two numbers
+// are merged (`same_as_` is a union-find forest). Inner Letrecs are decided first.
 class LoopFinder {
  public:
   using Continuation = std::size_t;
@@ -49,7 +48,7 @@ class LoopFinder {
   };
 
   Candidate* member_of(Expression* expression) {
-    const core::Variable* variable = referenced_variable(expression);
+    const Variable* variable = referenced_variable(expression);
     return variable != nullptr ? members_.find(variable) : nullptr;
   }
 
@@ -84,7 +83,7 @@ class LoopFinder {
   }
 
   std::vector<Continuation> same_as_;
-  SideTable<core::Variable, Candidate> members_;
+  SideTable<Variable, Candidate> members_;
 };
 
 }  // namespace

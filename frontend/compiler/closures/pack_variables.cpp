@@ -6,10 +6,6 @@
 namespace mtvm::frontend {
 namespace {
 
-using core::as;
-using core::Expression;
-using core::Variable;
-
 constexpr std::size_t max_group_size = 4;
 constexpr std::size_t pack_size = 256;
 // A procedure in a pack cannot be called directly, and this many cost little to leave alone.
@@ -52,8 +48,8 @@ class VariablePacker {
     return size;
   }
 
-  // `unpacked` are in scope. So that each is packed only once, they are handed down one path: to
-  // the largest child, or else to the body.
+  // `unpacked` are the variables in scope that are in no pack yet. Each may go in only one pack, so
+  // only one child inherits them: the largest, or else the body.
   void choose(Expression* expression, std::vector<Variable*>& unpacked) {
     if (const Variable* variable = used_variable(expression)) --places_[variable].uses_left;
     const auto largest = largest_child_.find(expression);

@@ -10,7 +10,8 @@ using vm::Operation;
 
 namespace {
 
-// `live` is what may be read after the consumer.
+// Which operand of the consumer, if any, is the only use of the producer's result. The loader can
+// then pass it in a machine register. `live` is what may be read after the consumer.
 vm::Link link_between(const Operation& producer, const Operation& consumer, RegisterSet live) {
   if (!producer.format().writes() || producer.format().is_call()) return vm::Link::none;
   const std::uint8_t result = producer.instruction.a;

@@ -7,8 +7,6 @@
 
 namespace mtvm::frontend {
 
-using core::as;
-using core::Expression;
 using vm::Value;
 
 namespace {
@@ -102,7 +100,7 @@ void Generator::generate_cell(vm::CellId cell, vm::OriginId origin, Target targe
 }
 
 // The register with the variable's value, or its box.
-Generator::Register Generator::contents_of(core::Variable* variable) {
+Generator::Register Generator::contents_of(Variable* variable) {
   const Home& home = use_of(variable).home;
   if (!home.is_field) return home.holder;
   const Register loaded = take_register();
@@ -110,7 +108,7 @@ Generator::Register Generator::contents_of(core::Variable* variable) {
   return loaded;
 }
 
-void Generator::generate_reference(core::Variable* variable, Target target) {
+void Generator::generate_reference(Variable* variable, Target target) {
   const VariableUse& use = use_of(variable);
   if (use.procedure != nullptr && use.procedure->group->kind == Group::Kind::closed) {
     return generate_cell(static_closure(*use.procedure), vm::OriginId::none, target);
@@ -224,12 +222,12 @@ void Generator::deliver(Register value, Target target) {
 
 // A register with the expression's value, to be read before anything else is evaluated.
 Generator::Register Generator::operand(Expression* expression) {
-  const core::Variable* variable = referenced_variable(expression);
+  const Variable* variable = referenced_variable(expression);
   return variable != nullptr && is_in_register(variable) ? use_of(variable).home.holder
                                                          : fresh_operand(expression);
 }
 
-bool Generator::is_in_register(const core::Variable* variable) const {
+bool Generator::is_in_register(const Variable* variable) const {
   const VariableUse& use = use_of(variable);
   return !use.home.is_field && !use.is_boxed &&
          (use.procedure == nullptr || use.procedure->group->kind != Group::Kind::closed);

@@ -29,8 +29,8 @@ class Generator {
   using Opcode = vm::Opcode;
   using Operands = std::array<Register, vm::max_register_arguments + 1>;
 
-  // What becomes of an expression's value. A register is written last, so it may be a free one,
-  // but the expression must not need what it holds.
+  // What becomes of an expression's value. A destination register is written only at the end, so it
+  // may be one that the expression uses as scratch, but not one whose old contents it needs.
   struct Target {
     enum class Kind : std::uint8_t { effect, value, result, branch };
     Kind kind;
@@ -45,12 +45,12 @@ class Generator {
   };
 
   // generator.cpp
-  void generate(core::Expression* expression, Target target);
+  void generate(Expression* expression, Target target);
   void generate_constant(vm::Value value, Target target);
   void generate_cell(vm::CellId cell, vm::OriginId origin, Target target);
-  void generate_reference(core::Variable* variable, Target target);
+  void generate_reference(Variable* variable, Target target);
   void generate_assignment(core::LocalAssignment& assignment);
-  [[nodiscard]] int likelihood(core::Expression* arm) const;
+  [[nodiscard]] int likelihood(Expression* arm) const;
   void generate_conditional(core::Conditional& conditional, Target target);
   void generate_let(core::Let& let, Target target);
   void generate_assumption(Assumption& assumption, Target target);
@@ -58,17 +58,17 @@ class Generator {
   void require_registers(std::size_t count) const;
   Register destination_for(Target target);
   void deliver(Register value, Target target);
-  Register operand(core::Expression* expression);
-  Register steady_operand(core::Expression* expression);
-  Register fresh_operand(core::Expression* expression);
+  Register operand(Expression* expression);
+  Register steady_operand(Expression* expression);
+  Register fresh_operand(Expression* expression);
   Operands operands(Expressions expressions);
-  static bool is_inert(core::Expression* expression, int depth = 4);
-  bool is_in_register(const core::Variable* variable) const;
-  [[nodiscard]] VariableUse& use_of(const core::Variable* variable) const {
+  static bool is_inert(Expression* expression, int depth = 4);
+  bool is_in_register(const Variable* variable) const;
+  [[nodiscard]] VariableUse& use_of(const Variable* variable) const {
     return analysis_->use_of(variable);
   }
   vm::OriginId origin_of(const Simplified& node) { return builder_.origin(node.provenance); }
-  Register contents_of(core::Variable* variable);
+  Register contents_of(Variable* variable);
   vm::Operation& emit(Opcode opcode, Register a = 0, Register b = 0, Register c = 0);
   vm::Operation& emit_wide(Opcode opcode, Register a, Register b, std::int64_t wide);
   void emit_move(Register to, Register from);
@@ -80,18 +80,17 @@ class Generator {
   void generate_clause(Member& member, std::size_t index);
   void generate_lambda(core::Lambda& lambda, Target target);
   void generate_letrec(core::Letrec& letrec, Target target);
-  void generate_loop(Group& group, core::Expression* body, Target target);
+  void generate_loop(Group& group, Expression* body, Target target);
   void make_closures(Group& group);
   void generate_call(Invocation& call, Target target);
   void call_directly(Invocation& call, const core::Lambda& callee, const CodeLabels& labels,
-                     std::span<core::Variable* const> extras, Target target);
+                     std::span<Variable* const> extras, Target target);
   void push_arguments(Expressions arguments);
   void call_closure(Invocation& call, Target target);
-  void assign_in_parallel(Register first, Expressions values,
-                          std::span<core::Variable* const> extras);
+  void assign_in_parallel(Register first, Expressions values, std::span<Variable* const> extras);
   void jump_back(vm::Label head, vm::OriginId origin, std::size_t registers_in_use);
   [[nodiscard]] Member* known_callee(const Invocation& call) const;
-  bool continues_loop(core::Expression* expression, int& budget) const;
+  bool continues_loop(Expression* expression, int& budget) const;
   vm::CellId static_closure(Member& member);
 
   // generator_primitives.cpp
@@ -107,7 +106,7 @@ class Generator {
   void make_object(Register object, vm::Header header, vm::Label code, std::size_t fields,
                    Field field);
   void make_object(Register object, vm::Header header, vm::Label code,
-                   std::span<core::Variable* const> variables);
+                   std::span<Variable* const> variables);
 
   vm::Machine& machine_;
   ObjectBuilder& builder_;

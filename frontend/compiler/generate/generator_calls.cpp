@@ -6,9 +6,6 @@
 
 namespace mtvm::frontend {
 
-using core::as;
-using core::Expression;
-using core::Variable;
 using vm::Label;
 
 namespace {

@@ -7,7 +7,6 @@
 
 namespace mtvm::frontend {
 
-using core::Expression;
 using vm::Intrinsic;
 using vm::Opcode;
 using vm::Value;
@@ -192,7 +191,7 @@ void Generator::make_object(Register object, vm::Header header, vm::Label code, 
 }
 
 void Generator::make_object(Register object, vm::Header header, vm::Label code,
-                            std::span<core::Variable* const> variables) {
+                            std::span<Variable* const> variables) {
   make_object(object, header, code, variables.size(),
               [&](std::size_t index) { return contents_of(variables[index]); });
 }

@@ -7,10 +7,6 @@
 namespace mtvm::frontend {
 namespace {
 
-using core::as;
-using core::Expression;
-using core::Variable;
-
 // Whether it is plain that the value is #t or #f.
 bool is_boolean(Expression* expression, int depth = 4) {
   if (auto* call = as<PrimitiveCall>(expression)) return call->primitive->has(vm::Trait::boolean);
@@ -109,6 +105,8 @@ class Pruner {
     }
   }
 
+  // If this is the only call of a Letrec that `count_letrec` took out, puts the Letrec around it,
+  // or turns the two into a Let.
   Expression* bring_callee(Invocation* call) {
     const auto found = moving_.find(call);
     if (found == moving_.end()) return call;
@@ -142,6 +140,7 @@ class Pruner {
     }
   }
 
+  // Moves a value to its variable's only use, if nothing would be evaluated between the two.
   bool substitute(const core::Binding& binding, Expression*& body) {
     if (usages_[binding.variable].references != 1 || binding.variable->assigned) return false;
     Expression** slot = &body;

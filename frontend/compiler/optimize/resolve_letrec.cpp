@@ -26,7 +26,7 @@ class Dependencies {
   };
 
   // Has a vertex for each variable whose Letrec's values are being walked.
-  using Vertices = SideTable<core::Variable, Vertex*>;
+  using Vertices = SideTable<Variable, Vertex*>;
 
   Dependencies(std::span<core::Binding> bindings, Vertices& in_scope)
       : vertices_(bindings.size(), {this}) {
@@ -40,7 +40,8 @@ class Dependencies {
   }
 
   void start_binding(std::size_t index) { current_ = &vertices_[index]; }
-  static void note_use(const core::Variable* variable, Vertices& in_scope) {
+  // The binding that is being walked in the variable's own Letrec needs that variable.
+  static void note_use(const Variable* variable, Vertices& in_scope) {
     Vertex* const* vertex = in_scope.find(variable);
     if (vertex != nullptr && *vertex != nullptr)
       (*vertex)->graph->current_->needs.push_back(*vertex);
@@ -82,12 +83,12 @@ class Dependencies {
   std::vector<Component> components_;
 };
 
-core::Expression* bind_component(std::span<core::Binding> bindings,
-                                 const Dependencies::Component& component, core::Expression* body,
-                                 NodeMaker& nodes) {
+Expression* bind_component(std::span<core::Binding> bindings,
+                           const Dependencies::Component& component, Expression* body,
+                           NodeMaker& nodes) {
   std::vector<core::Binding> procedures;
   std::vector<core::Binding> values;
-  std::vector<core::Expression*> steps;
+  std::vector<Expression*> steps;
   for (const std::size_t index : component.members) {
     const core::Binding& binding = bindings[index];
     if (binds_procedure(binding)) {
@@ -105,13 +106,13 @@ core::Expression* bind_component(std::span<core::Binding> bindings,
   return nodes.let(values, procedures.empty() ? body : nodes.letrec(procedures, body));
 }
 
-void resolve(core::Expression*& expression, Dependencies::Vertices& in_scope, NodeMaker& nodes) {
-  auto* letrec = core::as<core::Letrec>(expression);
+void resolve(Expression*& expression, Dependencies::Vertices& in_scope, NodeMaker& nodes) {
+  auto* letrec = as<core::Letrec>(expression);
   if (letrec == nullptr) {
-    if (const core::Variable* variable = used_variable(expression)) {
+    if (const Variable* variable = used_variable(expression)) {
       Dependencies::note_use(variable, in_scope);
     }
-    for_each_child(expression, [&](core::Expression*& child) { resolve(child, in_scope, nodes); });
+    for_each_child(expression, [&](Expression*& child) { resolve(child, in_scope, nodes); });
     return;
   }
 
@@ -132,7 +133,7 @@ void resolve(core::Expression*& expression, Dependencies::Vertices& in_scope, No
 
 }  // namespace
 
-void resolve_letrec(core::Expression*& expression, NodeMaker& nodes) {
+void resolve_letrec(Expression*& expression, NodeMaker& nodes) {
   Dependencies::Vertices in_scope;
   resolve(expression, in_scope, nodes);
 }

@@ -4,9 +4,6 @@
 
 namespace mtvm::frontend {
 
-using core::as;
-using core::Expression;
-using core::Variable;
 using vm::Value;
 
 namespace {

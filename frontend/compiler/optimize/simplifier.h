@@ -23,12 +23,12 @@ namespace mtvm::frontend {
 // Rewrites each Letrec in place, so that every Letrec left binds only lambdas that are never
 // assigned and that all need one another. Other values are bound by Let, in order. Only those that
 // are part of a cycle become assignments, and are marked `may_be_unbound`.
-void resolve_letrec(core::Expression*& expression, NodeMaker& nodes);
+void resolve_letrec(Expression*& expression, NodeMaker& nodes);
 
 // Drops unused bindings from a simplified expression, and moves what is used once to its use: a
 // procedure to its call, and a value to the place that would have been evaluated next anyway. It
 // copies nothing, so it moves code of any size.
-void prune(core::Expression*& expression, NodeMaker& nodes);
+void prune(Expression*& expression, NodeMaker& nodes);
 
 // The static procedure of each primitive that a machine's code has referred to.
 class PrimitiveProcedures {
@@ -58,16 +58,16 @@ class Simplifier {
   enum class Constants : std::uint8_t { in_cells, loose };
 
   // Also prunes. Takes one of a classified Unit's forms.
-  core::Expression* simplify_form(core::Expression* source, Constants constants);
+  Expression* simplify_form(Expression* source, Constants constants);
   // A copy of a form that an earlier compilation simplified.
-  core::Expression* copy_form(core::Expression* simplified);
+  Expression* copy_form(Expression* simplified);
   // The forms that follow are not run again by a continuation of those so far.
   void start_statement() { has_called_ = false; }
-  core::Expression* value_of(core::Global* global);
+  Expression* value_of(core::Global* global);
   void simplify_procedure(StaticProcedure& procedure);
   // Simplifies the procedures that were put off. Returns the definitions of the system variables
   // that have come into use, which must run first.
-  std::vector<core::Expression*> finish();
+  std::vector<Expression*> finish();
 
   // Whether anything simplified calls or refers to a primitive with that trait.
   [[nodiscard]] bool has_met(vm::Trait trait) const {
@@ -77,14 +77,14 @@ class Simplifier {
  private:
   // A variable of the input has a replacement; one of the output may have a lambda.
   struct Knowledge {
-    core::Expression* replacement = nullptr;
+    Expression* replacement = nullptr;
     core::Lambda* lambda = nullptr;
     bool is_recursive = false;
     bool is_being_inlined = false;
   };
   // What is known of the code that is being simplified. A Restorer puts it back after a change.
   struct Context {
-    SideTable<core::Variable, Knowledge>* knowledge = nullptr;  // Of the whole form's variables.
+    SideTable<Variable, Knowledge>* knowledge = nullptr;  // Of the whole form's variables.
     Constants constants = Constants::in_cells;
     vm::Value procedure = vm::Value::boolean(false);
     bool is_outside_lambdas = true;
@@ -96,58 +96,54 @@ class Simplifier {
   using Bindings = std::vector<core::Binding>;
 
   // simplifier.cpp
-  core::Expression* simplify(core::Expression* expression);
+  Expression* simplify(Expression* expression);
   Expressions simplify_all(Expressions expressions);
-  const Provenance* provenance_of(const core::Expression& source,
+  const Provenance* provenance_of(const Expression& source,
                                   const vm::Primitive* primitive = nullptr,
                                   vm::Value variable = vm::Value::boolean(false));
   const Provenance* moved(const Provenance* provenance, const vm::Primitive* primitive);
-  core::Expression* constant(vm::Value value);
-  core::Expression* local_reference(core::LocalReference& source);
-  core::Expression* global_reference(core::Global* global, const core::Expression& source);
-  core::Expression* read_cell(core::Global* global, const core::Expression& source);
-  core::Expression* write_cell(core::Global* global, core::Expression* value, bool is_definition,
-                               const core::Expression& source);
-  core::Expression* procedure_reference(StaticProcedure* procedure);
+  Expression* constant(vm::Value value);
+  Expression* local_reference(core::LocalReference& source);
+  Expression* global_reference(core::Global* global, const Expression& source);
+  Expression* read_cell(core::Global* global, const Expression& source);
+  Expression* write_cell(core::Global* global, Expression* value, bool is_definition,
+                         const Expression& source);
+  Expression* procedure_reference(StaticProcedure* procedure);
   void load_system_variable(core::Global* global);
-  core::Expression* conditional(core::Conditional& source);
+  Expression* conditional(core::Conditional& source);
   core::Lambda* lambda(core::Lambda& source, bool is_named_in_reports);
-  core::Expression* letrec(core::Letrec& source);
-  core::Variable* rename(core::Variable* source);
-  void bind(core::Variable* source, core::Expression* value, Bindings& bindings);
-  core::Expression* make_trivial(core::Expression* value, Bindings& bindings);
-  core::Expression* enclose(const Bindings& bindings, core::Expression* body);
-  Knowledge* knowledge_of(core::Expression* expression);
+  Expression* letrec(core::Letrec& source);
+  Variable* rename(Variable* source);
+  void bind(Variable* source, Expression* value, Bindings& bindings);
+  Expression* make_trivial(Expression* value, Bindings& bindings);
+  Expression* enclose(const Bindings& bindings, Expression* body);
+  Knowledge* knowledge_of(Expression* expression);
   [[nodiscard]] bool runs_once() const;
 
   // simplifier_calls.cpp
-  core::Expression* call(core::Expression* procedure, Expressions operands,
-                         const core::Expression& source);
-  core::Expression* apply(core::Expression* procedure, Expressions arguments,
-                          const core::Expression& source);
-  core::Expression* try_inlining(core::Expression* procedure, Expressions arguments,
-                                 const core::Expression& source);
-  core::Expression* inline_clause(const core::Clause& clause, Expressions arguments,
-                                  const Provenance* site);
-  core::Lambda* unrolled(core::Lambda& simplified, core::Expression* self);
-  core::Expression* run_clause(const core::Clause& clause, Expressions arguments);
-  core::Expression* plain_call(core::Expression* procedure, Expressions arguments,
-                               const Provenance* provenance);
-  core::Expression* negate_in_place(Assumption& negation, Expressions arguments,
-                                    const core::Expression& source);
-  core::Expression* receive_values(Expressions arguments, const core::Expression& source);
-  const core::Lambda* known_lambda(core::Expression* procedure);
+  Expression* call(Expression* procedure, Expressions operands, const Expression& source);
+  Expression* apply(Expression* procedure, Expressions arguments, const Expression& source);
+  Expression* try_inlining(Expression* procedure, Expressions arguments, const Expression& source);
+  Expression* inline_clause(const core::Clause& clause, Expressions arguments,
+                            const Provenance* site);
+  core::Lambda* unrolled(core::Lambda& simplified, Expression* self);
+  Expression* run_clause(const core::Clause& clause, Expressions arguments);
+  Expression* plain_call(Expression* procedure, Expressions arguments,
+                         const Provenance* provenance);
+  Expression* negate_in_place(Assumption& negation, Expressions arguments,
+                              const Expression& source);
+  Expression* receive_values(Expressions arguments, const Expression& source);
+  const core::Lambda* known_lambda(Expression* procedure);
 
   // simplifier_primitives.cpp
-  core::Expression* primitive_call(const vm::Primitive* primitive, Expressions arguments,
-                                   const Provenance* provenance);
-  core::Expression* primitive_call(vm::Intrinsic intrinsic,
-                                   std::initializer_list<core::Expression*> arguments,
-                                   const Provenance* provenance);
-  core::Expression* fold(const vm::Primitive& primitive, Expressions arguments);
-  core::Expression* reduce(const vm::Primitive& primitive, Expressions arguments,
-                           const Provenance* provenance);
-  core::Expression* list_of(Expressions elements);
+  Expression* primitive_call(const vm::Primitive* primitive, Expressions arguments,
+                             const Provenance* provenance);
+  Expression* primitive_call(vm::Intrinsic intrinsic, std::initializer_list<Expression*> arguments,
+                             const Provenance* provenance);
+  Expression* fold(const vm::Primitive& primitive, Expressions arguments);
+  Expression* reduce(const vm::Primitive& primitive, Expressions arguments,
+                     const Provenance* provenance);
+  Expression* list_of(Expressions elements);
 
   vm::Machine& machine_;
   core::Batch& batch_;
@@ -160,7 +156,7 @@ class Simplifier {
   Context context_;
   unsigned procedure_depth_ = 0;
   std::vector<StaticProcedure*> put_off_;
-  std::vector<core::Expression*> initializers_;
+  std::vector<Expression*> initializers_;
   std::uint8_t traits_met_ = 0;
   // Neighbouring nodes nearly always have the same caller, so they share the last copy of it.
   struct {

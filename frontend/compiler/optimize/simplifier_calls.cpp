@@ -6,9 +6,6 @@
 
 namespace mtvm::frontend {
 
-using core::as;
-using core::Expression;
-
 namespace {
 
 // Sizes are in nodes. A procedure that is given a procedure, as `map` is, may be larger: inlining

@@ -8,7 +8,6 @@
 
 namespace mtvm::frontend {
 
-using core::Expression;
 using vm::Intrinsic;
 using vm::Value;
 
@@ -91,10 +90,10 @@ Expression* Simplifier::reduce(const vm::Primitive& primitive, Expressions argum
     return total;
   }
   if (which == Intrinsic::make_record_type && runs_once()) {
-    const auto* fields = core::as<Literal>(arguments[1]);
-    const std::array values{*immediate_value(arguments[0]),
-                            fields != nullptr ? builder_.value_of(*fields)
-                                              : core::as<core::Constant>(arguments[1])->value};
+    const auto* fields = as<Literal>(arguments[1]);
+    const std::array values{
+        *immediate_value(arguments[0]),
+        fields != nullptr ? builder_.value_of(*fields) : as<core::Constant>(arguments[1])->value};
     return constant(primitive.function(machine_, values.data(), values.size()));
   }
   if (arguments.empty()) return which == Intrinsic::list ? list_of(arguments) : nullptr;
