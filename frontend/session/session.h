@@ -35,7 +35,7 @@ struct SessionOptions {
 // A machine with the frontend that feeds it: source text in, values out.
 //
 // Whatever runs code may throw SourceError, vm::Uncaught, vm::Exit, vm::Interrupted, vm::Error
-// (a limit passed while loading) and memory::StoreError. frontend/diagnostics/report.h words
+// (a limit passed while loading) and memory::StoreError. frontend/diagnostics/outcome.h words
 // the first two for the user. A value is good until the machine next runs; keep it longer in a cell
 // of the symbol space.
 class Session {

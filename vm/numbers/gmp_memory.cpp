@@ -1,5 +1,3 @@
-#include "vm/numbers/gmp_memory.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -13,6 +11,7 @@
 
 #include "memory/system/out_of_memory.h"
 #include "memory/system/usable_memory.h"
+#include "vm/numbers/gmp_numbers.h"
 
 namespace mtvm::vm::numbers {
 namespace {

@@ -8,7 +8,6 @@
 
 #include "memory/system/thread.h"
 #include "vm/error.h"
-#include "vm/numbers/gmp_memory.h"
 #include "vm/numbers/representation.h"
 
 namespace mtvm::vm::numbers {
