@@ -28,6 +28,9 @@ class Budget {
   [[nodiscard]] std::uint64_t frame_ceiling(Space space) const;
   [[nodiscard]] StagingSize staging(Space space) const { return account(space).staging; }
   [[nodiscard]] std::uint64_t collector_bytes() const { return collector_bytes_; }
+  [[nodiscard]] std::uint64_t total_bytes() const { return total_; }
+  // What no space has been given yet.
+  [[nodiscard]] std::uint64_t free_bytes() const { return free_; }
 
   // The space has faulted with all its frames in use. May raise its frames, or lower those of
   // some space, which it then returns.

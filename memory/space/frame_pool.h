@@ -33,6 +33,9 @@ class FramePool {
   [[nodiscard]] Frame& at_position(std::uint64_t position) const {
     return (*this)[owners_[position]];
   }
+  [[nodiscard]] std::byte* buffer(std::uint64_t position) const {
+    return first_buffer_ + position * page_size_;
+  }
 
   // Makes room for this many frames. May move every frame and buffer. Throws OutOfMemory.
   void reserve(std::uint64_t count);
@@ -44,10 +47,6 @@ class FramePool {
   void trim();
 
  private:
-  [[nodiscard]] std::byte* buffer(std::uint64_t position) const {
-    return first_buffer_ + position * page_size_;
-  }
-
   std::size_t page_size_;
   std::uint64_t page_count_;
   LazyArray<Frame> frames_{0};

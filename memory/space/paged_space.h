@@ -100,6 +100,7 @@ class PagedSpace final : public Pager, private policies::Watcher {
   [[nodiscard]] std::uint64_t page_count() const { return page_count_; }
 
  private:
+  friend class MemoryLoan;
   friend class PagedMemory;
 
   template <class Policy>
