@@ -29,7 +29,7 @@ class SnapshotPages {
   virtual ~SnapshotPages() = default;
   [[nodiscard]] virtual unsigned page_shift() const = 0;
   // Whether this marker is the one to read the page. The answer is the same throughout a stripe,
-  // which is at least 1 MiB and aligned.
+  // which is at least 1 MiB and aligned. Two markers may own one stripe.
   [[nodiscard]] virtual bool owns(std::uint64_t page) const = 0;
   // The cells of an owned page, good until the mark ends; null if the snapshot has no such page.
   // The page joins the digest.
@@ -45,6 +45,8 @@ class Marker {
   // Visits about `cells` cells, so that the node can serve others in between. Appends the tasks on
   // pages that it does not own to `elsewhere`. Returns whether it has run out of work.
   virtual bool run(std::size_t cells, std::vector<MarkTask>& elsewhere) = 0;
+  // Call between runs, when the answers of its SnapshotPages have changed.
+  virtual void forget_pages() = 0;
 };
 
 class MarkingRules {

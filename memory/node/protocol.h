@@ -58,6 +58,8 @@ enum class MessageKind : std::uint32_t {
   mark_bitmap,  // (word to start at;) -> (first word sent, or `no_more`; words)
   pages_read,   // as mark_bitmap, for the bitmap of the pages that this visit has read
   digest,       // (;) -> (the digest of those pages;)
+  copy_stripe,  // (stripe;) -> (how many pages it has; each one's number and bytes)
+  keep_stripe,  // (stripe; such a reply's payload) -> (whether it will now mark that stripe too;)
 };
 
 inline constexpr std::uint64_t no_more = ~std::uint64_t{0};
@@ -113,8 +115,11 @@ struct Share {
   std::uint64_t lane_count = 1;
   std::array<std::uint64_t, max_nodes / 64> lanes{};
 
+  static constexpr std::uint64_t stripe_of(std::uint64_t address) {
+    return address >> stripe_shift;
+  }
   static constexpr std::size_t lane_of(std::uint64_t address, std::size_t lane_count) {
-    return lane_count == 1 ? 0 : (address >> stripe_shift) % lane_count;
+    return lane_count == 1 ? 0 : stripe_of(address) % lane_count;
   }
   void add(std::size_t lane) { lanes[lane / 64] |= std::uint64_t{1} << lane % 64; }
   [[nodiscard]] bool contains(std::uint64_t address) const {

@@ -7,6 +7,7 @@
 //   3. `mark` on the heap's store. It runs on a thread of its own, and needs no attention.
 //   4. `Mark::wait`, destroy the Mark, and `release` each store.
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -39,19 +40,24 @@ struct PagesRead {
 
 struct MarkResult {
   std::vector<std::uint64_t> bitmap;  // `bitmap_words` long
+  // The node that gathered others' pages may have read some that they read too, so it accounts for
+  // its own apart.
   PagesRead heap;
+  PagesRead heap_at_gatherer;
   std::vector<PagesRead> root_ranges;  // one for each of the request's
+  std::uint64_t pages_gathered = 0;    // copied from node to node, through this process
+  std::uint64_t rounds = 0;            // how often an idle node had to be sent tasks
 };
 
 // Destroying a mark cancels it.
 class Mark {
  public:
   virtual ~Mark() = default;
-  // Whether `wait` would return at once.
-  [[nodiscard]] virtual bool finished() const = 0;
+  // Waits no longer than this, and returns whether `wait` would now return at once.
+  [[nodiscard]] virtual bool ends_within(std::chrono::milliseconds time) const = 0;
   // Waits for the result; call it once. A mark survives the loss of a node if the snapshot has
-  // replicas. Returns nothing if the snapshot is lost or a node refused, and the caller then marks
-  // by itself.
+  // replicas. Returns nothing if the snapshot is lost, a node refused, or no node has room to
+  // gather scattered data, and the caller then marks by itself.
   virtual std::optional<MarkResult> wait() = 0;
 };
 

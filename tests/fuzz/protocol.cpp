@@ -82,7 +82,7 @@ class Clients {
   }
 
   void compose(net::ByteQueue& requests) {
-    const auto kind = static_cast<MessageKind>(input_.ConsumeIntegralInRange(0, 17));
+    const auto kind = static_cast<MessageKind>(input_.ConsumeIntegralInRange(0, 19));
     if (kind == MessageKind{}) {
       requests.append(std::as_bytes(std::span<const char>(input_.ConsumeRandomLengthString(80))));
       return;
@@ -100,7 +100,7 @@ class Clients {
       words = 0;
     } else if (is_well_formed && kind == MessageKind::scan) {
       words = 6;  // The end of the range, and a mark's parameters.
-    } else if (is_well_formed && kind == MessageKind::write) {
+    } else if (is_well_formed && (kind == MessageKind::write || kind == MessageKind::keep_stripe)) {
       words = 1 + page_size / 8;
     }
     for (; words > 0; --words) payload.append(bytes_of(number()));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "memory/node/server/gathered_stripes.h"
 #include "memory/node/server/log.h"
 #include "memory/options.h"
 #include "memory/system/random.h"
@@ -12,6 +13,7 @@ namespace mtvm::memory::node {
 MemoryNode::MemoryNode(NodeSettings settings, const MarkingRules& rules)
     : settings_(std::move(settings)), rules_(rules), quota_(settings_.quota_bytes, [this] {
         for (const auto& [token, session] : sessions_) session->pages.pool().cool_all();
+        for (GatheredStripes* stripes : gathered) stripes->give_up();
       }) {
   fill_random(std::as_writable_bytes(std::span(&id_, 1)));
 }

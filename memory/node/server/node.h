@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "memory/net/deadline.h"
@@ -15,6 +16,7 @@
 namespace mtvm::memory::node {
 
 class Conversation;
+class GatheredStripes;
 
 inline constexpr std::size_t max_sessions = 4096;
 
@@ -64,6 +66,7 @@ class MemoryNode {
 
   std::uint64_t connections = 0;
   std::uint64_t marks_begun = 0;
+  std::set<GatheredStripes*> gathered;  // Each enters and removes itself.
 
  private:
   NodeSettings settings_;

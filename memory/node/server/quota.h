@@ -9,7 +9,7 @@ namespace mtvm::memory::node {
 class Quota {
  public:
   // `reclaim` is called before a charge is refused. It should give back the free room that the page
-  // pools keep for reuse.
+  // pools keep for reuse, and the copies that marks have gathered.
   Quota(std::uint64_t limit, std::function<void()> reclaim)
       : limit_(limit), reclaim_(std::move(reclaim)) {}
 

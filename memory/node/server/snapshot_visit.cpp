@@ -1,6 +1,7 @@
 #include "memory/node/server/snapshot_visit.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "memory/options.h"
 #include "memory/page_hash.h"
@@ -43,6 +44,7 @@ SnapshotVisit::SnapshotVisit(MemoryNode& node, const SessionPages& pages)
       tasks_charge_(node.quota()) {}
 
 bool SnapshotVisit::serve(Message& request, net::ByteQueue& output) {
+  const std::shared_ptr<SessionPages> copies = hold_copies();
   switch (request.kind) {
     case MessageKind::scan: scan(request.argument, request.payload, output); break;
     case MessageKind::mark_begin:
@@ -53,13 +55,19 @@ bool SnapshotVisit::serve(Message& request, net::ByteQueue& output) {
     case MessageKind::mark_bitmap: send_words(bitmap_, request.argument, output); break;
     case MessageKind::pages_read: send_words(pages_read_, request.argument, output); break;
     case MessageKind::digest: put_message(output, MessageKind::success, digest_); break;
+    case MessageKind::copy_stripe: copy_stripe(request.argument, output); break;
+    case MessageKind::keep_stripe:
+      put_message(output, MessageKind::success,
+                  static_cast<std::uint64_t>(keep_stripe(request.argument, request.payload)));
+      break;
     default: throw Refusal(RefusalCause::bad_request, "not a visitor's request");
   }
   return true;
 }
 
 const std::uint64_t* SnapshotVisit::read(std::uint64_t page) {
-  const std::byte* bytes = pages_.find_in_snapshot(page);
+  const std::byte* bytes =
+      is_gathered(page) ? gathered_->pages()->current().find(page) : pages_.find_in_snapshot(page);
   if (bytes == nullptr) return nullptr;
   if (page / 64 >= pages_read_.size()) {
     bitmaps_charge_.add((page / 64 + 1 - pages_read_.size()) * sizeof(std::uint64_t));
@@ -117,7 +125,30 @@ void SnapshotVisit::begin_step(Payload& payload) {
   step_began_ = net::Clock::now();
 }
 
+void SnapshotVisit::copy_stripe(std::uint64_t stripe, net::ByteQueue& output) const {
+  const std::uint64_t stripe_pages = std::uint64_t{1} << (Share::stripe_shift - page_shift());
+  if (stripe >= max_pages / stripe_pages)
+    throw Refusal(RefusalCause::bad_request, "no such stripe");
+  std::vector<std::uint64_t> numbers(stripe_pages);
+  std::iota(numbers.begin(), numbers.end(), stripe * stripe_pages);
+  std::vector<Bytes> pieces;
+  for (const std::uint64_t& page : numbers) {
+    if (const std::byte* bytes = pages_.find_in_snapshot(page)) {
+      pieces.insert(pieces.end(), {bytes_of(page), Bytes{bytes, pages_.page_size()}});
+    }
+  }
+  put_gathered_message(output, MessageKind::success, pieces.size() / 2, pieces);
+}
+
+bool SnapshotVisit::keep_stripe(std::uint64_t stripe, Payload& copies) {
+  if (!marker_) throw Refusal(RefusalCause::bad_request, "no mark has begun");
+  if (!gathered_) gathered_.emplace(node_, pages_.page_size());
+  marker_->forget_pages();
+  return gathered_->add(stripe, copies);
+}
+
 bool SnapshotVisit::work(net::ByteQueue& output) {
+  const std::shared_ptr<SessionPages> copies = hold_copies();
   const net::Clock::time_point slice_end = net::Clock::now() + mark_slice;
   bool out_of_work = false;
   while (!out_of_work && elsewhere_.size() < batch_tasks && net::Clock::now() < slice_end) {

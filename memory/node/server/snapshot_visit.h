@@ -10,6 +10,7 @@
 #include "memory/net/deadline.h"
 #include "memory/node/marker.h"
 #include "memory/node/messages.h"
+#include "memory/node/server/gathered_stripes.h"
 #include "memory/node/server/node.h"
 #include "memory/system/mapping.h"
 
@@ -34,18 +35,28 @@ class SnapshotVisit final : private SnapshotPages {
     return std::countr_zero(pages_.page_size());
   }
   [[nodiscard]] bool owns(std::uint64_t page) const override {
-    return share_.contains(page << page_shift());
+    return share_.contains(page << page_shift()) || is_gathered(page);
   }
   const std::uint64_t* read(std::uint64_t page) override;
+  [[nodiscard]] bool is_gathered(std::uint64_t page) const {
+    return gathered_ && gathered_->contains(page << page_shift());
+  }
+  // Any charge may make the node give the copies up, while pointers into them are in use.
+  [[nodiscard]] std::shared_ptr<SessionPages> hold_copies() const {
+    return gathered_ ? gathered_->pages() : nullptr;
+  }
 
   void scan(std::uint64_t address, Payload& payload, net::ByteQueue& output);
   void begin_mark(std::uint64_t bitmap_words, Payload& payload);
   void begin_step(Payload& payload);
+  void copy_stripe(std::uint64_t stripe, net::ByteQueue& output) const;
+  bool keep_stripe(std::uint64_t stripe, Payload& copies);
 
   MemoryNode& node_;
   const SessionPages& pages_;
   std::weak_ptr<const SessionPages::Snapshot> snapshot_;
   Share share_;
+  std::optional<GatheredStripes> gathered_;
   Charge bitmaps_charge_;
   // Charged for the tasks that the marker has been given since it last ran out of work.
   Charge tasks_charge_;

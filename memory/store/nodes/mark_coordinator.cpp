@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <future>
 #include <map>
+#include <unordered_map>
 
 #include "memory/net/background_task.h"
 
@@ -15,6 +17,13 @@ constexpr std::size_t most_tasks_in_transit = 8 * batch_tasks;
 // A site that has failed this often is left out of further attempts. A silence counts as half of
 // these, and is declared after half of the timeout, so that a new connection gets the other half.
 constexpr int most_site_failures = 4;
+// A *round* is a step that an idle node has to be sent, so it costs the mark a round trip. A stripe
+// is gathered once it has caused this many, which take about as long as copying it does. Data that
+// lies in order enters a stripe only a few times.
+constexpr std::uint32_t rounds_before_gathering = 16;
+// If the gatherer has no room, and a stripe goes on to cause this many, the evaluator will do
+// better by fetching the pages.
+constexpr std::uint32_t rounds_before_giving_up = 1024;
 
 struct MarkPlan {
   MarkRequest request;
@@ -24,8 +33,8 @@ struct MarkPlan {
   std::map<const Site*, int> failures{};
 };
 
-// Thrown when no working node holds the snapshot of some lane.
-class SnapshotLost : public std::exception {};
+// Thrown when no working node holds the snapshot of some lane, or scattered data fits on no node.
+class MarkImpossible : public std::exception {};
 
 // One try at a mark, on the sites that have not failed too often.
 class MarkAttempt {
@@ -60,6 +69,10 @@ class MarkAttempt {
     std::deque<Visit> all;
     std::vector<Visit*> by_lane;
   };
+  struct Stripe {
+    std::uint32_t rounds = 0;
+    bool is_gathered = false;
+  };
 
   MarkResult mark() {
     const MarkRequest& request = plan_.request;
@@ -67,18 +80,17 @@ class MarkAttempt {
     for (Visit& marker : heap_.all) {
       call(marker, MessageKind::mark_begin, request.bitmap_words, request.parameters);
     }
-    for (const MarkTask& root : request.roots) route(root);
-    MarkResult result;
+    for (const MarkTask& root : request.roots) route(root, nullptr);
     for (std::size_t index = 0; index < request.root_ranges.size(); ++index) {
-      result.root_ranges.push_back(scan(request.root_ranges[index], plan_.root_sites[index]));
+      result_.root_ranges.push_back(scan(request.root_ranges[index], plan_.root_sites[index]));
     }
     relay_until_done();
-    result.bitmap.resize(request.bitmap_words);
+    result_.bitmap.resize(request.bitmap_words);
     for (Visit& marker : heap_.all) {
-      merge_bitmap(marker, MessageKind::mark_bitmap, request.bitmap_words, result.bitmap);
-      merge_pages_read(marker, result.heap);
+      merge_bitmap(marker, MessageKind::mark_bitmap, request.bitmap_words, result_.bitmap);
+      merge_pages_read(marker, &marker == gatherer_ ? result_.heap_at_gatherer : result_.heap);
     }
-    return result;
+    return std::move(result_);
   }
 
   // Gives each lane to its first holder that has not failed too often, and connects to them.
@@ -88,7 +100,7 @@ class MarkAttempt {
       const auto holder = std::ranges::find_if(sites[lane], [this](const auto& site) {
         return !site->lost && plan_.failures[site.get()] < most_site_failures;
       });
-      if (holder == sites[lane].end()) throw SnapshotLost();
+      if (holder == sites[lane].end()) throw MarkImpossible();
       const auto known = std::ranges::find(visits.all, holder->get(), &Visit::site);
       Visit& chosen = known != visits.all.end()
                           ? *known
@@ -125,7 +137,7 @@ class MarkAttempt {
       for (std::uint64_t address = range.begin; address < range.end;) {
         Message reply = call(scanner, MessageKind::scan, address, words);
         address = std::max(reply.argument, address + 1);
-        route_all(reply.payload);
+        route_all(reply.payload, nullptr);
         if (in_transit_ >= most_tasks_in_transit) relay_until_done();
       }
       merge_pages_read(scanner, pages);
@@ -133,12 +145,51 @@ class MarkAttempt {
     return pages;
   }
 
-  void route(const MarkTask& task) {
-    heap_.by_lane[Share::lane_of(task.address, heap_.by_lane.size())]->inbox.push_back(task);
+  [[nodiscard]] Visit& holder_of(std::uint64_t address) const {
+    return *heap_.by_lane[Share::lane_of(address, heap_.by_lane.size())];
+  }
+  [[nodiscard]] bool is_gathered(std::uint64_t address) const {
+    const auto stripe = stripes_.find(Share::stripe_of(address));
+    return stripe != stripes_.end() && stripe->second.is_gathered;
+  }
+
+  // A marker ignores a pointer that it has once passed on. So a task that the gatherer made before
+  // it had the stripe must go to the stripe's holder, which goes on marking whatever it is sent.
+  void route(const MarkTask& task, const Visit* sender) {
+    const bool is_for_gatherer =
+        gatherer_ != nullptr && sender != gatherer_ && is_gathered(task.address);
+    (is_for_gatherer ? *gatherer_ : holder_of(task.address)).inbox.push_back(task);
     ++in_transit_;
   }
-  void route_all(Payload& tasks) {
-    while (!tasks.empty()) route(tasks.take<MarkTask>());
+  void route_all(Payload& tasks, const Visit* sender) {
+    while (!tasks.empty()) route(tasks.take<MarkTask>(), sender);
+  }
+
+  // A round is blamed on one of its tasks, so a stripe's count tends to its share of them.
+  void count_round(const Visit& marker, std::uint64_t address) {
+    ++result_.rounds;
+    if (&marker == gatherer_) return;
+    Stripe& stripe = stripes_[Share::stripe_of(address)];
+    if (stripe.is_gathered) return;
+    if (++stripe.rounds == rounds_before_giving_up) throw MarkImpossible();
+    if (stripe.rounds == rounds_before_gathering) to_gather_.push_back(address);
+  }
+
+  // Call it while no step awaits its answer. The first stripe that is due chooses the gatherer.
+  void gather() {
+    for (const std::uint64_t address : std::exchange(to_gather_, {})) {
+      Visit& holder = holder_of(address);
+      if (gatherer_ == nullptr) gatherer_ = &holder;
+      if (gatherer_ == &holder || gatherer_is_full_) continue;
+      const std::uint64_t stripe = Share::stripe_of(address);
+      Message copy = holder.client->call(MessageKind::copy_stripe, stripe, {}, turn_to(holder));
+      result_.pages_gathered += copy.argument;
+      const Message kept = gatherer_->client->call(MessageKind::keep_stripe, stripe,
+                                                   copy.payload.take_bytes(copy.payload.size()),
+                                                   turn_to(*gatherer_));
+      gatherer_is_full_ = kept.argument == 0;
+      stripes_[stripe].is_gathered = !gatherer_is_full_;
+    }
   }
 
   // Ends when no marker has work, no task is in transit and no step awaits its answer.
@@ -147,7 +198,7 @@ class MarkAttempt {
       std::optional<net::Deadline> wake;
       bool answered = false;
       for (Visit& marker : heap_.all) {
-        begin_step(marker);
+        if (to_gather_.empty()) begin_step(marker);
         if (!marker.answer_due) continue;
         if (finish_step(marker)) {
           answered = true;
@@ -156,8 +207,14 @@ class MarkAttempt {
           wake = wake && wake->time < marker.answer_due->time ? wake : marker.answer_due;
         }
       }
-      if (!answered && !wake) return;
-      if (!answered) loop_.wait(*wake);
+      if (answered) continue;
+      if (wake) {
+        loop_.wait(*wake);
+      } else if (!to_gather_.empty()) {
+        gather();
+      } else {
+        return;
+      }
     }
   }
 
@@ -166,6 +223,7 @@ class MarkAttempt {
                                ? marker.has_work || !marker.inbox.empty()
                                : marker.inbox.size() >= in_transit_ / heap_.all.size();
     if (marker.answer_due || !is_wanted) return;
+    if (!marker.has_work && !marker.inbox.empty()) count_round(marker, marker.inbox.back().address);
     const std::size_t count = std::min(marker.inbox.size(), 4 * batch_tasks);
     put_message(marker.client->stream().output(), MessageKind::mark_step, 0,
                 std::as_bytes(std::span(marker.inbox).last(count)));
@@ -183,7 +241,7 @@ class MarkAttempt {
     }
     marker.answer_due.reset();
     marker.has_work = reply->argument == 0;
-    route_all(reply->payload);
+    route_all(reply->payload, &marker);
     return true;
   }
 
@@ -215,6 +273,11 @@ class MarkAttempt {
   Site* suspect_ = nullptr;
   Visits heap_;
   std::size_t in_transit_ = 0;
+  std::unordered_map<std::uint64_t, Stripe> stripes_;  // Those that have caused a round.
+  std::vector<std::uint64_t> to_gather_;               // An address in each stripe that is due.
+  Visit* gatherer_ = nullptr;
+  bool gatherer_is_full_ = false;
+  MarkResult result_;
 };
 
 class MarkCoordinator final : public Mark {
@@ -222,7 +285,9 @@ class MarkCoordinator final : public Mark {
   explicit MarkCoordinator(MarkPlan plan)
       : plan_(std::move(plan)), task_([this](net::EventLoop& loop) { run(loop); }) {}
 
-  [[nodiscard]] bool finished() const override { return finished_; }
+  [[nodiscard]] bool ends_within(std::chrono::milliseconds time) const override {
+    return end_.wait_for(time) == std::future_status::ready;
+  }
   std::optional<MarkResult> wait() override {
     task_.join();
     return std::move(result_);
@@ -233,14 +298,15 @@ class MarkCoordinator final : public Mark {
     try {
       while (!result_) result_ = MarkAttempt(plan_, loop).run();
     } catch (const std::exception&) {
-      // Stopped, out of holders or out of memory: there is no result.
+      // Stopped, impossible or out of memory: there is no result.
     }
-    finished_ = true;
+    ended_.set_value();
   }
 
   MarkPlan plan_;
   std::optional<MarkResult> result_;
-  std::atomic<bool> finished_ = false;
+  std::promise<void> ended_;
+  std::future<void> end_ = ended_.get_future();
   net::BackgroundTask task_;
 };
 

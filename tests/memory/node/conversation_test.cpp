@@ -114,6 +114,32 @@ TEST_CASE_METHOD(NodeFixture, "a snapshot's copies count against the quota") {
   CHECK_THROWS_WITH(overwrite(2), Contains("--quota"));
 }
 
+TEST_CASE("a node gives up a mark's gathered stripes before it refuses a write") {
+  const testing::ChainRules rules;
+  MemoryNode node({.quota_bytes = 4 << 20}, rules);
+  Talker owner(node, {Role::open, 0, small_page});
+  owner.say(MessageKind::hold, 0);
+  Talker visitor(node, {Role::visit, 0, 0, owner.token});
+  visitor.say(MessageKind::mark_begin, 1, whole_share);
+  CHECK_THROWS_WITH(
+      Talker(node, {Role::visit, 0, 0, owner.token}).say(MessageKind::copy_stripe, no_more),
+      "no such stripe");
+
+  constexpr std::uint64_t stripe_pages = (1 << Share::stripe_shift) / small_page;
+  const auto write_stripe = [&](std::uint64_t stripe) {
+    for (std::uint64_t page = 0; page < stripe_pages; ++page) {
+      owner.write(stripe * stripe_pages + page, 0, 1);
+    }
+  };
+  write_stripe(0);
+  const Words copy = visitor.say(MessageKind::copy_stripe, 0).payload.take_all<std::uint64_t>();
+  CHECK(visitor.say(MessageKind::keep_stripe, 0, copy).argument == 1);
+  CHECK(visitor.say(MessageKind::keep_stripe, 1).argument == 0);
+  write_stripe(1);
+  write_stripe(2);
+  CHECK_THROWS_WITH(visitor.say(MessageKind::mark_step, 0), Contains("needed the room"));
+}
+
 TEST_CASE_METHOD(NodeFixture, "a failed or abandoned mark leaves the session alone") {
   owner.write(0, 0, 1 << 20);
   Talker visitor(node, {Role::visit, 0, 0, owner.token});

@@ -48,6 +48,8 @@ class ChainRules final : public memory::MarkingRules {
       return tasks_.empty();
     }
 
+    void forget_pages() override {}
+
    private:
     void visit(std::uint64_t address) {
       const std::uint64_t cell = address / 8;

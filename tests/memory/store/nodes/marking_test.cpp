@@ -31,13 +31,13 @@ class CellSpace {
     }
     store->wait(store->write(writes, epoch));
   }
-  [[nodiscard]] std::uint64_t digest() const {
-    std::uint64_t sum = 0;
+  [[nodiscard]] std::map<std::uint64_t, std::uint64_t> digest_terms() const {
+    std::map<std::uint64_t, std::uint64_t> terms;
     for (const auto& [page, cells] : pages) {
-      sum += memory::digest_term(
+      terms[page] = memory::digest_term(
           page, memory::hash_page(reinterpret_cast<const std::byte*>(cells.data()), sizeof cells));
     }
-    return sum;
+    return terms;
   }
 
   std::map<std::uint64_t, std::array<std::uint64_t, page_cells>> pages;
@@ -63,8 +63,8 @@ class Chains {
     }
     stack_.set(0, 4);  // Outside the range of roots, as is the next.
     stack_.set(count + 1, 4);
-    heap_digest_ = heap_.digest();
-    stack_digest_ = stack_.digest();
+    heap_terms_ = heap_.digest_terms();
+    for (const auto& [page, term] : stack_.digest_terms()) stack_digest_ += term;
     for (CellSpace* space : {&heap_, &stack_}) {
       space->store->marking()->hold(0);
       space->save(0);
@@ -79,22 +79,30 @@ class Chains {
          .root_ranges = {{stack_.store->marking(), 8, (count + 1) * 8}}});
   }
 
-  void check_result() {
-    const memory::MarkResult result = mark->wait().value_or(memory::MarkResult{});
-    CHECK(mark->finished());
+  memory::MarkResult check_result() {
+    memory::MarkResult result = mark->wait().value_or(memory::MarkResult{});
+    CHECK(mark->ends_within({}));
     REQUIRE((result.bitmap == expected_));
-    CHECK(result.heap.digest == heap_digest_);
     CHECK(result.root_ranges.at(0).digest == stack_digest_);
-    std::size_t pages_read = 0;
-    for (const std::uint64_t word : result.heap.pages) pages_read += std::popcount(word);
-    CHECK(pages_read == heap_.pages.size());
+    std::map<std::uint64_t, std::uint64_t> unread = heap_terms_;
+    for (const memory::PagesRead* read : {&result.heap, &result.heap_at_gatherer}) {
+      std::uint64_t digest = 0;
+      for (std::uint64_t page = 0; page < 64 * read->pages.size(); ++page) {
+        if ((read->pages[page / 64] >> page % 64 & 1) == 0) continue;
+        digest += heap_terms_.at(page);
+        unread.erase(page);
+      }
+      CHECK(read->digest == digest);
+    }
+    CHECK(unread.empty());
+    return result;
   }
 
  private:
   CellSpace heap_;
   CellSpace stack_;
   std::vector<std::uint64_t> expected_;
-  std::uint64_t heap_digest_ = 0;
+  std::map<std::uint64_t, std::uint64_t> heap_terms_;
   std::uint64_t stack_digest_ = 0;
 
  public:
@@ -105,6 +113,23 @@ TEST_CASE("nodes mark a snapshot across stripes while it is overwritten") {
   const std::array<TestNode, 3> nodes;
   const auto [count, length] = GENERATE(table<std::size_t, std::size_t>({{1, 100}, {150'000, 2}}));
   Chains(remote_options(list_of(nodes)), count, length).check_result();
+}
+
+TEST_CASE("chains that keep crossing between nodes cost rounds by their stripes") {
+  const std::array<TestNode, 3> nodes;
+  const std::size_t count = GENERATE(1, 7, 100);
+  const memory::MarkResult result =
+      Chains(remote_options(list_of(nodes)), count, 100'000 / count).check_result();
+  CHECK(result.rounds < 40 * chain_stripes);
+  CHECK(result.pages_gathered < 100'000 / page_cells);
+}
+
+TEST_CASE("nodes with no room to gather relay a short chain, and give up a long one") {
+  auto small = TestNode::defaults();
+  small.node.quota_bytes = 2 << 20;
+  const std::array nodes{TestNode(small), TestNode(small), TestNode(small)};
+  CHECK(Chains(remote_options(list_of(nodes)), 1, 1000).check_result().rounds > 700);
+  CHECK_FALSE(Chains(remote_options(list_of(nodes)), 1, 10'000).mark->wait());
 }
 
 TEST_CASE("a mark and the failure of a node") {
