@@ -45,7 +45,8 @@ class Collector {
   ~Collector();
 
   // Only at a safe point; does nothing with --gc off. Moves young objects and touches the heap,
-  // stack and symbol spaces. Throws Error, with the heap in order, if live data passes --max-heap.
+  // stack and symbol spaces. Throws Error, with the heap in order, if live data passes --max-heap,
+  // and Interrupted if Ctrl-C comes during a mark.
   void collect(Extent extent);
 
   // Calls `release` once `object` is found unreachable. It must not use the machine.

@@ -49,6 +49,8 @@ void MajorCycle::advance() {
 }
 
 void MajorCycle::run_whole() {
+  // An abandoned sweep would leave parts of dead objects behind, were the new mark interrupted.
+  if (is_sweeping_) sweep(old_.spanned_bytes());
   // The program waits in any case, so nodes are worth it only if they have pages to save fetching.
   take_snapshot(frames_are_full());
   adopt();
@@ -62,7 +64,7 @@ void MajorCycle::on_allocation(std::uint64_t bytes) {
 void MajorCycle::take_snapshot(bool may_use_nodes) {
   MTVM_CHECK(machine_.heap().nursery().used_bytes() == 0, "a snapshot holds no young object");
   if (on_nodes_) std::exchange(on_nodes_, nullptr)->cancel();
-  marks_ = std::vector<std::uint64_t>{};
+  marks_.reset();
   old_.begin_cycle();
 
   const MarkedSpan span = reclaimer_.begin_cycle();
@@ -70,30 +72,33 @@ void MajorCycle::take_snapshot(bool may_use_nodes) {
   const Roots roots = find_root_pages(machine_);
   pacer_.note_snapshot(sizes(), roots[0].bytes() + roots[1].bytes());
   if (may_use_nodes) {
-    on_nodes_ =
-        MarkOnNodes::begin(heap_pages_, span, roots, loose_roots, statistics_.pages_fetched);
+    on_nodes_ = MarkOnNodes::begin(heap_pages_, span, roots, loose_roots, machine_.attention(),
+                                   statistics_.pages_fetched);
     if (on_nodes_) return;
   }
-  LocalMark mark(heap_pages_, span, machine_.memory().collector_buffer_bytes());
+  LocalMark mark(heap_pages_, span, machine_.memory().collector_buffer_bytes(),
+                 machine_.attention(), statistics_.pages_fetched);
   mark.add(loose_roots);
   for (const RootPages& pages : roots) {
     statistics_.pages_fetched += pages.scan(span, [&](auto found) { mark.add(found); });
   }
   marks_ = mark.finish();
-  statistics_.pages_fetched += mark.pages_fetched();
 }
 
 void MajorCycle::adopt() {
+  if (!on_nodes_ && !marks_) take_snapshot(frames_are_full());
   if (on_nodes_) {
-    if (auto marks = std::exchange(on_nodes_, nullptr)->finish()) {
-      marks_ = std::move(*marks);
+    on_nodes_->wait(machine_.attention());
+    marks_ = std::exchange(on_nodes_, nullptr)->finish(statistics_.pages_fetched);
+    if (marks_) {
       ++statistics_.major_on_nodes;
     } else {
       take_snapshot(false);
     }
   }
-  reclaimer_.free_code_and_symbols(marks_);
-  old_.adopt(std::exchange(marks_, {}));
+  std::vector<std::uint64_t> marks = std::exchange(marks_, std::nullopt).value();
+  reclaimer_.free_code_and_symbols(marks);
+  old_.adopt(std::move(marks));
   reclaimer_.free_variables();
   ++statistics_.major;
   watched_.release_dead_old();
@@ -108,10 +113,10 @@ void MajorCycle::sweep(std::uint64_t bytes) {
     };
   }
   const std::uint64_t used = old_.used_bytes();
-  const bool finished = old_.sweep(bytes, poison_granule);
+  is_sweeping_ = !old_.sweep(bytes, poison_granule);
   pacer_.note_sweep(sizes(), used - old_.used_bytes());
   machine_.heap().resize_nursery(pacer_.nursery_bytes());
-  if (!finished) return;
+  if (is_sweeping_) return;
   statistics_.live_bytes = old_.marked_bytes();
   pacer_.note_cycle_end(sizes(), old_.marked_bytes());
 }

@@ -4,9 +4,13 @@
 //
 // The Pacer says when each step is due. Marks that are ready early are kept until then, and the
 // program waits for marks that are late, so the speed of the nodes never changes what happens.
+//
+// Ctrl-C breaks off a mark, or the wait for one, and the cycle goes on from there: nodes keep
+// marking, and a mark in the evaluator is made afresh when its adoption is due.
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "vm/gc/collector.h"
@@ -28,6 +32,7 @@ class MajorCycle final : private AllocationListener {
 
   // Call these only while the nursery is empty. `advance` takes the step that is due, if any.
   // `run_whole` abandons any cycle that is under way, and goes through all the steps of a new one.
+  // Both may throw Interrupted, with the heap in order.
   void advance();
   void run_whole();
 
@@ -48,9 +53,11 @@ class MajorCycle final : private AllocationListener {
   memory::PagedSpace& heap_pages_;
   Reclaimer reclaimer_;
 
-  // Between the snapshot and the adoption, either nodes are marking or `marks_` is ready.
+  // Between the snapshot and the adoption, nodes are marking, or `marks_` is ready, or the mark was
+  // interrupted.
   std::unique_ptr<MarkOnNodes> on_nodes_;
-  std::vector<std::uint64_t> marks_;
+  std::optional<std::vector<std::uint64_t>> marks_;
+  bool is_sweeping_ = false;
 };
 
 }  // namespace mtvm::vm

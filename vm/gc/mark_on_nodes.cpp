@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
+#include <chrono>
 
 namespace mtvm::vm {
 namespace {
@@ -43,6 +43,7 @@ void check_digest(const memory::PagedSpace& space, const memory::PagesRead& read
 std::unique_ptr<MarkOnNodes> MarkOnNodes::begin(memory::PagedSpace& heap, MarkedSpan span,
                                                 const Roots& roots,
                                                 std::span<const memory::MarkTask> loose_roots,
+                                                Attention& attention,
                                                 std::uint64_t& pages_fetched) {
   if (heap.store().marking() == nullptr) return nullptr;
   auto mark = std::make_unique<MarkOnNodes>();
@@ -59,6 +60,7 @@ std::unique_ptr<MarkOnNodes> MarkOnNodes::begin(memory::PagedSpace& heap, Marked
     }
     bool fits = true;
     pages_fetched += pages.scan(span, [&](std::span<const memory::MarkTask> found) {
+      attention.check_interrupt();
       fits = fits && request.roots.size() + found.size() <= most_listed_roots;
       if (fits) request.roots.insert(request.roots.end(), found.begin(), found.end());
     });
@@ -92,11 +94,21 @@ void MarkOnNodes::advance(std::uint64_t bytes) {
   mark_ = snapshots_.front()->store().marking()->mark(std::move(request_));
 }
 
-std::optional<std::vector<std::uint64_t>> MarkOnNodes::finish() {
-  advance(std::numeric_limits<std::uint64_t>::max());
+void MarkOnNodes::wait(Attention& attention) {
+  constexpr std::uint64_t bytes_between_checks = std::uint64_t{256} << 10;
+  constexpr std::chrono::milliseconds time_between_checks{20};
+  while (!mark_ || !mark_->ends_within(time_between_checks)) {
+    attention.check_interrupt();
+    advance(bytes_between_checks);
+  }
+}
+
+std::optional<std::vector<std::uint64_t>> MarkOnNodes::finish(std::uint64_t& pages_fetched) {
   std::optional<memory::MarkResult> result = mark_->wait();
   if (result) {
+    pages_fetched += result->pages_gathered;
     check_digest(*snapshots_.front(), result->heap);
+    check_digest(*snapshots_.front(), result->heap_at_gatherer);
     for (std::size_t range = 0; range < root_spaces_.size(); ++range) {
       check_digest(*root_spaces_[range], result->root_ranges.at(range));
     }

@@ -10,6 +10,7 @@
 
 #include "memory/space/paged_space.h"
 #include "memory/store/marking.h"
+#include "vm/attention.h"
 #include "vm/gc/marker.h"
 #include "vm/gc/roots.h"
 
@@ -20,15 +21,19 @@ class MarkOnNodes {
  public:
   // Takes the snapshot. Null if the heap's store cannot mark, or if there are too many roots in
   // spaces whose stores cannot. Adds the pages of roots that it had to read to `pages_fetched`.
+  // Throws Interrupted, before any snapshot is taken, after Ctrl-C.
   static std::unique_ptr<MarkOnNodes> begin(memory::PagedSpace& heap, MarkedSpan span,
                                             const Roots& roots,
                                             std::span<const memory::MarkTask> loose_roots,
-                                            std::uint64_t& pages_fetched);
+                                            Attention& attention, std::uint64_t& pages_fetched);
 
   // Sends about `bytes` more of the snapshot, and sets the nodes going once they have it all.
   void advance(std::uint64_t bytes);
-  // Waits for the bitmap, and ends the snapshot. Nothing if the nodes could not do it.
-  std::optional<std::vector<std::uint64_t>> finish();
+  // Waits for the nodes to end. After Ctrl-C it throws Interrupted, and may be called again.
+  void wait(Attention& attention);
+  // After `wait`: ends the snapshot, and returns the bitmap, or nothing if the nodes could not make
+  // it. Adds the pages that passed through this process to `pages_fetched`.
+  std::optional<std::vector<std::uint64_t>> finish(std::uint64_t& pages_fetched);
   // Ends the snapshot.
   void cancel();
 

@@ -66,13 +66,12 @@ class HeapMarker final : public memory::Marker {
 
   void add(std::span<const memory::MarkTask> tasks) override;
   bool run(std::size_t cells, std::vector<memory::MarkTask>& elsewhere) override;
+  void forget_pages() override;
 
   // For a caller whose pages come and go. `resume` takes back a task that `run` or `shed` gave out.
   void resume(memory::MarkTask task);
   // Gives up the older tasks if there are more than `most`.
   void shed(std::size_t most, std::vector<memory::MarkTask>& elsewhere);
-  // Call when the answers of `pages` have changed.
-  void forget_pages();
 
  private:
   struct KnownPage {

@@ -1,5 +1,7 @@
+#include <array>
 #include <catch2/catch.hpp>
 #include <csignal>
+#include <thread>
 
 #include "tests/frontend/repl/terminal.h"
 #include "tests/support/node_process.h"
@@ -7,10 +9,12 @@
 namespace mtvm::testing {
 namespace {
 
-// Presses Ctrl-C once `expression` has begun.
-void interrupt(Terminal& terminal, const std::string& expression) {
+// Presses Ctrl-C once `expression` has begun, and has run for `delay`.
+void interrupt(Terminal& terminal, const std::string& expression,
+               std::chrono::milliseconds delay = {}) {
   terminal.type("(begin (display (* 11 11)) (newline) " + expression + ")\r");
   terminal.await("121\n");
+  std::this_thread::sleep_for(delay);
   terminal.type("\003");
   terminal.await("interrupted");
   terminal.await("\n> ");
@@ -57,6 +61,31 @@ TEST_CASE("the REPL outlives runaway recursion and failing after thunks") {
   CHECK_THAT(terminal.enter("(dynamic-wind list (lambda () (car 1)) (lambda () (cdr 2)))"),
              Catch::Contains("car: expected") && Catch::Contains("cdr: expected"));
   CHECK(terminal.enter("(down 1000000)") == "2000000\n");
+}
+
+TEST_CASE("Ctrl-C breaks off a long mark, and the data is as it was") {
+  const bool on_nodes = GENERATE(false, true);
+  const std::vector<std::string> slow{"--delay", "0.01"};
+  const std::array nodes{NodeProcess(slow), NodeProcess(slow)};
+  const TemporaryDirectory home;
+  Terminal terminal(home, {"--memory", on_nodes ? "16M" : "1M", "--nursery", "64K", "--heap-store",
+                           on_nodes ? nodes[0].address() + "," + nodes[1].address() : "file"});
+  terminal.enter("(define filler (make-bytevector 10000000 1))");
+  // Each pair of the ring leads to one far away, but the links are made in the order of the pages.
+  terminal.enter("(define ring (iota 400000))");
+  terminal.enter("(define (figure name) (cdr (assq name (cdr (assq 'gc (paging-stats))))))");
+  terminal.enter(
+      "(define (pairs p) (do ((v (make-vector 400000)) (i 0 (+ i 1)) (p p (cdr p))) "
+      "((null? p) v) (vector-set! v i p)))");
+  terminal.enter(
+      "(define (link! v) (do ((i 0 (+ i 1))) ((= i 400000)) "
+      "(set-cdr! (vector-ref v i) (vector-ref v (modulo (+ i 247213) 400000)))))");
+  terminal.enter("(begin (collect-garbage) (link! (pairs ring)) (reset-paging-stats!))");
+  interrupt(terminal, "(collect-garbage)", std::chrono::milliseconds(100));
+  CHECK(terminal.enter("(figure 'major)") == "0\n");
+  CHECK(
+      terminal.enter("(do ((p (cdr ring) (cdr p)) (sum 0 (+ sum (car p)))) ((eq? p ring) sum))") ==
+      "79999800000\n");
 }
 
 TEST_CASE("Ctrl-C during fetches keeps the data, and a failed store says what was lost") {

@@ -5,6 +5,7 @@
 #include "memory/space/paged_space.h"
 #include "tests/support/node_process.h"
 #include "tests/vm/gc/object_graph.h"
+#include "tests/vm/gc/scattered_list.h"
 #include "vm/spaces/heap/limit.h"
 
 namespace mtvm::vm {
@@ -79,6 +80,23 @@ TEST_CASE("Nodes mark a list and a vector that cross their stripes", "[nodes]") 
   CHECK(statistics.pages_fetched == 0);
   CHECK(statistics.live_bytes ==
         (length + header.length() / 4096) * granule_size + header.size_in_bytes());
+}
+
+TEST_CASE("Nodes mark a scattered list at the cost of its pages", "[nodes]") {
+  const MarkingNodes nodes(3);
+  MachineOptions options = tiny_machine(64, 4096);
+  options.collector = {.nursery_size = 128 * kibibyte};
+  options.memory[Space::heap].store = nodes.addresses();
+  Machine machine(options);
+  constexpr std::uint64_t bytes = 4 * testing::mebibyte;
+  const testing::ScatteredList list(machine, bytes);
+
+  const CollectorStatistics statistics = testing::collect_once(machine);
+  CHECK(statistics.major_on_nodes == 1);
+  CHECK(statistics.live_bytes == bytes);
+  CHECK(statistics.pages_fetched > 0);
+  CHECK(statistics.pages_fetched < bytes / 4096);
+  CHECK(list.is_intact());
 }
 
 // A node store that changes the first number of a list on its way out.
