@@ -55,6 +55,12 @@ const std::byte* find_mapped(const Pager& pager, std::uint64_t address) {
   return entry == 0 ? nullptr : reinterpret_cast<const std::byte*>(entry + address);
 }
 
+// Whether accessing `address` now might invalidate other pointers into its space.
+template <Access access>
+bool may_miss(const Pager& pager, std::uint64_t address) {
+  return !pager.is_previewed() && find_mapped<access>(pager, address) == nullptr;
+}
+
 inline void read_runs(Pager& pager, std::uint64_t from, std::span<std::byte> to) {
   for (PageRuns<const std::byte> runs(pager, from, to.size()); runs.has_more();) {
     const std::span run = runs.next();

@@ -68,6 +68,10 @@ void PagedMemory::set_frames(Space which, std::uint64_t frames) {
 
 void PagedMemory::add_listener(PageListener& listener) { shared_->listeners.push_back(&listener); }
 
+void PagedMemory::set_previewer(Previewer* previewer) {
+  shared_->run_ahead.set_previewer(previewer);
+}
+
 std::uint64_t PagedMemory::collector_buffer_bytes() const {
   return shared_->budget.collector_bytes();
 }

@@ -11,6 +11,7 @@
 namespace mtvm::memory {
 
 class PagedSpace;
+class Previewer;
 struct SharedState;
 
 // A machine's four spaces, and the budget of local memory that they share.
@@ -41,6 +42,9 @@ class PagedMemory {
 
   // Call before `start_counting`. The listener must outlive every later use of a pager.
   void add_listener(PageListener& listener);
+
+  // For run-ahead (memory/space/run_ahead.h). Null for none.
+  void set_previewer(Previewer* previewer);
 
   // The part of the budget that is set aside for the collector to read pages through.
   [[nodiscard]] std::uint64_t collector_buffer_bytes() const;

@@ -24,6 +24,22 @@ struct Counters {
   double stall_seconds = 0;
 };
 
+// Takes a pager's accesses during a preview (memory/space/preview.h), when the program is being run
+// on ahead of itself and must have no effect.
+class Diversion {
+ public:
+  virtual std::byte* translate(std::uint64_t address, std::size_t cells, Access access) = 0;
+
+ protected:
+  ~Diversion() = default;
+};
+
+// What `translate` throws during a preview, for a heap page that has not come from the store.
+struct NotAtHand {};
+// Whatever cannot be done without an effect throws this during a preview, by `end_preview`.
+struct PreviewEnds {};
+[[noreturn]] void end_preview();
+
 // One paged address space. Addresses are byte offsets into it.
 //
 // Nothing is pinned: a pointer into a frame is good up to the end of its page, and only until this
@@ -55,8 +71,11 @@ class Pager {
   // May fault. `cells` is how many cells of this page the caller will read or write.
   template <Access access, Observation observation = Observation::ask>
   [[gnu::always_inline]] std::byte* translate(std::uint64_t address, std::size_t cells = 1) {
+    if (observation == Observation::ask && observed_) [[unlikely]] {
+      return translate_observed(address, cells, access);
+    }
     const std::uint64_t page = address >> page_shift_;
-    count<observation>(page, cells);
+    if (observation == Observation::on) count<observation>(page, cells);
     std::uintptr_t entry = table<access>()[page];
     if (entry == 0) [[unlikely]] {
       entry = miss(page, access);
@@ -83,7 +102,9 @@ class Pager {
   // Like `forget`, for pages that will not be used again soon: also frees their room in the store.
   virtual void drop(std::uint64_t begin, std::uint64_t end) = 0;
 
+  // It is also true during a preview, so that one test finds both.
   [[nodiscard]] bool observed() const { return observed_; }
+  [[nodiscard]] bool is_previewed() const { return diversion_ != nullptr; }
   Counters& counters() { return counters_; }
 
  protected:
@@ -99,6 +120,10 @@ class Pager {
   bool observed_ = false;
   std::uint64_t last_page_ = ~std::uint64_t{0};
   Counters counters_;
+  Diversion* diversion_ = nullptr;
+
+ private:
+  std::byte* translate_observed(std::uint64_t address, std::size_t cells, Access access);
 };
 
 }  // namespace mtvm::memory

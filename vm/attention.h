@@ -16,14 +16,17 @@ class Attention {
 
   // Safe in a signal handler.
   void request(Reason reason) {
+    if (reason == collection && is_deferred_) return;
     pending_.fetch_or(reason);
     limit_.store(0);
   }
   // Clears the request, and says whether there was one.
   bool take(Reason reason) {
-    return (pending_.load(std::memory_order_relaxed) & reason) != 0 &&
+    return (pending_.load(std::memory_order_relaxed) & reason) != 0 && !is_deferred_ &&
            (pending_.fetch_and(~reason) & reason) != 0;
   }
+  // While the scout runs, it can take no request, and its own requests to collect are ignored.
+  void set_deferred(bool is_deferred) { is_deferred_ = is_deferred; }
   // For loops whose length the program decides. Throws Interrupted after Ctrl-C.
   void check_interrupt() {
     if (take(interrupt)) [[unlikely]] {
@@ -44,6 +47,7 @@ class Attention {
  private:
   std::atomic<std::uintptr_t> limit_{0};
   std::atomic<unsigned> pending_{0};
+  bool is_deferred_ = false;
 };
 
 }  // namespace mtvm::vm

@@ -47,9 +47,30 @@ std::size_t Machine::next_state_index() {
   return next++;
 }
 
-void Machine::add_state(std::size_t index, std::shared_ptr<void> state) {
-  if (index >= states_.size()) states_.resize(index + 1);
-  states_[index] = std::move(state);
+void Machine::add_state(States& states, std::size_t index, std::shared_ptr<void> state) {
+  if (index >= states.size()) states.resize(index + 1);
+  states[index] = std::move(state);
+}
+
+struct Machine::PreviewBookmark::Saved {
+  Nursery::Bookmark nursery;
+  Stack::Bookmark stack;
+  CodeAddress place;
+};
+
+Machine::PreviewBookmark::PreviewBookmark(Machine& machine)
+    : machine_(machine),
+      saved_(new Saved{machine.heap_.nursery().bookmark(), machine.stack().bookmark(),
+                       machine.code().current()}) {
+  machine.attention_.set_deferred(true);
+}
+
+Machine::PreviewBookmark::~PreviewBookmark() {
+  machine_.attention_.set_deferred(false);
+  machine_.heap_.return_to(saved_->nursery);
+  machine_.stack().return_to(saved_->stack);
+  machine_.code().suspend(saved_->place);
+  machine_.preview_states_.clear();
 }
 
 }  // namespace mtvm::vm

@@ -48,18 +48,46 @@ class Machine {
   void check_interrupt() { attention_.check_interrupt(); }
 
   // This machine's one State, made from `Machine&` at first use: open files, a random source.
+  // Making one is an effect, so it ends a preview.
   template <class State>
   State& state() {
-    static const std::size_t index = next_state_index();
-    if (index >= states_.size() || !states_[index]) [[unlikely]] {
-      add_state(index, std::make_shared<State>(*this));
-    }
-    return *static_cast<State*>(states_[index].get());
+    return state_in<State>(states_);
+  }
+  // The same, but only for the preview that is open. It is for the scout's copy of some state.
+  template <class State>
+  State& preview_state() {
+    return state_in<State>(preview_states_);
   }
 
+  // Exists for as long as a preview is open, and then puts back what the scout changed outside
+  // pages. Meanwhile, what has been asked of `attention` waits.
+  class PreviewBookmark {
+   public:
+    explicit PreviewBookmark(Machine& machine);
+    PreviewBookmark(const PreviewBookmark&) = delete;
+    PreviewBookmark& operator=(const PreviewBookmark&) = delete;
+    ~PreviewBookmark();
+
+   private:
+    struct Saved;
+    Machine& machine_;
+    std::unique_ptr<const Saved> saved_;
+  };
+
  private:
+  using States = std::vector<std::shared_ptr<void>>;
+
+  template <class State>
+  State& state_in(States& states) {
+    static const std::size_t index = next_state_index();
+    if (index >= states.size() || !states[index]) [[unlikely]] {
+      if (&states == &states_ && heap_.is_previewed()) memory::end_preview();
+      add_state(states, index, std::make_shared<State>(*this));
+    }
+    return *static_cast<State*>(states[index].get());
+  }
   static std::size_t next_state_index();
-  void add_state(std::size_t index, std::shared_ptr<void> state);
+  static void add_state(States& states, std::size_t index, std::shared_ptr<void> state);
 
   std::unique_ptr<const MachineOptions> options_;
   std::unique_ptr<memory::PagedMemory> memory_;
@@ -70,7 +98,8 @@ class Machine {
   std::unique_ptr<CodeSpace> code_;
   std::unique_ptr<Collector> collector_;
   std::uint64_t instructions_ = 0;
-  std::vector<std::shared_ptr<void>> states_;
+  States states_;
+  States preview_states_;
 };
 
 }  // namespace mtvm::vm

@@ -103,6 +103,8 @@ class Value {
   static constexpr Value unbound() { return immediate(Immediate::unique, 3); }
   // What a primitive gets for an optional argument that was left out.
   static constexpr Value absent() { return immediate(Immediate::unique, 4); }
+  // What the scout has in place of a value that it cannot know. Programs never see it.
+  static constexpr Value unknown() { return immediate(Immediate::unique, 5); }
   [[nodiscard]] constexpr bool is_null() const { return *this == null(); }
   [[nodiscard]] constexpr bool is_absent() const { return *this == absent(); }
 

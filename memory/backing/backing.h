@@ -42,6 +42,12 @@ class Backing {
 
   // A backed page's contents, good until the next `make_room` or `fetch`. Reads ahead.
   const std::byte* fetch(PageId page);
+  // These two are for run-ahead. The first is null unless the page is waiting to be written.
+  [[nodiscard]] const std::byte* leaving(PageId page) const {
+    return records_[number(page)].staging == Staging::write_behind ? writer_.contents(page)
+                                                                   : nullptr;
+  }
+  ReadAhead& reader();
   // Copies backed pages and disturbs nothing. Returns how many came from the store.
   std::uint64_t read(std::span<const PageRead> pages);
 
@@ -69,7 +75,6 @@ class Backing {
   // `used_groups_` has a flag for each run of this many pages, set if one of them was ever backed.
   static constexpr std::uint64_t group_size = 4096;
 
-  ReadAhead& reader();
   void unstage(PageId page);
 
   std::span<PageRecord> records_;

@@ -80,15 +80,15 @@ std::uint64_t Budget::spare_bytes(const Accounts& accounts) const {
 }
 
 void Budget::size_buffers(std::uint64_t spare) {
-  constexpr std::uint64_t most_read_ahead = std::uint64_t{8} << 20;
-  // The heap gets the largest staging area, since it reads ahead along several runs of pages at
-  // once. The stack has one run, and the symbol and code spaces are seldom large.
-  constexpr std::array<std::uint64_t, space_count> divisors{1, 4, 8, 8};
+  constexpr std::uint64_t most_read_ahead = std::uint64_t{16} << 20;
+  // The heap gets the largest staging area, since it reads ahead along many runs of pages at once,
+  // and for the scout. The stack has one run, and the symbol and code spaces are seldom large.
+  constexpr std::array<std::uint64_t, space_count> divisors{1, 2, 16, 16};
+  const std::uint64_t heap_bytes = std::min(spare / 16, most_read_ahead);
 
   for (const Space space : all_spaces) {
     Account& each = account(space);
-    std::uint64_t slots =
-        std::min(spare / 32, most_read_ahead) / divisors[index_of(space)] / each.page_size;
+    std::uint64_t slots = heap_bytes / divisors[index_of(space)] / each.page_size;
     if (!each.automatic()) {
       slots = std::min(slots, each.explicit_frames / 4);
     }
@@ -100,7 +100,10 @@ void Budget::size_buffers(std::uint64_t spare) {
     each.staging = {.write_slots = std::max(slots / 2, least),
                     .read_slots = std::max(slots, least)};
   }
-  collector_bytes_ = std::min(spare / 32, 2 * most_read_ahead);
+  // It is set aside whether or not run-ahead is on, which must change no space's frames.
+  buffer_bytes_ += heap_bytes / 4;
+  preview_bytes_ = std::max<std::uint64_t>(heap_bytes / 4, std::uint64_t{256} << 10);
+  collector_bytes_ = std::min(spare / 32, most_read_ahead);
   buffer_bytes_ += collector_bytes_;
   collector_bytes_ = std::max(collector_bytes_, account(Space::heap).page_size);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-// Divides --memory among the spaces' frames, their staging areas and the collector's buffer.
+// Divides --memory among the spaces' frames, their staging areas, the collector's buffer and the
+// pages that run-ahead copies.
 //
 // A space without explicit frames starts with a small share and grows as it fills. Once nothing is
 // free, frames move from the space that evicts least for its size to the one that evicts most. Only
@@ -31,6 +32,7 @@ class Budget {
   [[nodiscard]] std::uint64_t total_bytes() const { return total_; }
   // What no space has been given yet.
   [[nodiscard]] std::uint64_t free_bytes() const { return free_; }
+  [[nodiscard]] std::uint64_t preview_bytes() const { return preview_bytes_; }
 
   // The space has faulted with all its frames in use. May raise its frames, or lower those of
   // some space, which it then returns.
@@ -73,6 +75,7 @@ class Budget {
   Accounts accounts_;
   std::uint64_t buffer_bytes_ = 0;
   std::uint64_t collector_bytes_ = 0;
+  std::uint64_t preview_bytes_ = 0;
   std::uint64_t pool_ = 0;  // What the automatic spaces share, beyond their least frames.
   std::uint64_t free_ = 0;
   std::optional<Space> neediest_;  // If any, what is free is kept for it.

@@ -9,6 +9,7 @@
 namespace mtvm::memory {
 
 void PagedSpace::fault(PageId page) {
+  MTVM_CHECK(!is_previewed(), "a preview makes no fault");
   MTVM_CHECK(number(page) < page_count_, "an address lies within its space");
   MTVM_CHECK(read_table_[number(page)] == 0 && write_table_[number(page)] == 0,
              "a page that is not resident is not mapped");
@@ -17,6 +18,10 @@ void PagedSpace::fault(PageId page) {
   const bool full = pool_.size() >= policy_->capacity();
   if (full) backing_.make_room();
   PageRecord& record = records_[number(page)];
+  if (space_ == Space::heap && shared_.actor == Actor::program && record.backed &&
+      record.staging == Staging::none) {
+    shared_.run_ahead.before_demand_read(backing_.reader(), page);
+  }
   const std::byte* contents = record.backed ? backing_.fetch(page) : nullptr;
 
   const FrameId frame = full ? policy_->evict(page) : pool_.add();

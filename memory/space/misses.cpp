@@ -10,6 +10,12 @@
 
 namespace mtvm::memory {
 
+std::byte* Pager::translate_observed(std::uint64_t address, std::size_t cells, Access access) {
+  if (diversion_ != nullptr) return diversion_->translate(address, cells, access);
+  return access == Access::read ? translate<Access::read, Observation::on>(address, cells)
+                                : translate<Access::write, Observation::on>(address, cells);
+}
+
 [[gnu::always_inline]] inline std::uintptr_t PagedSpace::map(std::uint64_t page, Access access) {
   const PageRecord& record = records_[page];
   MTVM_CHECK(record.residence != Residence::absent && pool_[record.frame].page == PageId{page},

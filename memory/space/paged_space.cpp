@@ -44,7 +44,7 @@ PageRange PagedSpace::whole_pages(std::uint64_t begin, std::uint64_t end) const 
 
 void PagedSpace::forget(std::uint64_t begin, std::uint64_t end) {
   const PageRange pages = whole_pages(begin, end);
-  if (pages.count == 0) return;
+  if (pages.count == 0 || is_previewed()) return;
   for (std::uint64_t page = number(pages.first); page < number(pages.first) + pages.count; ++page) {
     PageRecord& record = records_[page];
     if (record.residence > Residence::clean) {
@@ -58,7 +58,20 @@ void PagedSpace::forget(std::uint64_t begin, std::uint64_t end) {
   tell(&PageListener::forgotten, pages);
 }
 
+void PagedSpace::divert(Diversion* diversion) {
+  diversion_ = diversion;
+  if (diversion != nullptr) {
+    undiverted_ = {std::exchange(observed_, true), last_page_, counters_};
+  } else {
+    undiverted_.counters.stall_seconds = counters_.stall_seconds;
+    observed_ = undiverted_.observed;
+    last_page_ = undiverted_.last_page;
+    counters_ = undiverted_.counters;
+  }
+}
+
 void PagedSpace::drop(std::uint64_t begin, std::uint64_t end) {
+  MTVM_CHECK(!is_previewed(), "a preview drops no page");
   forget(begin, end);
   if (const PageRange pages = whole_pages(begin, end); pages.count != 0) backing_.drop(pages);
 }

@@ -25,6 +25,7 @@
 #include "memory/space/budget.h"
 #include "memory/space/frame_pool.h"
 #include "memory/space/moving_frame.h"
+#include "memory/space/run_ahead.h"
 #include "memory/store/indivisibly.h"
 #include "policies/registry.h"
 
@@ -35,13 +36,16 @@ class PagedSpace;
 // What the four spaces of a PagedMemory have in common.
 struct SharedState {
   explicit SharedState(const MemoryOptions& options)
-      : budget(options), moves_frames(options.moves_frames) {}
+      : budget(options),
+        moves_frames(options.moves_frames),
+        run_ahead(spaces, options.run_ahead, budget.preview_bytes()) {}
 
   Budget budget;
   bool moves_frames;
   std::array<PagedSpace*, space_count> spaces{};
   std::vector<PageListener*> listeners;
   Actor actor = Actor::program;
+  RunAhead run_ahead;
 };
 
 struct ResidentPage {
@@ -102,6 +106,10 @@ class PagedSpace final : public Pager, private policies::Watcher {
  private:
   friend class MemoryLoan;
   friend class PagedMemory;
+  friend class Preview;
+
+  // Null ends the diversion, and puts back the counters as they were at its start.
+  void divert(Diversion* diversion);
 
   template <class Policy>
   static std::uintptr_t miss_hearing_all(Pager& pager, std::uint64_t page, Access access);
@@ -163,6 +171,11 @@ class PagedSpace final : public Pager, private policies::Watcher {
   std::uint64_t snapshot_cursor_ = 0;
   Backing backing_;
   std::optional<MovingFrame> moving_frame_;
+  struct {
+    bool observed = false;
+    std::uint64_t last_page = 0;
+    Counters counters;
+  } undiverted_;
 };
 
 }  // namespace mtvm::memory

@@ -18,6 +18,13 @@ class ReturnWord {
       : bits_(std::uint64_t{static_cast<std::uint32_t>(address)} << 32 |
               (live_mask & ((1U << mask_width) - 1)) << mask_shift | distance << Value::tag_bits) {}
 
+  // One that only tells a backtrace where a failed procedure had got to, and is never returned
+  // through. It is told from the others by a live register in a record that has none.
+  static constexpr ReturnWord dead_end(CodeAddress address) { return {address, 1, 1}; }
+  [[nodiscard]] constexpr bool is_dead_end() const {
+    return static_cast<std::uint32_t>(bits_) == dead_end({}).bits_;
+  }
+
   [[nodiscard]] constexpr Value cell() const { return Value::from_bits(bits_); }
   [[nodiscard]] constexpr CodeAddress address() const {
     return static_cast<CodeAddress>(bits_ >> 32);

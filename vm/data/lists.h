@@ -32,13 +32,14 @@ class ListCursor {
 
  private:
   [[gnu::always_inline]] const Pair* find(Value pair, std::size_t cells) {
+    if (pager_.observed()) [[unlikely]] {
+      return reinterpret_cast<const Pair*>(pager_.translate<memory::Access::read>(
+          static_cast<std::uint64_t>(pair.address()), cells));
+    }
     if ((pair.bits() ^ anchor_) >= page_size_) [[unlikely]] {
       anchor_ = pair.bits();
       page_ = anchor_ >> pager_.page_shift();
       asm volatile("");  // Keeps this a branch: a conditional move would wait for the cdr.
-    }
-    if (pager_.observed()) [[unlikely]] {
-      pager_.count<memory::Observation::on>(page_, cells);
     }
     std::uintptr_t entry = pager_.table<memory::Access::read>()[page_];
     if (entry == 0) [[unlikely]] {

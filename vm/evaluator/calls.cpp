@@ -54,7 +54,9 @@ Value Evaluator::call_primitive(const Primitive& primitive, std::size_t count) {
   }
   stack_.suspend(registers_.record, 0);
   called_primitive_ = &primitive;
-  const Value value = primitive.function(machine_, registers_.record, count);
+  const Value value = stack_pager_.is_previewed()
+                          ? call_in_preview(machine_, primitive, registers_.record, count)
+                          : primitive.function(machine_, registers_.record, count);
   called_primitive_ = nullptr;
   MTVM_CHECK(!value.is_absent() || primitive.effect == Effect::machine,
              "only an Effect::machine primitive makes a tail call");
@@ -110,6 +112,10 @@ void Evaluator::enter(CodeAddress body, unsigned live) {
 
 void Evaluator::return_value(Value value) {
   const ReturnWord word{registers_.record[-1]};
+  if (word.is_dead_end()) [[unlikely]] {
+    MTVM_VERIFY(stack_pager_.is_previewed(), "only the scout returns to a procedure that failed");
+    memory::end_preview();
+  }
   registers_.record[-1] = value;
   registers_.record -= word.distance();
   count_stack(2);

@@ -3,12 +3,7 @@
 // The evaluator's one `switch`. plain.cpp and observed.cpp instantiate it.
 
 #include "vm/evaluator/evaluator.h"
-#include "vm/evaluator/steps/control.h"
-#include "vm/evaluator/steps/numbers.h"
-#include "vm/evaluator/steps/objects.h"
-#include "vm/evaluator/steps/pairs.h"
-#include "vm/evaluator/steps/values.h"
-#include "vm/evaluator/steps/variables.h"
+#include "vm/evaluator/steps/steps.h"
 
 namespace mtvm::vm {
 

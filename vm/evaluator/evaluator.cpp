@@ -26,6 +26,8 @@ Value Evaluator::run(Value procedure, std::span<const Value> arguments) {
           [&] { return arguments.size(); });
       call_closure(procedure, arguments.size());
       is_counting_ = stack_pager_.observed();
+      const std::unique_ptr<bool, void (*)(bool*)> dispatching{&(is_dispatching_ = true),
+                                                               [](bool* flag) { *flag = false; }};
       is_counting_ ? run_observed() : run_plain();
       return result_;
     } catch (const Error& error) {
@@ -72,7 +74,7 @@ void Evaluator::push_place() {
   const CodeAddress site = code_.current();
   const bool is_callee = traits(unfused(code_.read(site)->opcode)).is_call();
   if (is_callee || site == CodeSpace::underflow_stub) return;
-  record[0] = ReturnWord{site + 1, 1, 0}.cell();
+  record[0] = ReturnWord::dead_end(site + 1).cell();
   stack_.suspend(record + 1, 0);
 }
 

@@ -8,6 +8,8 @@
 //   slow_paths.cpp  unusual operands, moves between stack pages, and safe points
 //   calls.cpp       case-lambda, rest lists, long argument lists and calls of primitives
 //   primitives.cpp  `apply`, `call/cc` and multiple values
+//
+// The scout (scout.h) runs the same steps and slow paths ahead of the program.
 
 #include <algorithm>
 #include <functional>
@@ -18,12 +20,25 @@
 #include "vm/bytecode/opcode.h"
 #include "vm/code/entry_point.h"
 #include "vm/evaluator/registers.h"
+#include "vm/evaluator/scout.h"
 #include "vm/machine.h"
 #include "vm/spaces/stack.h"
 
 namespace mtvm::vm {
 
-class Evaluator {
+// The part of the evaluator that changes as it runs. The scout borrows it, and puts it back.
+struct Activity {
+  bool is_dispatching_ =
+      false;                  // Whether a `switch` is running, or a slow path that it has called.
+  bool is_counting_ = false;  // Whether the observed `switch` is the one.
+  Registers registers_{};
+  Value result_ = Value::unspecified();
+  Value tail_procedure_ = Value::absent();
+  std::size_t tail_argument_count_ = 0;
+  const Primitive* called_primitive_ = nullptr;  // While one runs as a procedure.
+};
+
+class Evaluator : private Activity {
  public:
   explicit Evaluator(Machine& machine) : machine_(machine) {}
 
@@ -51,6 +66,8 @@ class Evaluator {
   Tracer& tracer() { return tracer_; }
 
  private:
+  friend class Scout;
+
   // These run from `registers_` until the outermost procedure returns.
   void run_plain();
   void run_observed();
@@ -109,14 +126,9 @@ class Evaluator {
   Stack& stack_ = machine_.stack();
   CodeSpace& code_ = machine_.code();
   memory::Pager& stack_pager_ = stack_.pager();
-  bool is_counting_ = false;  // Whether the observed `switch` is the one that runs.
-  Registers registers_{};
-  Value result_ = Value::unspecified();
   Tracer tracer_;
   std::optional<Cell> raise_;
-  Value tail_procedure_ = Value::absent();
-  std::size_t tail_argument_count_ = 0;
-  const Primitive* called_primitive_ = nullptr;  // While one runs as a procedure.
+  Scout scout_{machine_, *this};
 };
 
 // Lays the arguments out in the top record as a primitive takes them, and returns their number.

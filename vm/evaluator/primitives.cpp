@@ -114,18 +114,26 @@ Value return_unspecified(Machine& /*machine*/, Rest /*ignored*/) { return Value:
 PrimitiveTable evaluator_primitives() {
   static constexpr std::array table{
       predicate<test_procedure>("procedure?", library::base, Effect::none),
-      primitive<apply>("apply", library::base, Effect::machine).as(Intrinsic::apply),
+      primitive<apply>("apply", library::base, Effect::machine)
+          .with(Trait::confined)
+          .as(Intrinsic::apply),
       primitive<multiple_values>("values", library::base, Effect::removable).as(Intrinsic::values),
       primitive<return_unspecified>("void", library::extras, Effect::none),
-      predicate<accepts_argument_count>("%accepts?", library::internal, Effect::machine),
-      primitive<tag_procedure>("%tag-procedure", library::internal),
-      predicate<has_procedure_tag>("%tagged-procedure?", library::internal),
+      predicate<accepts_argument_count>("%accepts?", library::internal, Effect::machine)
+          .with(Trait::confined),
+      primitive<tag_procedure>("%tag-procedure", library::internal).with(Trait::confined),
+      predicate<has_procedure_tag>("%tagged-procedure?", library::internal).with(Trait::confined),
       primitive<call_with_raw_continuation>("%call/cc", library::internal, Effect::machine)
+          .with(Trait::confined)
           .with(Trait::captures),
-      primitive<resume_continuation>("%resume", library::internal, Effect::machine),
+      primitive<resume_continuation>("%resume", library::internal, Effect::machine)
+          .with(Trait::confined),
       primitive<apply_values>("%apply-values", library::internal, Effect::machine)
+          .with(Trait::confined)
           .as(Intrinsic::apply_values),
-      primitive<check_values>("%check-values", library::internal).as(Intrinsic::check_values),
+      primitive<check_values>("%check-values", library::internal)
+          .with(Trait::confined)
+          .as(Intrinsic::check_values),
       primitive<unchecked_field>("%field", library::internal, Effect::removable)
           .as(Intrinsic::field),
   };

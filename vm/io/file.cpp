@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -115,6 +116,15 @@ bool InputFile::fetch() {
   set_buffer(buffer_.data(), end + added);
   at_end_ = added == 0;
   return !at_end_;
+}
+
+std::size_t InputFile::read_past_buffer(std::uint64_t distance, std::span<char> room) const {
+  struct stat status {};
+  if (redirection_ || utf16_ || ::fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) {
+    return 0;
+  }
+  const off_t offset = ::lseek(descriptor_, 0, SEEK_CUR) + static_cast<off_t>(distance);
+  return std::max<ssize_t>(::pread(descriptor_, room.data(), room.size(), offset), 0);
 }
 
 std::size_t InputFile::read_descriptor(std::span<char> room) {

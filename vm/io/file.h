@@ -73,6 +73,9 @@ class InputFile final : public BufferedSource {
 
   [[nodiscard]] bool is_ready() const;
   void discard();
+  // Reads what lies `distance` bytes past the buffer without taking it. Returns zero if that cannot
+  // be done at once and with no effect, as it can only for a plain file.
+  std::size_t read_past_buffer(std::uint64_t distance, std::span<char> room) const;
   [[nodiscard]] std::string name() const override { return name_; }
 
  private:

@@ -8,6 +8,7 @@
 
 #include "vm/data/objects.h"
 #include "vm/io/file_table.h"
+#include "vm/io/previewed_input.h"
 #include "vm/machine.h"
 
 namespace mtvm::vm {
@@ -71,7 +72,11 @@ class OpenPort {
   [[nodiscard]] Heap& heap() const { return machine_.heap(); }
 
   [[nodiscard]] bool is_file() const { return storage_.is_fixnum(); }
+  [[nodiscard]] BufferedSource& file_source() const {
+    return heap().is_previewed() ? previewed_input(machine_, to_size(storage_)) : input_file();
+  }
   [[nodiscard]] InputFile& input_file() const {
+    if (heap().is_previewed()) memory::end_preview();
     InputFile& file = machine_.state<FileTable>().input(to_size(storage_));
     if (content_ == port_binary) file.treat_as_binary();
     return file;

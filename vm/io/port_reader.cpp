@@ -16,7 +16,7 @@ std::int32_t source_unit(BufferedSource& source, PortFlag content) {
 template <bool take>
 std::int32_t read_unit(Machine& machine, Value given, PortFlag content) {
   OpenPort port{machine, given, port_input, content};
-  if (port.is_file()) return source_unit<take>(port.input_file(), content);
+  if (port.is_file()) return source_unit<take>(port.file_source(), content);
   const std::uint64_t position = port.number(port_position);
   if (position == port.number(port_end)) return BufferedSource::end_of_input;
   const std::uint8_t byte =
@@ -33,7 +33,7 @@ std::int32_t read_unit(Machine& machine, Value given, PortFlag content) {
 PortReader::PortReader(Machine& machine, Value port, PortFlag content)
     : port_(machine, port, port_input, content), memory_(machine.heap()) {
   if (port_.is_file()) {
-    source_ = &port_.input_file();
+    source_ = &port_.file_source();
   } else {
     memory_.open(port_.storage(), port_.number(port_position), port_.number(port_end));
   }

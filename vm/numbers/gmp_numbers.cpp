@@ -58,6 +58,7 @@ void load(Heap& heap, Value exact_integer, mpz_ptr into) {
     return;
   }
   const Header header = heap.header(exact_integer);
+  check_previewed_limbs(heap, header.length());
   const auto size = static_cast<int>(header.length());
   mp_limb_t* limbs = into->_mp_alloc >= size ? into->_mp_d : mpz_limbs_write(into, size);
   heap.read_bytes(payload_address(exact_integer),

@@ -45,6 +45,12 @@ void discard_limbs(mpz_srcptr integer);
 // Frees every large block that this thread allocated. No number may still be using one.
 void free_blocks_of_this_thread();
 
+// The scout counts no work but its accesses, so it leaves large integers alone.
+inline void check_previewed_limbs(const Heap& heap, std::uint64_t limbs) {
+  constexpr std::uint64_t most_limbs = 64;
+  if (limbs > most_limbs && heap.is_previewed()) memory::end_preview();
+}
+
 // Converts to GMP's pointer types, so that it can be passed to the mpz functions.
 class Integer {
  public:
@@ -99,6 +105,7 @@ void run_and_wait(Heap& heap, std::function<void()> work);
 template <class Work>
 auto interruptibly(Heap& heap, std::uint64_t limbs, Work work) {
   constexpr std::uint64_t quick_limbs = 1 << 15;
+  check_previewed_limbs(heap, limbs);
   if (limbs < quick_limbs) [[likely]] {
     return work();
   }

@@ -73,6 +73,7 @@ Value arithmetic_shift(Machine& machine, Value integer, Value count) {
     mpz_fdiv_q_2exp(bits, bits, -places);
   } else {
     check_integer_bits(static_cast<double>(bits.bits() + places));
+    check_previewed_limbs(heap, places / limb_bits);
     mpz_mul_2exp(bits, bits, places);
   }
   return store(heap, bits);

@@ -54,12 +54,16 @@ PrimitiveTable errors_primitives() {
       predicate<test_error_object>("error-object?", library::base, Effect::none),
       predicate<test_error_kind<ErrorKind::file>>("file-error?", library::base, Effect::none),
       predicate<test_error_kind<ErrorKind::read>>("read-error?", library::base, Effect::none),
-      primitive<error_object_field<error_message>>("error-object-message", library::base),
-      primitive<error_object_field<error_irritants>>("error-object-irritants", library::base),
+      primitive<error_object_field<error_message>>("error-object-message", library::base)
+          .with(Trait::confined),
+      primitive<error_object_field<error_irritants>>("error-object-irritants", library::base)
+          .with(Trait::confined),
       primitive<report_string>("condition/report-string", library::extras),
-      primitive<new_error_object>("%make-error", library::internal),
-      primitive<refuse_argument>("%wrong-argument", library::internal),
-      primitive<fail_unbound>("%fail-unbound", library::internal).as(Intrinsic::fail_unbound),
+      primitive<new_error_object>("%make-error", library::internal).with(Trait::confined),
+      primitive<refuse_argument>("%wrong-argument", library::internal).with(Trait::fails),
+      primitive<fail_unbound>("%fail-unbound", library::internal)
+          .with(Trait::fails)
+          .as(Intrinsic::fail_unbound),
       primitive<leave_uncaught>("%uncaught", library::internal, Effect::machine),
   };
   return table;

@@ -168,7 +168,7 @@ PrimitiveTable hash_tables_primitives() {
   using Table = HashTable;
   constexpr auto srfi = library::hash_tables;
   constexpr auto internal = library::internal;
-  static constexpr std::array table{
+  static constexpr auto table = all_confined(std::array{
       predicate<test_kind<Kind::hash_table>>("hash-table?", srfi, Effect::none),
       primitive<hash_table_field<Table::count_field>>("hash-table-size", srfi),
       primitive<hash_table_field<Table::equivalence_field>>("hash-table-equivalence-function",
@@ -197,7 +197,7 @@ PrimitiveTable hash_tables_primitives() {
       primitive<entry_cell<Table::value_cell>>("%entry-value", internal),
       primitive<set_entry_value>("%set-entry-value!", internal, Effect::mutates),
       primitive<remove_entry>("%remove-entry!", internal, Effect::mutates),
-  };
+  });
   return table;
 }
 

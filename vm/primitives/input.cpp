@@ -133,7 +133,7 @@ Value test_eof(Machine& /*machine*/, Value value) { return Value::boolean(value 
 }  // namespace
 
 PrimitiveTable input_primitives() {
-  static constexpr std::array table{
+  static constexpr auto table = all_confined(std::array{
       primitive<read_char>("read-char", library::base),
       primitive<peek_char>("peek-char", library::base),
       primitive<read_u8>("read-u8", library::base),
@@ -146,7 +146,7 @@ PrimitiveTable input_primitives() {
       primitive<read_into_bytevector>("read-bytevector!", library::base, Effect::mutates),
       primitive<eof_object>("eof-object", library::base, Effect::none),
       predicate<test_eof>("eof-object?", library::base, Effect::none).as(Intrinsic::is_end_of_file),
-  };
+  });
   return table;
 }
 

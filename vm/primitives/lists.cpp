@@ -224,7 +224,7 @@ Value find_association(Machine& machine, Value key, Value list) {
 }  // namespace
 
 PrimitiveTable lists_primitives() {
-  static constexpr std::array table{
+  static constexpr auto table = all_confined(std::array{
       predicate<is_proper_list>("list?", library::base, Effect::none),
       primitive<list_of_arguments>("list", library::base, Effect::removable).as(Intrinsic::list),
       primitive<make_filled_list>("make-list", library::base),
@@ -253,7 +253,7 @@ PrimitiveTable lists_primitives() {
       primitive<append_reverse_in_place>("append-reverse!", library::lists, Effect::mutates),
       primitive<reverse_in_place>("reverse!", library::lists, Effect::mutates),
       primitive<list_head>("list-head", library::extras),
-  };
+  });
   return table;
 }
 

@@ -234,7 +234,7 @@ PrimitiveTable numbers_primitives() {
   using namespace numbers;
   using library::base;
   constexpr Effect pure = Effect::foldable;
-  static constexpr std::array table{
+  static constexpr auto table = all_confined(std::array{
       predicate<truth_of<has_type_up_to<Type::complex>>>("number?", base, Effect::none),
       predicate<truth_of<has_type_up_to<Type::complex>>>("complex?", base, Effect::none),
       predicate<truth_of<has_type_up_to<Type::flonum>>>("real?", base, Effect::none),
@@ -321,7 +321,7 @@ PrimitiveTable numbers_primitives() {
       primitive<unary<to_exact>>("inexact->exact", library::extras, pure),
       primitive<number_to_string>("number->string", base),
       primitive<string_to_number>("string->number", base),
-  };
+  });
   return table;
 }
 

@@ -65,7 +65,7 @@ Value set_pair_cell(Machine& machine, Value pair, Value value) {
 }  // namespace
 
 PrimitiveTable pairs_primitives() {
-  static constexpr std::array table{
+  static constexpr auto table = all_confined(std::array{
       predicate<test_value<&Value::is_pair>>("pair?", library::base, Effect::none),
       predicate<test_value<&Value::is_null>>("null?", library::base, Effect::none),
       primitive<make_pair>("cons", library::base, Effect::removable),
@@ -101,7 +101,7 @@ PrimitiveTable pairs_primitives() {
       accessor<"cddadr">,
       accessor<"cdddar">,
       accessor<"cddddr">,
-  };
+  });
   return table;
 }
 

@@ -9,6 +9,7 @@
 // reports faults by throwing (vm/error.h). No collection happens while it runs, and it never calls
 // Scheme: procedures that take procedures are written in frontend/scheme/library/.
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -86,6 +87,10 @@ enum class Trait : std::uint8_t {
   // It captures a continuation, or compiles code that may, so that some call may return twice.
   captures = 4,
   reads_counters = 8,  // A machine that may run it must count instructions and accesses.
+  // It changes nothing but the contents of pages, and never waits, so the scout may call it. That
+  // is true of the first three Effects without saying so.
+  confined = 16,
+  fails = 32,  // It never returns.
 };
 
 // The primitives that the compiler rewrites, has special instructions for, or calls on its own.
@@ -142,6 +147,9 @@ struct Primitive {
   }
   [[nodiscard]] constexpr bool is_foldable() const {
     return effect == Effect::none || effect == Effect::foldable;
+  }
+  [[nodiscard]] constexpr bool is_confined() const {
+    return effect <= Effect::removable || has(Trait::confined);
   }
   [[nodiscard]] constexpr bool accepts(std::size_t count) const {
     return count >= required && (rest || count <= std::size_t{required} + optional);
@@ -216,6 +224,15 @@ template <auto function>
 constexpr Primitive predicate(std::string_view name, std::string_view library,
                               Effect effect = Effect::any) {
   return primitive<function>(name, library, effect).with(Trait::boolean);
+}
+
+// Gives Trait::confined to a whole table, but for its Effect::machine primitives.
+template <std::size_t size>
+constexpr std::array<Primitive, size> all_confined(std::array<Primitive, size> table) {
+  for (Primitive& each : table) {
+    if (each.effect != Effect::machine) each = each.with(Trait::confined);
+  }
+  return table;
 }
 
 // What each file of primitives defines, and vm/primitives/tables.h lists.

@@ -66,9 +66,21 @@ struct DefaultSource {
   RandomGenerator generator;
 };
 
+// The scout draws the numbers that the program is about to, from a copy.
+struct PreviewedSource {
+  explicit PreviewedSource(Machine& machine)
+      : generator(machine.state<DefaultSource>().generator) {}
+  RandomGenerator generator;
+};
+
+RandomGenerator& default_generator(Machine& machine) {
+  return machine.heap().is_previewed() ? machine.preview_state<PreviewedSource>().generator
+                                       : machine.state<DefaultSource>().generator;
+}
+
 template <class Draw>
 Value with_generator(Machine& machine, Value state, Draw draw) {
-  if (state.is_false()) return draw(machine.state<DefaultSource>().generator);
+  if (state.is_false()) return draw(default_generator(machine));
   RandomGenerator generator{};
   const auto bytes = std::as_writable_bytes(std::span{generator.words});
   machine.heap().read_bytes(payload_address(state), bytes);
@@ -128,7 +140,7 @@ Value random_below(Machine& machine, Value limit) {
   if (!(bound > 0) || std::isinf(bound)) {
     wrong_argument("a positive exact integer or a positive finite inexact real", limit);
   }
-  const double drawn = machine.state<DefaultSource>().generator.fraction() * bound;
+  const double drawn = default_generator(machine).fraction() * bound;
   return machine.heap().make_flonum(drawn < bound ? drawn : 0);  // Subnormal products round up.
 }
 
@@ -179,11 +191,11 @@ Value set_state(Machine& machine, Value state, Value replacement) {
 PrimitiveTable random_primitives() {
   using namespace numbers;
   static constexpr std::array table{
-      primitive<random_below>("random", library::extras),
-      primitive<random_integer>("random-integer", library::random),
-      primitive<random_real>("random-real", library::random),
-      primitive<integer_from_source>("%random-integer", library::internal),
-      primitive<real_from_source>("%random-real", library::internal),
+      primitive<random_below>("random", library::extras).with(Trait::confined),
+      primitive<random_integer>("random-integer", library::random).with(Trait::confined),
+      primitive<random_real>("random-real", library::random).with(Trait::confined),
+      primitive<integer_from_source>("%random-integer", library::internal).with(Trait::confined),
+      primitive<real_from_source>("%random-real", library::internal).with(Trait::confined),
       primitive<initial_state>("%initial-random-state", library::internal),
       primitive<unpredictable_state>("%unpredictable-random-state", library::internal),
       primitive<indexed_state>("%indexed-random-state", library::internal),

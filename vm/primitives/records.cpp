@@ -74,10 +74,15 @@ PrimitiveTable records_primitives() {
   static constexpr std::array table{
       primitive<new_record_type>("%make-record-type", library::internal)
           .as(Intrinsic::make_record_type),
-      primitive<new_record>("%make-record", library::internal).as(Intrinsic::make_record),
+      primitive<new_record>("%make-record", library::internal)
+          .with(Trait::confined)
+          .as(Intrinsic::make_record),
       predicate<test_record>("%record?", library::internal, Effect::none).as(Intrinsic::is_record),
-      primitive<read_record_field>("%record-ref", library::internal).as(Intrinsic::record_ref),
+      primitive<read_record_field>("%record-ref", library::internal)
+          .with(Trait::confined)
+          .as(Intrinsic::record_ref),
       primitive<write_record_field>("%record-set!", library::internal, Effect::mutates)
+          .with(Trait::confined)
           .as(Intrinsic::record_set),
   };
   return table;

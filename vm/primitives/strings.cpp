@@ -187,7 +187,7 @@ Value utf8_to_string(Machine& machine, Value bytevector, Optional start, Optiona
 }  // namespace
 
 PrimitiveTable strings_primitives() {
-  static constexpr std::array table{
+  static constexpr auto table = all_confined(std::array{
       predicate<truth_of<is_string>>("string?", library::base, Effect::none),
       primitive<make_filled_string>("make-string", library::base),
       primitive<string_of_characters>("string", library::base),
@@ -224,7 +224,7 @@ PrimitiveTable strings_primitives() {
       primitive<string_reverse>("string-reverse", library::extras),
       // The last step of `string-map`, whose errors should bear that name.
       primitive<vector_to_string>("%string-map", library::internal),
-  };
+  });
   return table;
 }
 

@@ -76,12 +76,13 @@ PrimitiveTable symbols_primitives() {
   static constexpr std::array table{
       predicate<test_value<&Value::is_symbol>>("symbol?", library::base, Effect::none),
       predicate<all_identical<expect_symbol>>("symbol=?", library::base, Effect::foldable),
-      primitive<symbol_to_string>("symbol->string", library::base),
-      primitive<string_to_symbol<&HeapSink::to_symbol>>("string->symbol", library::base),
+      primitive<symbol_to_string>("symbol->string", library::base).with(Trait::confined),
+      primitive<string_to_symbol<&HeapSink::to_symbol>>("string->symbol", library::base)
+          .with(Trait::confined),
       primitive<string_to_symbol<&HeapSink::to_uninterned_symbol>>("string->uninterned-symbol",
                                                                    library::extras),
-      predicate<symbols_ascend>("symbol<?", library::extras),
-      primitive<symbol_append>("symbol-append", library::extras),
+      predicate<symbols_ascend>("symbol<?", library::extras).with(Trait::confined),
+      primitive<symbol_append>("symbol-append", library::extras).with(Trait::confined),
       primitive<generate_symbol>("generate-uninterned-symbol", library::extras),
       primitive<generate_symbol>("gensym", library::extras),
   };

@@ -134,7 +134,7 @@ Value list_to_vector(Machine& machine, Value list) {
 }  // namespace
 
 PrimitiveTable vectors_primitives() {
-  static constexpr std::array table{
+  static constexpr auto table = all_confined(std::array{
       predicate<test_kind<Kind::vector>>("vector?", library::base, Effect::none),
       primitive<Vectors::make>("make-vector", library::base),
       primitive<Vectors::of_arguments>("vector", library::base, Effect::removable)
@@ -160,7 +160,7 @@ PrimitiveTable vectors_primitives() {
       primitive<Bytevectors::copy_into>("bytevector-copy!", library::base, Effect::mutates),
       primitive<Bytevectors::append>("bytevector-append", library::base),
       primitive<Bytevectors::fill>("bytevector-fill!", library::extras, Effect::mutates),
-  };
+  });
   return table;
 }
 

@@ -40,7 +40,7 @@ Heap::Heap(memory::Pager& pager, Attention& attention, const CollectorOptions& o
 Heap::~Heap() = default;
 
 void Heap::remember(HeapAddress first, std::uint64_t count) {
-  if (first < old_start_ || count == 0 || !is_collected()) return;
+  if (first < old_start_ || count == 0 || !is_collected() || is_previewed()) return;
   MTVM_CHECK(static_cast<std::uint64_t>(first + count * cell_size) <= old_->end(),
              "remembered cells lie in the old generation");
   memory::indivisibly([&] { remembered_.add({first, count}); });
@@ -59,6 +59,7 @@ inline HeapAddress Heap::place(Header header) {
   const std::uint64_t bytes = header.size_in_bytes();
   HeapAddress address{};
   if (is_large(bytes)) [[unlikely]] {
+    if (is_previewed()) memory::end_preview();
     attention_.request(Attention::collection);
     admit(bytes);
     address = old_->allocate(bytes);
@@ -119,6 +120,7 @@ Value Heap::box_flonum(double number) {
 }
 
 void Heap::pass_checkpoint(HeapAddress address) {
+  if (is_previewed()) return set_checkpoint();
   if (nursery_.is_overfull()) attention_.request(Attention::collection);
   // The next two steps may throw, and must not leave a gap in the nursery if they do.
   const std::uint64_t bytes = nursery_.give_back(address);
@@ -155,8 +157,7 @@ void Heap::copy_bytes(HeapAddress to, HeapAddress from, std::uint64_t bytes) {
     const std::uint64_t offset = backwards ? bytes - size : 0;
     const std::byte* source = read_span<std::byte>(from + offset, size).data();
     // Only a miss can take the source's frame away.
-    if (memory::find_mapped<memory::Access::write>(
-            pager_, static_cast<std::uint64_t>(to + offset)) == nullptr) {
+    if (memory::may_miss<memory::Access::write>(pager_, static_cast<std::uint64_t>(to + offset))) {
       std::memcpy(buffer.data(), source, size);
       source = buffer.data();
     }

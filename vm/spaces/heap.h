@@ -142,6 +142,11 @@ class Heap {
   void count_allocations() { nursery_.count_allocations(); }
   HeapLimit& limit() { return limit_; }
 
+  // Whether it is the scout that is running (vm/evaluator/scout.h). Small objects can be allocated
+  // meanwhile, and are taken back with `return_to`.
+  [[nodiscard]] bool is_previewed() const { return pager_.is_previewed(); }
+  void return_to(Nursery::Bookmark place) { nursery_.return_to(place); }
+
   // For the collector.
   [[nodiscard]] const Nursery& nursery() const { return nursery_; }
   [[nodiscard]] const RememberedSet& remembered() const { return remembered_; }

@@ -36,7 +36,7 @@ bool for_each_span_pair(Heap& heap, HeapAddress first, HeapAddress second, std::
         std::min({first_runs.next_size(), second_runs.next_size(), buffer.size()});
     std::span<const First> firsts = first_runs.take(size);
     // A hit moves no frame. A miss may evict the first page, so that is copied out beforehand.
-    if (memory::find_mapped<access>(heap.pager(), second_runs.address()) == nullptr) {
+    if (memory::may_miss<access>(heap.pager(), second_runs.address())) {
       firsts = {buffer.begin(), std::ranges::copy(firsts, buffer.begin()).out};
     }
     if (!visit(firsts, second_runs.take(size))) return false;

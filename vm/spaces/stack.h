@@ -92,6 +92,18 @@ class Stack {
   [[nodiscard]] Position position() const { return {top_address(), live_, watermark_}; }
   memory::Pager& pager() { return pager_; }
 
+  // For undoing the scout's calls and returns, which change only copies of the pages.
+  struct Bookmark {
+    Position position;
+    std::uintptr_t bias;
+  };
+  [[nodiscard]] Bookmark bookmark() const { return {position(), bias_}; }
+  void return_to(Bookmark place) {
+    point_at(place.position.top, place.bias);
+    live_ = place.position.live;
+    watermark_ = place.position.watermark;
+  }
+
  private:
   // The cells of one page, and the record pointer of its topmost record as an index into them.
   struct Page {
@@ -110,13 +122,16 @@ class Stack {
     return {reinterpret_cast<Value*>(pager_.translate<access>(start, index)), index};
   }
   Value* move_to(std::uint64_t address, std::size_t cells_used) {
-    record_ =
-        reinterpret_cast<Value*>(pager_.translate<memory::Access::write>(address, cells_used));
-    bias_ = reinterpret_cast<std::uintptr_t>(record_) - address;
+    const std::byte* record = pager_.translate<memory::Access::write>(address, cells_used);
+    point_at(address, reinterpret_cast<std::uintptr_t>(record) - address);
+    return record_;
+  }
+  void point_at(std::uint64_t address, std::uintptr_t bias) {
+    record_ = reinterpret_cast<Value*>(bias + address);
+    bias_ = bias;
     page_ = address >> pager_.page_shift();
     attention_.set_limit(bias_ + ((page_ + 1) << pager_.page_shift()) -
                          register_limit_ * cell_size);
-    return record_;
   }
   // Takes and returns the index of a record in its page.
   static std::size_t caller_of(std::size_t record, ReturnWord word) {

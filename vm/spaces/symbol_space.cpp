@@ -208,12 +208,15 @@ Value SymbolSpace::add_symbol(const Name& name, std::uint64_t hash) {
 
 template <class Name>
 Value SymbolSpace::find_or_add(const Name& name) {
-  if (2 * symbol_count_ >= table_slots_) grow_table();
+  // The scout may find a symbol, but not make one or keep one alive.
+  const bool is_previewed = pager_.is_previewed();
+  if (2 * symbol_count_ >= table_slots_ && !is_previewed) grow_table();
   const std::uint64_t hash = hash_of_name(name);
   for (std::uint64_t probe = hash;; ++probe) {
     const std::uint64_t slot = slot_address(probe);
     const std::uint64_t entry = read_word(slot);
     if (entry == 0) {
+      if (is_previewed) return Value::unknown();
       const Value symbol = add_symbol(name, hash);
       write_word(slot, hash << 32 | offset_of(symbol));
       ++symbol_count_;
@@ -350,6 +353,7 @@ void SymbolSpace::free_released_cells() {
 }
 
 void SymbolSpace::remember(Cell cell) {
+  if (pager_.is_previewed()) return;
   memory::indivisibly([&] { remembered_.push_back(cell); });
   if (remembered_.size() >= max_remembered_cells) attention_.request(Attention::collection);
 }
@@ -357,7 +361,7 @@ void SymbolSpace::remember(Cell cell) {
 void SymbolSpace::pin(Value value) { add_to(parts_->pinned, value); }
 
 Value SymbolSpace::keep_through_cycle(Value value) {
-  if (parts_->kept_in_cycle) add_to(*parts_->kept_in_cycle, value);
+  if (parts_->kept_in_cycle && !pager_.is_previewed()) add_to(*parts_->kept_in_cycle, value);
   return value;
 }
 

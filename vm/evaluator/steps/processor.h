@@ -47,21 +47,50 @@ constexpr std::uint64_t untagged(Value value, Tag tag) {
   return value.bits() - static_cast<std::uint64_t>(tag);
 }
 
+// A pager's hit path, with its constants where stores to registers cannot alias them. The scout has
+// another class in its place.
+template <memory::Observation observation>
+struct MappedSpace {
+  explicit MappedSpace(memory::Pager& of)
+      : pager(of),
+        read_table(of.table<memory::Access::read>()),
+        write_table(of.table<memory::Access::write>()),
+        shift(of.page_shift()) {}
+
+  // The page's table entry, or zero if the access needs `miss`.
+  template <memory::Access access>
+  [[nodiscard]] std::uintptr_t find(std::uint64_t page, std::size_t cells) const {
+    pager.count<observation>(page, cells);
+    return (access == memory::Access::read ? read_table : write_table)[page];
+  }
+  [[nodiscard]] std::uintptr_t miss(std::uint64_t page, memory::Access access) const {
+    return pager.miss(page, access);
+  }
+
+  memory::Pager& pager;
+  memory::Pager::Table read_table;
+  memory::Pager::Table write_table;
+  unsigned shift;
+};
+
 // A local variable of the evaluator whose address never escapes, so that its members live in
 // machine registers or, like the links, fold away.
-template <memory::Observation observation>
+template <memory::Observation observation, class Space = MappedSpace<observation>>
 class Processor {
  public:
-  Processor(Machine& machine, Tally& tally, Registers start)
+  Processor(Machine& machine, Tally& tally, Registers start, Space heap, Space symbols, Space code)
       : machine_(machine),
         tally_(tally),
         pc_(start.pc),
         record_(start.record),
         code_bias_(start.code_bias),
         argument_count_(start.argument_count),
-        heap_(machine.heap().pager()),
-        symbols_(machine.symbols().pager()),
-        code_(machine.code().pager()) {}
+        heap_(heap),
+        symbols_(symbols),
+        code_(code) {}
+  Processor(Machine& machine, Tally& tally, Registers start)
+      : Processor(machine, tally, start, Space{machine.heap().pager()},
+                  Space{machine.symbols().pager()}, Space{machine.code().pager()}) {}
 
   // For the `switch`.
 
@@ -152,13 +181,20 @@ class Processor {
   Flow branch(bool test) { return static_cast<std::uint8_t>(test) == pc_->d ? jump() : Flow::next; }
   Flow transfer(std::uint64_t address) {
     const std::uint64_t page = address >> code_.shift;
-    code_.pager.template count<observation>(page, 0);
     // Staying in the page is a predicted branch, so the next instruction need not wait for the
     // table. The barrier stops GCC from using the entry that it has found equal, without which
     // closures.scm takes a fifth longer.
-    std::uintptr_t difference = code_.read_table[page] - code_bias_;
+    std::uintptr_t difference = code_.template find<Access::read>(page, 0) - code_bias_;
     asm("" : "+r"(difference));
-    if (seldom(difference != 0)) code_bias_ = entry<Access::read>(code_, address, 0);
+    if (seldom(difference != 0)) {
+      std::uintptr_t entry = code_.template find<Access::read>(page, 0);
+      if (seldom(entry == 0)) {
+        // A profile wants to know which instruction faults.
+        if constexpr (observed) machine_.code().suspend(registers().address());
+        entry = code_.miss(page, Access::read);
+      }
+      code_bias_ = entry;
+    }
     pc_ = reinterpret_cast<const Instruction*>(code_bias_ + address);
     return Flow::jumped;
   }
@@ -190,27 +226,12 @@ class Processor {
   // Tells the stack and the code space where the evaluator is, for error messages and backtraces.
   void suspend() {
     tally();
-    machine_.stack().suspend(record_);
-    machine_.code().suspend(registers().address());
+    note_place();
   }
 
  private:
   using Access = memory::Access;
   static constexpr bool observed = observation == memory::Observation::on;
-
-  // A pager's hit path, with its constants where stores to registers cannot alias them.
-  struct Space {
-    explicit Space(memory::Pager& of)
-        : pager(of),
-          read_table(of.table<Access::read>()),
-          write_table(of.table<Access::write>()),
-          shift(of.page_shift()) {}
-
-    memory::Pager& pager;
-    memory::Pager::Table read_table;
-    memory::Pager::Table write_table;
-    unsigned shift;
-  };
 
   template <Step first, Step... rest>
   bool run_from() {
@@ -248,22 +269,21 @@ class Processor {
     }
   }
 
-  template <Access access>
-  std::uintptr_t entry(const Space& space, std::uint64_t address, std::size_t cells) {
-    const std::uint64_t page = address >> space.shift;
-    space.pager.template count<observation>(page, cells);
-    const std::uintptr_t mapped =
-        (access == Access::read ? space.read_table : space.write_table)[page];
-    if (!seldom(mapped == 0)) return mapped;
-    // A profile wants to know which instruction faults.
-    if constexpr (observed) machine_.code().suspend(registers().address());
-    return space.pager.miss(page, access);
-  }
   template <Access access, class Element = Value>
   Element* at(const Space& space, std::uint64_t address, std::size_t cells = 1) {
-    MTVM_CHECK(cells * sizeof(Element) <= space.pager.bytes_left_in_page(address),
+    const std::uint64_t page = address >> space.shift;
+    MTVM_CHECK((address + cells * sizeof(Element) - 1) >> space.shift == page,
                "what a step reads or writes through one pointer lies in one page");
-    return reinterpret_cast<Element*>(entry<access>(space, address, cells) + address);
+    std::uintptr_t entry = space.template find<access>(page, cells);
+    if (seldom(entry == 0)) {
+      note_place();  // The scout starts from here, and a profile charges the fault here.
+      entry = space.miss(page, access);
+    }
+    return reinterpret_cast<Element*>(entry + address);
+  }
+  void note_place() {
+    machine_.stack().suspend(record_);
+    machine_.code().suspend(registers().address());
   }
 
   Machine& machine_;

@@ -53,6 +53,17 @@ class Nursery {
   // Sets the next checkpoint, given that the limit lets the nursery hold `allowance` bytes in all.
   void set_checkpoint(std::uint64_t allowance);
 
+  // For taking back all that the scout has allocated.
+  struct Bookmark {
+    std::uint64_t top;
+    std::uint64_t checkpoint;
+  };
+  [[nodiscard]] Bookmark bookmark() const { return {top_, checkpoint_}; }
+  void return_to(Bookmark place) {
+    top_ = place.top;
+    checkpoint_ = place.checkpoint;
+  }
+
   // Sets how much it holds when full. Only an empty nursery may be resized.
   void resize(std::uint64_t bytes);
   // Declares its contents dead. Under stress this overwrites them, and so may fault.
