@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <utility>
 
 namespace mtvm::memory::node {
 
@@ -20,17 +19,7 @@ std::byte* PagePool::allocate() {
   }
   charge_.add(page_size_);
   if (!cold_.empty()) return pop(cold_);
-  if (next_ == end_) add_chunk();
-  return std::exchange(next_, next_ + page_size_);
-}
-
-void PagePool::add_chunk() {
-  // Huge pages make filling several times cheaper, but would be wasted on a small session.
-  const bool large = !chunks_.empty();
-  const std::size_t size = large ? 64 << 20 : 4 << 20;
-  next_ = chunks_.emplace_back(size).data();
-  end_ = next_ + size;
-  madvise(next_, size, large ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+  return fresh_.take(page_size_);
 }
 
 bool PagePool::can_cool() const { return page_size_ >= static_cast<std::size_t>(getpagesize()); }

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <vector>
 
+#include "memory/node/server/fresh_memory.h"
 #include "memory/node/server/quota.h"
-#include "memory/system/mapping.h"
 
 namespace mtvm::memory::node {
 
@@ -30,13 +30,10 @@ class PagePool {
  private:
   [[nodiscard]] bool can_cool() const;
   void cool(std::size_t count);
-  void add_chunk();
 
   std::size_t page_size_;
   Charge charge_;
-  std::vector<Mapping> chunks_;
-  std::byte* next_ = nullptr;
-  std::byte* end_ = nullptr;
+  FreshMemory fresh_;
   std::vector<std::byte*> warm_;
   std::vector<std::byte*> cold_;
   // The smallest size of `warm_` since the last `cool_unused`. So many pages were never needed.
