@@ -9,6 +9,7 @@
 #include <optional>
 #include <system_error>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "memory/system/mapping.h"
@@ -18,9 +19,10 @@
 namespace mtvm::memory {
 namespace {
 
-// A thread does the requests in order, while the evaluator runs on. The space is sparse, so it is
-// cut into extents, and each gets the next place in the file when it is first written. The file is
-// then only as long as the data.
+// A thread does the requests in order, while the evaluator runs on. The disk is told of each read
+// as soon as it is made, so it works on all of them together, and the thread only collects. The
+// space is sparse, so it is cut into extents, and each gets the next place in the file when it is
+// first written. The file is then only as long as the data.
 class FileStore final : public Store {
  public:
   explicit FileStore(const StoreOptions& options)
@@ -74,6 +76,7 @@ class FileStore final : public Store {
 
   void wait(Ticket ticket) override {
     std::unique_lock lock(mutex_);
+    overtake(ticket, lock);
     while (is_queued(ticket)) {
       // On a busy machine the worker may not run for a long while yet, so unless it is in the
       // middle of a job, this thread does the next one itself.
@@ -103,6 +106,7 @@ class FileStore final : public Store {
     // `pieces`, so no other thread may look at those.
     std::uint64_t begin = ~std::uint64_t{0};
     std::uint64_t end = 0;
+    bool has_overtaken = false;  // It was done out of turn, and is only a gap in the queue.
   };
   static constexpr std::uint64_t extent_size = max_page_size;
 
@@ -113,34 +117,68 @@ class FileStore final : public Store {
     return extent_end - extent_size + address % extent_size;
   }
 
-  [[nodiscard]] bool is_queued(Ticket ticket) const {
-    return std::ranges::binary_search(queue_, ticket, {}, &Job::ticket);
+  // Null if the job is done.
+  Job* find_queued(Ticket ticket) {
+    const auto job = std::ranges::lower_bound(queue_, ticket, {}, &Job::ticket);
+    return job == queue_.end() || job->ticket != ticket || job->has_overtaken ? nullptr : &*job;
+  }
+  bool is_queued(Ticket ticket) { return find_queued(ticket) != nullptr; }
+
+  [[nodiscard]] bool conflicts_with_queue(const Job& job) const {
+    return std::ranges::any_of(queue_, [&](const Job& queued) {
+      return (queued.operation != Operation::read || job.operation != Operation::read) &&
+             queued.begin < job.end && job.begin < queued.end;
+    });
   }
 
   void throw_if_failed() const {
     if (failure_) throw StoreError(name_, *failure_);
   }
 
-  // Does a small job on the calling thread, if it conflicts with none that is queued, and returns
-  // whether it did. Waking the worker takes longer than moving a few pages, which matters most when
-  // the program is waiting for a fault.
+  // Does a small job on the calling thread, if it conflicts with none that is queued and needs
+  // nothing from the disk, and returns whether it did. Waking the worker takes longer than moving a
+  // few pages, which matters most when the program is waiting for a fault.
   bool perform_at_once(Job& job) {
     constexpr std::size_t small_bytes = std::size_t{32} << 10;
     if (job.operation == Operation::free ||
         (job.pieces.size() > 1 && job.pieces.size() * page_size_ > small_bytes)) {
       return false;
     }
-    const auto conflicts = [&](const Job& queued) {
-      return (queued.operation != Operation::read || job.operation != Operation::read) &&
-             queued.begin < job.end && job.begin < queued.end;
-    };
-    if (const std::lock_guard lock(mutex_);
-        !file_ || failure_ || std::ranges::any_of(queue_, conflicts)) {
+    if (const std::lock_guard lock(mutex_); !file_ || failure_ || conflicts_with_queue(job)) {
       return false;
     }
     // A job that fails here is queued like any other. It then fails again at a point where the
     // worker is using no buffer, which a store must ensure before it throws.
-    return !perform(job);
+    if (job.operation == Operation::write) return !perform(job);
+    try {
+      return file_->read_if_cached(job.pieces);
+    } catch (const std::system_error&) {
+      return false;
+    }
+  }
+
+  // Does a read that is being waited for ahead of its turn, if it conflicts with nothing. Otherwise
+  // a fault would also wait for all the reading ahead and writing behind that came before it.
+  void overtake(Ticket ticket, std::unique_lock<std::mutex>& lock) {
+    Job* queued = find_queued(ticket);
+    if (queued == nullptr || queued == &queue_.front() || queued->operation != Operation::read ||
+        conflicts_with_queue(*queued)) {
+      return;
+    }
+    Job job{Operation::read, std::exchange(queued->pieces, {})};
+    queued->has_overtaken = true;
+    lock.unlock();
+    std::optional<std::string> failure = perform(job);
+    lock.lock();
+    if (failure) {
+      finished_.wait(lock, [this] { return !in_progress_; });
+      fail(*std::move(failure));
+    }
+  }
+
+  void fail(std::string cause) {
+    failure_ = std::move(cause);
+    queue_.clear();
   }
 
   Ticket submit(Job job) {
@@ -150,6 +188,7 @@ class FileStore final : public Store {
     }
     job.ticket = ++last_ticket_;
     if (perform_at_once(job)) return last_ticket_;
+    if (job.operation == Operation::read && file_) file_->prefetch(job.pieces);
     {
       const std::lock_guard lock(mutex_);
       if (!file_ && !failure_) start();
@@ -189,10 +228,7 @@ class FileStore final : public Store {
     lock.lock();
     in_progress_ = false;
     queue_.pop_front();
-    if (failure) {
-      failure_ = std::move(failure);
-      queue_.clear();
-    }
+    if (failure) fail(*std::move(failure));
   }
 
   std::optional<std::string> perform(Job& job) {

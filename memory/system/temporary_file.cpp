@@ -55,7 +55,7 @@ void TemporaryFile::fail(int error, const char* verb) const {
 }
 
 template <class SystemCall>
-void TemporaryFile::transfer(std::span<Piece> pieces, SystemCall call, const char* verb) const {
+bool TemporaryFile::transfer(std::span<Piece> pieces, SystemCall call, const char* verb) const {
   std::ranges::stable_sort(pieces, {}, &Piece::offset);
   std::array<iovec, 256> parts;
   while (!pieces.empty()) {
@@ -68,6 +68,7 @@ void TemporaryFile::transfer(std::span<Piece> pieces, SystemCall call, const cha
     }
     const ssize_t result = TEMP_FAILURE_RETRY(
         call(descriptor(), parts.data(), static_cast<int>(count), static_cast<off_t>(offset)));
+    if (result < 0 && errno == EAGAIN) return false;
     if (result < 0 || (result == 0 && pieces.front().size != 0)) {
       fail(result == 0 ? ENODATA : errno, verb);
     }
@@ -80,11 +81,44 @@ void TemporaryFile::transfer(std::span<Piece> pieces, SystemCall call, const cha
       partial = {partial.offset + moved, partial.buffer + moved, partial.size - moved};
     }
   }
+  return true;
 }
 
-void TemporaryFile::read(std::span<Piece> pieces) const { transfer(pieces, preadv, "read"); }
+void TemporaryFile::read(std::span<Piece> pieces) const {
+  if (!transfer(pieces, preadv, "read")) fail(EAGAIN, "read");
+}
 
-void TemporaryFile::write(std::span<Piece> pieces) const { transfer(pieces, pwritev, "write"); }
+bool TemporaryFile::read_if_cached(std::span<Piece> pieces) const {
+  const auto read_now = [](int file, const iovec* parts, int count, off_t offset) {
+    const ssize_t result = preadv2(file, parts, count, offset, RWF_NOWAIT);
+    // tmpfs, which has no disk to wait for, refuses the flag.
+    return result < 0 && errno == EOPNOTSUPP ? preadv(file, parts, count, offset) : result;
+  };
+  return transfer(pieces, read_now, "read");
+}
+
+void TemporaryFile::prefetch(std::span<const Piece> pieces) const {
+  // Linux ignores what a call asks for beyond the device's read-ahead, which is 128 KiB by default.
+  constexpr std::uint64_t most_in_call = 128 << 10;
+  while (!pieces.empty()) {
+    std::uint64_t begin = pieces.front().offset;
+    std::uint64_t end = begin;
+    for (; !pieces.empty(); pieces = pieces.subspan(1)) {
+      const Piece& next = pieces.front();
+      if (next.offset != end && next.offset + next.size != begin) break;
+      begin = std::min(begin, next.offset);
+      end = std::max(end, next.offset + next.size);
+    }
+    for (; begin < end; begin += most_in_call) {
+      posix_fadvise(descriptor(), static_cast<off_t>(begin),
+                    static_cast<off_t>(std::min(end - begin, most_in_call)), POSIX_FADV_WILLNEED);
+    }
+  }
+}
+
+void TemporaryFile::write(std::span<Piece> pieces) const {
+  if (!transfer(pieces, pwritev, "write")) fail(EAGAIN, "write");
+}
 
 Mapping TemporaryFile::map(std::uint64_t offset, std::size_t size) const {
   const int error =

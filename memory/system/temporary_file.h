@@ -34,6 +34,11 @@ class TemporaryFile {
   // These two sort and modify the pieces, and move adjacent ones with a single system call.
   void read(std::span<Piece> pieces) const;
   void write(std::span<Piece> pieces) const;
+  // As `read`, but returns false if it would have to wait for the disk. The pieces then describe a
+  // read that is still to be done.
+  [[nodiscard]] bool read_if_cached(std::span<Piece> pieces) const;
+  // Has the disk fetch the pieces into the system's cache, all at once, and does not wait for it.
+  void prefetch(std::span<const Piece> pieces) const;
   // Gives the pieces' room back, if the file system can make holes.
   void free(std::span<const Piece> pieces) const;
   // Maps part of the file. Its room on the disk is allocated at once, since a write to a mapping
@@ -41,8 +46,9 @@ class TemporaryFile {
   [[nodiscard]] Mapping map(std::uint64_t offset, std::size_t size) const;
 
  private:
+  // Returns false if a call would have blocked.
   template <class SystemCall>
-  void transfer(std::span<Piece> pieces, SystemCall call, const char* verb) const;
+  [[nodiscard]] bool transfer(std::span<Piece> pieces, SystemCall call, const char* verb) const;
   [[noreturn]] void fail(int error, const char* verb) const;
 
   std::string directory_;
