@@ -7,4 +7,4 @@ mtvm_add_layer(memory)
 target_link_libraries(mtvm_memory
   PUBLIC mtvm_policies
   PRIVATE Threads::Threads spdlog::spdlog_header_only xxhash OpenSSL::SSL ${HIREDIS_LIBRARY}
-          libunistring.a libboost_iostreams.a libbz2.a liblzma.a libz.a libzstd.a)
+          libunistring.a libboost_iostreams.a libbz2.a liblz4.a liblzma.a libz.a libzstd.a)

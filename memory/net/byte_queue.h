@@ -13,8 +13,10 @@ using Bytes = std::span<const std::byte>;
 // A span is good until the next `prepare` or `append`, even if its bytes have been consumed.
 class ByteQueue : private boost::beast::flat_buffer {
  public:
+  using basic_flat_buffer::capacity;
   using basic_flat_buffer::commit;
   using basic_flat_buffer::consume;
+  using basic_flat_buffer::reserve;
   using basic_flat_buffer::size;
 
   [[nodiscard]] bool empty() const { return size() == 0; }

@@ -31,8 +31,8 @@ class SnapshotPages {
   // Whether this marker is the one to read the page. The answer is the same throughout a stripe,
   // which is at least 1 MiB and aligned. Two markers may own one stripe.
   [[nodiscard]] virtual bool owns(std::uint64_t page) const = 0;
-  // The cells of an owned page, good until the mark ends; null if the snapshot has no such page.
-  // The page joins the digest.
+  // The cells of an owned page, good until Marker::forget_pages is called; null if the snapshot has
+  // no such page. The page joins the digest.
   virtual const std::uint64_t* read(std::uint64_t page) = 0;
 };
 
@@ -45,7 +45,8 @@ class Marker {
   // Visits about `cells` cells, so that the node can serve others in between. Appends the tasks on
   // pages that it does not own to `elsewhere`. Returns whether it has run out of work.
   virtual bool run(std::size_t cells, std::vector<MarkTask>& elsewhere) = 0;
-  // Call between runs, when the answers of its SnapshotPages have changed.
+  // Call when the answers of its SnapshotPages have changed: between runs, or from within `read`.
+  // So a marker must be done with one page's cells before it reads another's.
   virtual void forget_pages() = 0;
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "memory/check.h"
 #include "memory/page_hash.h"
 
 namespace mtvm::memory::node {
@@ -34,6 +35,15 @@ Share Payload::take_share() {
   return share;
 }
 
+Bytes Payload::take_page(std::size_t page_size) {
+  const auto size = take<std::uint32_t>();
+  if (size == 0 || size > page_size) {
+    throw Refusal(RefusalCause::bad_request,
+                  fmt::format("a page of {} bytes cannot be {} bytes long", page_size, size));
+  }
+  return take_bytes(size);
+}
+
 std::optional<Message> take_message(net::ByteQueue& input, std::size_t payload_limit) {
   if (input.size() < sizeof(MessageHeader)) return std::nullopt;
   Payload rest(input.bytes());
@@ -59,7 +69,29 @@ std::size_t bytes_to_receive(const net::ByteQueue& input) {
   if (input.size() < sizeof(MessageHeader)) return look_ahead;
   const std::size_t payload_size = Payload(input.bytes()).take<MessageHeader>().payload_size;
   const std::size_t message_size = sizeof(MessageHeader) + std::min(payload_size, max_payload);
+  // A short message that was cut off is probably one of many, and is cheap to move.
+  if (message_size < look_ahead) return 4 * look_ahead;
   return message_size - std::min(message_size, input.size()) + sizeof(MessageHeader);
+}
+
+void MessageWriter::add(Bytes bytes) {
+  MTVM_CHECK(bytes.size() <= room_.size() - size_, "a message fits the room that was made for it");
+  std::copy_n(bytes.data(), bytes.size(), room_.data() + size_);
+  size_ += bytes.size();
+}
+
+void MessageWriter::add_page(const PagePieces& packed) {
+  add(bytes_of(static_cast<std::uint32_t>(packed[0].size() + packed[1].size())));
+  for (const Bytes piece : packed) add(piece);
+}
+
+void MessageWriter::finish(MessageKind kind, std::uint64_t argument, std::uint64_t sequence) {
+  const Bytes payload = room_.first(size_).subspan(sizeof(MessageHeader));
+  MessageHeader header{
+      static_cast<std::uint32_t>(payload.size()), kind, argument, sequence, check_of(payload), 0};
+  header.header_check = check_of(header);
+  std::memcpy(room_.data(), &header, sizeof header);
+  output_.commit(size_);
 }
 
 void put_message(net::ByteQueue& output, MessageKind kind, std::uint64_t argument, Bytes payload) {
@@ -68,16 +100,11 @@ void put_message(net::ByteQueue& output, MessageKind kind, std::uint64_t argumen
 
 void put_gathered_message(net::ByteQueue& output, MessageKind kind, std::uint64_t argument,
                           std::span<const Bytes> pieces, std::uint64_t sequence) {
-  std::uint32_t size = 0;
+  std::size_t size = 0;
   for (const Bytes piece : pieces) size += piece.size();
-  const std::span<std::byte> message = output.prepare(sizeof(MessageHeader) + size);
-  const std::span<std::byte> payload = message.subspan(sizeof(MessageHeader));
-  std::byte* next = payload.data();
-  for (const Bytes piece : pieces) next = std::copy_n(piece.data(), piece.size(), next);
-  MessageHeader header{size, kind, argument, sequence, check_of(payload), 0};
-  header.header_check = check_of(header);
-  std::memcpy(message.data(), &header, sizeof header);
-  output.commit(message.size());
+  MessageWriter message(output, size);
+  for (const Bytes piece : pieces) message.add(piece);
+  message.finish(kind, argument, sequence);
 }
 
 }  // namespace mtvm::memory::node

@@ -2,6 +2,7 @@
 
 // How the messages of protocol.h travel as bytes.
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -52,6 +53,8 @@ class Payload {
     return records;
   }
   Share take_share();
+  // A packed page. Only its length is checked.
+  Bytes take_page(std::size_t page_size);
 
  private:
   Bytes rest_;
@@ -74,6 +77,31 @@ Bytes bytes_of(const Record& record) {
   static_assert(std::has_unique_object_representations_v<Record>);
   return std::as_bytes(std::span(&record, 1));
 }
+
+// A packed page as a node keeps it: the second piece, which may be empty, follows the first.
+using PagePieces = std::array<Bytes, 2>;
+
+// The most that so many pages can take in a payload, without their numbers.
+constexpr std::size_t room_for_pages(std::size_t count, std::size_t page_size) {
+  return count * (sizeof(std::uint32_t) + page_size);
+}
+
+// Builds a message in place, at the back of a queue that nothing else may add to meanwhile. The
+// queue is unchanged unless `finish` is called.
+class MessageWriter {
+ public:
+  MessageWriter(net::ByteQueue& output, std::size_t most_payload)
+      : output_(output), room_(output.prepare(sizeof(MessageHeader) + most_payload)) {}
+
+  void add(Bytes bytes);
+  void add_page(const PagePieces& packed);
+  void finish(MessageKind kind, std::uint64_t argument = 0, std::uint64_t sequence = 0);
+
+ private:
+  net::ByteQueue& output_;
+  std::span<std::byte> room_;
+  std::size_t size_ = sizeof(MessageHeader);
+};
 
 void put_message(net::ByteQueue& output, MessageKind kind, std::uint64_t argument = 0,
                  Bytes payload = {});

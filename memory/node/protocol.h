@@ -3,9 +3,10 @@
 // What evaluators and nodes say to each other.
 //
 // A connection carries messages (messages.h): a header, then a payload of little-endian 64-bit
-// words and page bytes. The client sends requests, as many at once as it likes, and the node
-// answers each in order with `success` or `failure`. A failure ends the conversation. A message
-// that fails its checks ends the connection, and the client resumes on a new one.
+// words and pages. A page is packed (memory/page_packing.h), and follows its length in 32 bits. The
+// client sends requests, as many at once as it likes, and the node answers each in order with
+// `success` or `failure`. A failure ends the conversation. A message that fails its checks ends the
+// connection, and the client resumes on a new one.
 //
 // One space of one run is a *session* on each of its nodes. The connection that reads and writes
 // its pages is its *owner*; one that only renews its lease or marks its snapshot is a *visitor*.
@@ -24,7 +25,7 @@ namespace mtvm::memory::node {
 
 static_assert(std::endian::native == std::endian::little, "words travel as they lie in memory");
 
-inline constexpr std::uint64_t protocol_version = 1;
+inline constexpr std::uint64_t protocol_version = 2;
 
 inline constexpr std::size_t max_payload = (1 << 20) + (64 << 10);
 inline constexpr std::size_t max_hello_payload = 256;
@@ -43,8 +44,8 @@ enum class MessageKind : std::uint32_t {
   hello,    // (protocol_version; Hello) -> (; Welcome), or (; NodeStatus) for Role::status
 
   // For a session's owner.
-  read,     // (; page numbers) -> (; their bytes)
-  write,    // (epoch; page numbers, their bytes)
+  read,     // (whether to compress those that are not; page numbers) -> (; the pages)
+  write,    // (epoch; for each page, its number and then the page)
   drop,     // (epoch; first page, count)
   list,     // (page to start at; Share) -> (page to go on at, or `no_more`; page numbers)
   hold,     // (epoch;)
@@ -58,7 +59,7 @@ enum class MessageKind : std::uint32_t {
   mark_bitmap,  // (word to start at;) -> (first word sent, or `no_more`; words)
   pages_read,   // as mark_bitmap, for the bitmap of the pages that this visit has read
   digest,       // (;) -> (the digest of those pages;)
-  copy_stripe,  // (stripe;) -> (how many pages it has; each one's number and bytes)
+  copy_stripe,  // (stripe;) -> (how many pages it has; those, as in a `write`)
   keep_stripe,  // (stripe; such a reply's payload) -> (whether it will now mark that stripe too;)
 };
 
@@ -87,12 +88,20 @@ struct Hello {
   std::uint64_t layout_version = 0;
   std::uint64_t page_size = 0;
   Token token{};
+  // Whether a node that is filling up may compress the pages that it was sent uncompressed.
+  std::uint64_t may_compress = 0;
 };
 
 struct Welcome {
   std::uint64_t node_id;  // Random, so that two names for one node can be told from two nodes.
   Token token;
   std::uint64_t lease_milliseconds;
+};
+
+// The bytes of the messages that went one way, apart from those that ask for and give the status.
+struct TrafficFigures {
+  std::uint64_t bytes;
+  std::uint64_t bytes_per_second;  // Over the last two or three seconds.
 };
 
 struct NodeStatus {
@@ -104,6 +113,11 @@ struct NodeStatus {
   std::uint64_t sessions;
   std::uint64_t connections;
   std::uint64_t marks_begun;
+  TrafficFigures received;
+  TrafficFigures sent;
+  // What compression saves of the memory that is now in use, and has saved of all the traffic.
+  std::uint64_t saved_memory_bytes;
+  std::uint64_t saved_traffic_bytes;
 };
 
 // A space is cut into *stripes* of 1 MiB. There are as many *lanes* as the space has nodes, and

@@ -62,6 +62,8 @@ struct StoreOptions {
 // - Requests for one page take effect in the order in which they were made.
 // - A request starts at once and returns early. Its list is copied, but the page buffers belong to
 //   the store until `wait` has returned for that request.
+// - Reads overlap, so many that are made before a wait cost one round trip. The last few of a long
+//   series of small ones may start only at the next call of another kind.
 // - Only pages that were written, and not dropped since, are read. The caller checks the contents.
 // - Any call may throw StoreError, also for an earlier request. After that, or once it is
 //   destroyed, the store touches no buffer, and every further call throws.

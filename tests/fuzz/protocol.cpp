@@ -28,9 +28,7 @@ class Clients {
     const std::shared_ptr<HostedSession> session = node.open(page_size);
     token_ = session->token;
     for (std::uint64_t page = number() % 4; page-- > 0;) {
-      std::array<std::uint64_t, page_size / 8> cells{};
-      std::generate_n(cells.begin(), number() % cells.size(), [this] { return number(); });
-      session->pages.write(page, 0, bytes_of(cells));
+      session->pages.write(page, 0, packed_page());
     }
     session->pages.hold(0);
   }
@@ -41,7 +39,7 @@ class Clients {
       client.emplace(node_);
       if (input_.ConsumeBool()) {
         const Hello hello{static_cast<Role>(1 + number() % 4), node_.rules().layout_version(),
-                          page_size, token_};
+                          page_size, token_, number() % 2};
         put_message(client->requests, MessageKind::hello, protocol_version, bytes_of(hello));
       }
     }
@@ -81,6 +79,18 @@ class Clients {
                           : input_.ConsumeIntegral<std::uint64_t>();
   }
 
+  // A page as it is, or compressed, or compressed and then damaged or cut short.
+  std::vector<std::byte> packed_page() {
+    std::array<std::uint64_t, page_size / 8> cells{};
+    std::generate_n(cells.begin(), number() % cells.size(), [this] { return number(); });
+    const Bytes bytes =
+        input_.ConsumeBool() ? packer_.pack(bytes_of(cells).data()) : bytes_of(cells);
+    std::vector<std::byte> packed(bytes.begin(), bytes.end());
+    while (number() % 4 == 1) packed[number() % packed.size()] = static_cast<std::byte>(number());
+    if (number() % 8 == 1) packed.resize(1 + number() % packed.size());
+    return packed;
+  }
+
   void compose(net::ByteQueue& requests) {
     const auto kind = static_cast<MessageKind>(input_.ConsumeIntegralInRange(0, 19));
     if (kind == MessageKind{}) {
@@ -101,7 +111,14 @@ class Clients {
     } else if (is_well_formed && kind == MessageKind::scan) {
       words = 6;  // The end of the range, and a mark's parameters.
     } else if (is_well_formed && (kind == MessageKind::write || kind == MessageKind::keep_stripe)) {
-      words = 1 + page_size / 8;
+      const std::vector<std::byte> packed = packed_page();
+      // Many copies of a page fill the node, which then compresses for itself.
+      for (std::uint64_t page = number(), end = page + 1 + number() % 256; page != end; ++page) {
+        payload.append(bytes_of(page));
+        payload.append(bytes_of(static_cast<std::uint32_t>(packed.size())));
+        payload.append(packed);
+      }
+      words = 0;
     }
     for (; words > 0; --words) payload.append(bytes_of(number()));
     const std::uint64_t argument = number();
@@ -112,6 +129,7 @@ class Clients {
   MemoryNode& node_;
   FuzzedDataProvider& input_;
   std::array<std::optional<Client>, 3> clients_;
+  PagePacker packer_{page_size};
   Token token_{};
   std::uint64_t sequence_ = 0;
 };
@@ -128,7 +146,7 @@ void fuzz(FuzzedDataProvider input) {
       require(node.quota().used() <= quota);
     }
   }
-  require(std::memcmp(bystander.lock()->pages.current().find(0), page.data(), page_size) == 0);
+  require(std::memcmp(bystander.lock()->pages.current().find(0).room, page.data(), page_size) == 0);
   node.sweep(net::Clock::now() + node.lease() * 2);
   require(node.quota().used() == 0);
 }

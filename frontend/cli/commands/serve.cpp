@@ -41,6 +41,9 @@ int serve_command(CommandLine& line) {
               [&](const std::string& text) {
                 options.delay = from_seconds(text == "0" ? 0 : memory::parse_seconds(text));
               });
+  line.option("--bandwidth", "RATE",
+              "Limit traffic each way, as in 1Gbit or 100Mbit, to try out a slower link",
+              [&](const std::string& text) { options.bandwidth = memory::parse_bandwidth(text); });
   line.option(
       "--log", "LEVEL", "debug, info (the default), warning or off", [&](const std::string& text) {
         if (text != "debug" && text != "info" && text != "warning" && text != "off") {

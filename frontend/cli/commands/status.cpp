@@ -42,6 +42,12 @@ std::string status_json(const std::vector<AskedNode>& nodes) {
       entry["clients"] = status->sessions;
       entry["connections"] = status->connections - 1;
       entry["marks"] = status->marks_begun;
+      entry["bytes_in"] = status->received.bytes;
+      entry["bytes_out"] = status->sent.bytes;
+      entry["bytes_in_per_second"] = status->received.bytes_per_second;
+      entry["bytes_out_per_second"] = status->sent.bytes_per_second;
+      entry["saved_memory_bytes"] = status->saved_memory_bytes;
+      entry["saved_traffic_bytes"] = status->saved_traffic_bytes;
     } else {
       entry["error"] = node.report.error;
     }
@@ -49,17 +55,18 @@ std::string status_json(const std::vector<AskedNode>& nodes) {
   return all.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n';
 }
 
+std::string as_mebibytes(std::uint64_t bytes) {
+  return fmt::format("{:.1f} MiB", static_cast<double>(bytes) / (1 << 20));
+}
+
 std::string status_table(const std::vector<AskedNode>& nodes) {
-  const auto mebibytes = [](std::uint64_t bytes) {
-    return fmt::format("{:.1f} MiB", static_cast<double>(bytes) / (1 << 20));
-  };
   lab::Table table{.header = {"node", "state", "version", "used", "quota", "clients", "latency"},
                    .text_columns = 3};
   for (const AskedNode& node : nodes) {
     if (const auto& status = node.report.status) {
       table.rows.push_back(
           {node.address, node.is_usable() ? "up" : "incompatible", node.report.version,
-           mebibytes(status->used_bytes), mebibytes(status->quota_bytes),
+           as_mebibytes(status->used_bytes), as_mebibytes(status->quota_bytes),
            std::to_string(status->sessions),
            fmt::format("{:.3f} ms", memory::net::to_seconds(node.report.round_trip) * 1000)});
     } else {
@@ -67,6 +74,23 @@ std::string status_table(const std::vector<AskedNode>& nodes) {
     }
   }
   return lab::as_text(table);
+}
+
+// It follows the first table, and is empty if no node answered.
+std::string traffic_table(const std::vector<AskedNode>& nodes) {
+  lab::Table table{
+      .header = {"node", "in", "out", "in now", "out now", "traffic saved", "memory saved"},
+      .text_columns = 1};
+  for (const AskedNode& node : nodes) {
+    if (const auto& status = node.report.status) {
+      table.rows.push_back(
+          {node.address, as_mebibytes(status->received.bytes), as_mebibytes(status->sent.bytes),
+           as_mebibytes(status->received.bytes_per_second) + "/s",
+           as_mebibytes(status->sent.bytes_per_second) + "/s",
+           as_mebibytes(status->saved_traffic_bytes), as_mebibytes(status->saved_memory_bytes)});
+    }
+  }
+  return table.rows.empty() ? "" : '\n' + lab::as_text(table);
 }
 
 }  // namespace
@@ -110,7 +134,7 @@ int status_command(CommandLine& line) {
     }
   }
 
-  lab::print_result(as_json ? status_json(nodes) : status_table(nodes));
+  lab::print_result(as_json ? status_json(nodes) : status_table(nodes) + traffic_table(nodes));
   for (const AskedNode& node : nodes) {
     if (!node.report.status && !as_json) {
       fmt::print(stderr, "mtvm: {}: {}\n", node.address, node.report.error);

@@ -5,14 +5,14 @@
 namespace mtvm::memory::node {
 
 Connection::Connection(net::EventLoop& loop, net::Arrival arrival, MemoryNode& node,
-                       net::Duration handshake_time, net::Duration delay,
+                       net::Duration handshake_time, SlowLink& link,
                        const std::function<void(Connection&)>& wants_turn)
     : stream_(std::move(arrival.stream)),
       alarm_(loop, [this, wants_turn] { wants_turn(*this); }),
       handshake_time_(handshake_time),
       conversation_(node, std::move(arrival.peer)) {
   stream_.when_ready([this, wants_turn] { wants_turn(*this); });
-  if (delay > net::Duration::zero()) delay_line_.emplace(delay);
+  if (link.holds_back()) delay_line_.emplace(link);
 }
 
 void Connection::take_turn() {
@@ -28,9 +28,8 @@ void Connection::take_turn() {
 // A client that does not take its replies is not read from, so its buffers stay small.
 bool Connection::serve() {
   constexpr int steps_in_turn = 16;
-  net::ByteQueue& replies = delay_line_ ? delay_line_->entrance() : stream_.output();
-  for (int step = 0; step < steps_in_turn; ++step) {
-    if (has_room() && conversation_.step(stream_.input(), replies)) {
+  for (int steps = 0; steps < steps_in_turn; ++steps) {
+    if (has_room() && step()) {
       if (conversation_.is_marking()) break;
       continue;
     }
@@ -43,12 +42,21 @@ bool Connection::serve() {
   return true;
 }
 
+bool Connection::step() {
+  net::ByteQueue& input = stream_.input();
+  if (!delay_line_) return conversation_.step(input, stream_.output());
+  const std::size_t input_before = input.size();
+  if (!conversation_.step(input, delay_line_->entrance())) return false;
+  delay_line_->admit(input_before - input.size(), net::Clock::now());
+  return true;
+}
+
 bool Connection::has_room() {
   return stream_.output().size() < batch_bytes && !(delay_line_ && delay_line_->is_full());
 }
 
 void Connection::send() {
-  if (delay_line_) delay_line_->advance(stream_.output());
+  if (delay_line_) delay_line_->advance(stream_.output(), net::Clock::now());
   stream_.send();
 }
 
@@ -68,9 +76,8 @@ void Connection::await_more() {
   constexpr net::Clock::time_point never = net::Clock::time_point::max();
   const bool is_sending = stream_.is_sending();
   net::Clock::time_point wake = end_of_stay_ ? end_of_stay_->time : never;
-  if (const auto due = delay_line_ && !is_sending ? delay_line_->next_due() : std::nullopt) {
-    // A timer may fire late, so it is set early, and the last moments are spent polling.
-    wake = std::min(wake, *due - std::chrono::microseconds(150));
+  if (const auto due = delay_line_ && !is_sending ? delay_line_->next_wake() : std::nullopt) {
+    wake = std::min(wake, *due);
   }
   if (wake != never) alarm_.set(wake);
   if (!is_sending && has_room()) {

@@ -6,7 +6,7 @@
 #include "memory/net/event_loop.h"
 #include "memory/net/listener.h"
 #include "memory/node/server/conversation.h"
-#include "memory/node/server/delay_line.h"
+#include "memory/node/server/slow_link.h"
 
 namespace mtvm::memory::node {
 
@@ -15,7 +15,7 @@ class Connection {
  public:
   // The loop calls `wants_turn` when there may be something to do. That may destroy the connection.
   Connection(net::EventLoop& loop, net::Arrival arrival, MemoryNode& node,
-             net::Duration handshake_time, net::Duration delay,
+             net::Duration handshake_time, SlowLink& link,
              const std::function<void(Connection&)>& wants_turn);
 
   [[nodiscard]] bool is_welcome() const { return conversation_.is_welcome(); }
@@ -27,6 +27,7 @@ class Connection {
  private:
   // Serves a few requests, and returns whether more could be served without waiting.
   bool serve();
+  bool step();
   [[nodiscard]] bool has_room();
   void send();
   void limit_stay();

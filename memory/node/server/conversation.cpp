@@ -10,21 +10,23 @@ namespace {
 
 constexpr std::size_t word_size = sizeof(std::uint64_t);
 
-void send_pages(const SessionPages& pages, Payload& numbers, net::ByteQueue& output) {
-  if (numbers.size() / word_size * pages.page_size() > max_payload) {
-    throw Refusal(RefusalCause::bad_request, "too many pages in one read");
-  }
-  std::vector<Bytes> found;
-  found.reserve(numbers.size() / word_size);
+void send_pages(MemoryNode& node, SessionPages& pages, Message& request, net::ByteQueue& output) {
+  Payload& numbers = request.payload;
+  const std::size_t room = room_for_pages(numbers.size() / word_size, pages.page_size());
+  if (room > max_payload) throw Refusal(RefusalCause::bad_request, "too many pages in one read");
+  MessageWriter reply(output, room);
   while (!numbers.empty()) {
     const auto page = numbers.take<std::uint64_t>();
-    const std::byte* bytes = pages.current().find(page);
-    if (bytes == nullptr) {
-      throw Refusal(RefusalCause::gone, fmt::format("the node has no page {}", page));
-    }
-    found.emplace_back(bytes, pages.page_size());
+    const StoredPage stored = pages.current().find(page);
+    if (!stored) throw Refusal(RefusalCause::gone, fmt::format("the node has no page {}", page));
+    // The page may have been written before the client found its link to be slow.
+    const PagePieces packed = request.argument != 0 && stored.room != nullptr
+                                  ? PagePieces{pages.packer().pack(stored.room)}
+                                  : pages.shelves().pieces(stored);
+    reply.add_page(packed);
+    node.saved_traffic_bytes += pages.page_size() - packed[0].size() - packed[1].size();
   }
-  put_gathered_message(output, MessageKind::success, 0, found);
+  reply.finish(MessageKind::success);
 }
 
 void send_page_list(const SessionPages& pages, Message& request, net::ByteQueue& output) {
@@ -39,21 +41,22 @@ void send_page_list(const SessionPages& pages, Message& request, net::ByteQueue&
               std::as_bytes(std::span(found)));
 }
 
-void change_pages(SessionPages& pages, Message& request) {
+void change_pages(MemoryNode& node, HostedSession& session, Message& request) {
+  SessionPages& pages = session.pages;
   Payload& payload = request.payload;
   switch (request.kind) {
-    case MessageKind::write: {
-      const std::size_t entry_size = word_size + pages.page_size();
-      if (payload.size() % entry_size != 0) {
-        throw Refusal(RefusalCause::bad_request, "a write does not hold whole pages");
-      }
-      Payload numbers(payload.take_bytes(payload.size() / entry_size * word_size));
-      while (!numbers.empty()) {
-        pages.write(numbers.take<std::uint64_t>(), request.argument,
-                    payload.take_bytes(pages.page_size()));
+    case MessageKind::write:
+      while (!payload.empty()) {
+        const auto page = payload.take<std::uint64_t>();
+        const Bytes packed = payload.take_page(pages.page_size());
+        node.saved_traffic_bytes += pages.page_size() - packed.size();
+        if (session.may_compress && node.is_filling_up()) {
+          pages.write_thriftily(page, request.argument, packed);
+        } else {
+          pages.write(page, request.argument, packed);
+        }
       }
       break;
-    }
     case MessageKind::drop: {
       const std::uint64_t first = std::min(payload.take<std::uint64_t>(), max_pages);
       const std::uint64_t count = std::min(payload.take<std::uint64_t>(), max_pages);
@@ -98,6 +101,8 @@ bool Conversation::step(net::ByteQueue& input, net::ByteQueue& output) {
   if ((role_ == Role::open || role_ == Role::resume) && !owned_session()) {
     throw net::NetworkError("the session has ended, or moved to another connection");
   }
+  const std::size_t request_size = request ? sizeof(MessageHeader) + request->payload.size() : 0;
+  const std::size_t output_before = output.size();
   try {
     if (request) {
       serve(*request, output);
@@ -110,6 +115,11 @@ bool Conversation::step(net::ByteQueue& input, net::ByteQueue& output) {
     fail(Refusal(RefusalCause::quota, "the node's machine is out of memory"), output);
   } catch (const std::exception& error) {
     fail(Refusal(RefusalCause::bad_request, error.what()), output);
+  }
+  if (role_ != Role::status) {
+    const net::Clock::time_point now = net::Clock::now();
+    node_.received.add(request_size, now);
+    node_.sent.add(output.size() - output_before, now);
   }
   return true;
 }
@@ -154,6 +164,7 @@ void Conversation::greet(Message& request, net::ByteQueue& output) {
   greeted->last_heard = net::Clock::now();
   if (hello.role != Role::visit) {
     greeted->owner = this;
+    greeted->may_compress = hello.may_compress != 0;
     log(Severity::info, "session {}: {} by {}", greeted->number,
         hello.role == Role::open ? "opened" : "resumed", peer_);
   }
@@ -163,7 +174,7 @@ void Conversation::greet(Message& request, net::ByteQueue& output) {
 void Conversation::serve_owner(Message& request, net::ByteQueue& output) {
   const auto owned = owned_session();
   switch (request.kind) {
-    case MessageKind::read: send_pages(owned->pages, request.payload, output); return;
+    case MessageKind::read: send_pages(node_, owned->pages, request, output); return;
     case MessageKind::list: send_page_list(owned->pages, request, output); return;
     case MessageKind::goodbye:
       log(Severity::info, "session {}: closed", owned->number);
@@ -171,7 +182,7 @@ void Conversation::serve_owner(Message& request, net::ByteQueue& output) {
       break;
     default:
       if (request.sequence > owned->last_sequence) {
-        change_pages(owned->pages, request);
+        change_pages(node_, *owned, request);
         owned->last_sequence = request.sequence;
       }
   }

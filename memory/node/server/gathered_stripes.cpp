@@ -17,7 +17,7 @@ bool GatheredStripes::add(std::uint64_t stripe, Payload& copies) {
   if ((stripes_.size() + 2) << Share::stripe_shift > free) return false;
   while (!copies.empty()) {
     const auto page = copies.take<std::uint64_t>();
-    kept->write(page, 0, copies.take_bytes(kept->page_size()));
+    kept->write(page, 0, copies.take_page(kept->page_size()));
   }
   stripes_.insert(stripe);
   return true;

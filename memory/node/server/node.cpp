@@ -30,9 +30,16 @@ NodeStatus MemoryNode::status() const {
                     .pages = 0,
                     .sessions = sessions_.size(),
                     .connections = connections,
-                    .marks_begun = marks_begun};
+                    .marks_begun = marks_begun,
+                    .received = received.figures(net::Clock::now()),
+                    .sent = sent.figures(net::Clock::now()),
+                    .saved_memory_bytes = 0,
+                    .saved_traffic_bytes = saved_traffic_bytes};
   settings_.version.copy(status.version.data(), status.version.size());
-  for (const auto& [token, session] : sessions_) status.pages += session->pages.count();
+  for (const auto& [token, session] : sessions_) {
+    status.pages += session->pages.count();
+    status.saved_memory_bytes += session->pages.shelves().saved_bytes();
+  }
   return status;
 }
 

@@ -12,6 +12,7 @@
 #include "memory/node/protocol.h"
 #include "memory/node/server/quota.h"
 #include "memory/node/server/session_pages.h"
+#include "memory/node/server/traffic_meter.h"
 
 namespace mtvm::memory::node {
 
@@ -36,6 +37,7 @@ struct HostedSession {
   std::uint64_t number;  // For logs, which must not show the token.
   Token token;
   SessionPages pages;
+  bool may_compress = false;  // See Hello.
   std::uint64_t last_sequence = 0;
   // The conversation that may use the pages. Without one, the session ends a lease after
   // `last_heard`.
@@ -51,6 +53,7 @@ class MemoryNode {
   [[nodiscard]] const MarkingRules& rules() const { return rules_; }
   [[nodiscard]] net::Duration lease() const { return settings_.lease; }
   Quota& quota() { return quota_; }
+  [[nodiscard]] bool is_filling_up() const { return quota_.used() > quota_.limit() / 2; }
   [[nodiscard]] Welcome welcome(const HostedSession& session) const;
   [[nodiscard]] NodeStatus status() const;
 
@@ -64,6 +67,9 @@ class MemoryNode {
   void sweep(net::Clock::time_point now);
   [[nodiscard]] bool needs_sweep() const;
 
+  TrafficMeter received;
+  TrafficMeter sent;
+  std::uint64_t saved_traffic_bytes = 0;
   std::uint64_t connections = 0;
   std::uint64_t marks_begun = 0;
   std::set<GatheredStripes*> gathered;  // Each enters and removes itself.

@@ -11,6 +11,7 @@ namespace mtvm::memory::node {
 Server::Server(const ServerOptions& options, const MarkingRules& rules)
     : options_(options),
       node_(options.node, rules),
+      link_(options.delay, options.bandwidth),
       listener_(loop_, listener_options()),
       sweep_alarm_(loop_, [this] { sweep(); }) {}
 
@@ -40,8 +41,7 @@ void Server::admit(net::Arrival arrival) {
     close(*stranger, "no handshake yet, and its place is needed");
   }
   give_turn(connections_.emplace_back(loop_, std::move(arrival), node_, options_.handshake_time,
-                                      options_.delay,
-                                      [this](Connection& ready) { give_turn(ready); }));
+                                      link_, [this](Connection& ready) { give_turn(ready); }));
 }
 
 void Server::give_turn(Connection& connection) {

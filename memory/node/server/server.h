@@ -19,6 +19,7 @@ struct ServerOptions {
   std::size_t max_connections = 1024;
   net::Duration handshake_time = std::chrono::seconds(5);
   net::Duration delay{};  // Added to every round trip.
+  double bandwidth = 0;   // Bytes a second each way, for all clients together. Zero for no limit.
 };
 
 // A node on a socket. One thread serves every client, and marks between their requests.
@@ -45,6 +46,7 @@ class Server {
 
   ServerOptions options_;
   MemoryNode node_;
+  SlowLink link_;
   net::EventLoop loop_;
   net::Listener listener_;
   net::Alarm sweep_alarm_;

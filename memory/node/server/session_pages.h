@@ -3,11 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <span>
 
 #include "memory/node/server/page_index.h"
 #include "memory/node/server/page_pool.h"
+#include "memory/node/server/page_shelves.h"
 #include "memory/node/server/quota.h"
+#include "memory/options.h"
+#include "memory/page_packing.h"
 
 namespace mtvm::memory::node {
 
@@ -24,34 +26,51 @@ class SessionPages {
   };
 
   SessionPages(std::size_t page_size, Quota& quota)
-      : page_size_(page_size), quota_(quota), pool_(page_size, quota), current_(quota) {}
+      : page_size_(page_size),
+        quota_(quota),
+        pool_(page_size, quota),
+        shelves_(page_size, pool_),
+        packer_(page_size),
+        current_(quota) {}
 
   [[nodiscard]] std::size_t page_size() const { return page_size_; }
   [[nodiscard]] std::uint64_t count() const { return count_; }
   [[nodiscard]] const PageIndex& current() const { return current_; }
   PagePool& pool() { return pool_; }
+  [[nodiscard]] const PageShelves& shelves() const { return shelves_; }
+  PagePacker& packer() { return packer_; }
 
-  void write(std::uint64_t page, std::uint64_t epoch, std::span<const std::byte> bytes);
+  void write(std::uint64_t page, std::uint64_t epoch, Bytes packed);
+  // The same for a node that is filling up. It compresses the page if the client did not, and also
+  // a few of those that were stored uncompressed while there was plenty of room.
+  void write_thriftily(std::uint64_t page, std::uint64_t epoch, Bytes packed);
   void drop(std::uint64_t first, std::uint64_t end, std::uint64_t epoch);
 
   void hold(std::uint64_t epoch);
   void release();
   [[nodiscard]] std::weak_ptr<const Snapshot> snapshot() const { return snapshot_; }
-  // The page as it was at the snapshot, which must be held. Null if the snapshot has no such page.
-  [[nodiscard]] const std::byte* find_in_snapshot(std::uint64_t page) const;
+  // The page as it was at the snapshot, which must be held. Empty if the snapshot has no such page.
+  [[nodiscard]] StoredPage find_in_snapshot(std::uint64_t page) const;
 
  private:
+  // In `set_aside`, an entry of this size means that the page did not exist at the snapshot.
+  static constexpr std::uint64_t absent = 2 * max_page_size;
+
+  void store(std::uint64_t page, std::uint64_t epoch, Bytes packed);
+  void compress_next_older_page();
   // Takes the page out of `current_` if a change of this epoch would spoil the snapshot.
   void preserve(std::uint64_t page, std::uint64_t epoch);
 
   std::size_t page_size_;
   Quota& quota_;
   PagePool pool_;
+  PageShelves shelves_;
+  PagePacker packer_;
   PageIndex current_;
   std::uint64_t count_ = 0;
   std::shared_ptr<Snapshot> snapshot_;
-  // In `set_aside`, the address of this byte means that the page did not exist at the snapshot.
-  std::byte absent_{};
+  // Each page below this one has been compressed, or found not to compress.
+  std::uint64_t compressed_up_to_ = 0;
 };
 
 }  // namespace mtvm::memory::node

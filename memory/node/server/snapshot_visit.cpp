@@ -1,7 +1,6 @@
 #include "memory/node/server/snapshot_visit.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "memory/options.h"
 #include "memory/page_hash.h"
@@ -14,6 +13,8 @@ using namespace std::chrono_literals;
 // Marking pauses after this long to serve other clients, so they wait no longer than about this.
 constexpr auto mark_slice = 40us;
 constexpr std::size_t cells_between_clock_readings = 2048;
+// Fewer where each pointer may cost the unpacking of a page.
+constexpr std::size_t packed_cells_between_clock_readings = 256;
 // A step that has found tasks for other nodes replies after this long, since those may be idle.
 constexpr auto longest_task_delay = 1ms;
 // Every step replies after this long, so that the client can tell a long mark from a frozen node.
@@ -41,7 +42,10 @@ SnapshotVisit::SnapshotVisit(MemoryNode& node, const SessionPages& pages)
       pages_(pages),
       snapshot_(pages.snapshot()),
       bitmaps_charge_(node.quota()),
-      tasks_charge_(node.quota()) {}
+      tasks_charge_(node.quota()),
+      unpacked_(pages.page_size(), node.quota(), [this] {
+        if (marker_) marker_->forget_pages();
+      }) {}
 
 bool SnapshotVisit::serve(Message& request, net::ByteQueue& output) {
   const std::shared_ptr<SessionPages> copies = hold_copies();
@@ -66,15 +70,19 @@ bool SnapshotVisit::serve(Message& request, net::ByteQueue& output) {
 }
 
 const std::uint64_t* SnapshotVisit::read(std::uint64_t page) {
-  const std::byte* bytes =
-      is_gathered(page) ? gathered_->pages()->current().find(page) : pages_.find_in_snapshot(page);
-  if (bytes == nullptr) return nullptr;
+  const SessionPages& source = is_gathered(page) ? *gathered_->pages() : pages_;
+  const StoredPage stored =
+      &source == &pages_ ? pages_.find_in_snapshot(page) : source.current().find(page);
+  if (!stored) return nullptr;
   if (page / 64 >= pages_read_.size()) {
     bitmaps_charge_.add((page / 64 + 1 - pages_read_.size()) * sizeof(std::uint64_t));
     pages_read_.resize(page / 64 + 1);
   }
   const std::uint64_t bit = std::uint64_t{1} << page % 64;
-  if ((pages_read_[page / 64] & bit) == 0) {
+  const bool was_read = (pages_read_[page / 64] & bit) != 0;
+  const std::byte* bytes = stored.room != nullptr ? stored.room : unpacked_.find(page);
+  if (bytes == nullptr) bytes = unpacked_.add(page, source.shelves().pieces(stored), was_read);
+  if (!was_read) {
     pages_read_[page / 64] |= bit;
     digest_ += digest_term(page, hash_page(bytes, pages_.page_size()));
   }
@@ -129,15 +137,17 @@ void SnapshotVisit::copy_stripe(std::uint64_t stripe, net::ByteQueue& output) co
   const std::uint64_t stripe_pages = std::uint64_t{1} << (Share::stripe_shift - page_shift());
   if (stripe >= max_pages / stripe_pages)
     throw Refusal(RefusalCause::bad_request, "no such stripe");
-  std::vector<std::uint64_t> numbers(stripe_pages);
-  std::iota(numbers.begin(), numbers.end(), stripe * stripe_pages);
-  std::vector<Bytes> pieces;
-  for (const std::uint64_t& page : numbers) {
-    if (const std::byte* bytes = pages_.find_in_snapshot(page)) {
-      pieces.insert(pieces.end(), {bytes_of(page), Bytes{bytes, pages_.page_size()}});
+  MessageWriter reply(output, stripe_pages * sizeof(std::uint64_t) +
+                                  room_for_pages(stripe_pages, pages_.page_size()));
+  std::uint64_t count = 0;
+  for (std::uint64_t page = stripe * stripe_pages; page < (stripe + 1) * stripe_pages; ++page) {
+    if (const StoredPage stored = pages_.find_in_snapshot(page)) {
+      reply.add(bytes_of(page));
+      reply.add_page(pages_.shelves().pieces(stored));
+      ++count;
     }
   }
-  put_gathered_message(output, MessageKind::success, pieces.size() / 2, pieces);
+  reply.finish(MessageKind::success, count);
 }
 
 bool SnapshotVisit::keep_stripe(std::uint64_t stripe, Payload& copies) {
@@ -150,15 +160,21 @@ bool SnapshotVisit::keep_stripe(std::uint64_t stripe, Payload& copies) {
 bool SnapshotVisit::work(net::ByteQueue& output) {
   const std::shared_ptr<SessionPages> copies = hold_copies();
   const net::Clock::time_point slice_end = net::Clock::now() + mark_slice;
+  unpacked_.shrink_if_node_is_full();
   bool out_of_work = false;
   while (!out_of_work && elsewhere_.size() < batch_tasks && net::Clock::now() < slice_end) {
-    out_of_work = marker_->run(cells_between_clock_readings, elsewhere_);
+    out_of_work = marker_->run(
+        unpacked_.is_in_use() ? packed_cells_between_clock_readings : cells_between_clock_readings,
+        elsewhere_);
   }
   const auto patience = elsewhere_.empty() ? longest_step : longest_task_delay;
   if (!out_of_work && elsewhere_.size() < batch_tasks && slice_end - step_began_ < patience) {
     return false;
   }
-  if (out_of_work) tasks_charge_.clear();
+  if (out_of_work) {
+    tasks_charge_.clear();
+    unpacked_.shrink();  // The next step may be long in coming, and the node may fill up meanwhile.
+  }
   const std::size_t kept = elsewhere_.size() - std::min(elsewhere_.size(), 2 * batch_tasks);
   put_message(output, MessageKind::success, static_cast<std::uint64_t>(out_of_work && kept == 0),
               std::as_bytes(std::span(elsewhere_).subspan(kept)));

@@ -12,6 +12,7 @@
 #include "memory/node/messages.h"
 #include "memory/node/server/gathered_stripes.h"
 #include "memory/node/server/node.h"
+#include "memory/node/server/unpacked_pages.h"
 #include "memory/system/mapping.h"
 
 namespace mtvm::memory::node {
@@ -65,6 +66,7 @@ class SnapshotVisit final : private SnapshotPages {
   std::optional<Mapping> bitmap_memory_;
   std::span<std::uint64_t> bitmap_;
   std::unique_ptr<Marker> marker_;
+  UnpackedPages unpacked_;
   std::vector<MarkTask> elsewhere_;
   net::Clock::time_point step_began_{};
 };

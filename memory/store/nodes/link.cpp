@@ -1,5 +1,7 @@
 #include "memory/store/nodes/link.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -65,21 +67,30 @@ bool NodeLink::reconnect(net::Deadline deadline, net::Duration grace) {
   return false;
 }
 
-void NodeLink::submit(NodeRequest request) {
+void NodeLink::enqueue(NodeRequest request) {
   request.sequence = ++last_sequence_;
   pending_.push_back(std::move(request));
-  if (client_) {
-    transmit(pending_.back());
-    attempt([this] { client_->stream().send(); });
-  }
+  if (client_) transmit(pending_.back());
+}
+
+void NodeLink::send() {
+  if (client_) attempt([this] { client_->stream().send(); });
 }
 
 void NodeLink::transmit(const NodeRequest& request) {
-  std::vector<Bytes> pieces{std::as_bytes(std::span(request.words))};
-  for (const std::byte* page : request.sources) pieces.emplace_back(page, site_->hello.page_size);
-  traffic_.bytes_written += request.sources.size() * site_->hello.page_size;
-  put_gathered_message(client_->stream().output(), request.kind, request.argument, pieces,
-                       request.sequence);
+  const Bytes words = std::as_bytes(std::span(request.words));
+  MessageWriter message(
+      client_->stream().output(),
+      words.size() + room_for_pages(request.sources.size(), site_->hello.page_size));
+  if (request.kind == MessageKind::write) {
+    for (std::size_t index = 0; index < request.sources.size(); ++index) {
+      message.add(bytes_of(request.words[index]));
+      message.add_page({wire_.outgoing(request.sources[index])});
+    }
+  } else {
+    message.add(words);
+  }
+  message.finish(request.kind, request.argument, request.sequence);
 }
 
 bool NodeLink::pump() {
@@ -100,11 +111,12 @@ bool NodeLink::pump() {
 }
 
 void NodeLink::complete(const NodeRequest& request, Message& reply) const {
-  const std::size_t page_size = site_->hello.page_size;
-  for (std::byte* target : request.targets) {
-    std::memcpy(target, reply.payload.take_bytes(page_size).data(), page_size);
+  for (std::size_t index = 0; index < request.targets.size(); ++index) {
+    if (!wire_.incoming(reply.payload.take_page(site_->hello.page_size), request.targets[index])) {
+      throw Refusal(RefusalCause::gone,
+                    fmt::format("page {} came back damaged", request.words[index]));
+    }
   }
-  traffic_.bytes_read += request.targets.size() * page_size;
   if (request.list != nullptr) {
     request.list->next = reply.argument;
     request.list->pages = reply.payload.take_all<std::uint64_t>();

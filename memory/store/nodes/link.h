@@ -9,6 +9,7 @@
 
 #include "memory/store/nodes/site.h"
 #include "memory/store/store.h"
+#include "memory/store/wire.h"
 
 namespace mtvm::memory::node {
 
@@ -38,8 +39,8 @@ class NodeLink {
  public:
   // A handshake that takes longer than `handshake_time` is tried again.
   NodeLink(net::EventLoop& loop, std::shared_ptr<Site> site, net::Duration handshake_time,
-           StoreTraffic& traffic)
-      : loop_(loop), site_(std::move(site)), handshake_time_(handshake_time), traffic_(traffic) {}
+           Wire& wire)
+      : loop_(loop), site_(std::move(site)), handshake_time_(handshake_time), wire_(wire) {}
 
   [[nodiscard]] const std::shared_ptr<Site>& site() const { return site_; }
   [[nodiscard]] bool is_lost() const { return site_->lost; }
@@ -61,8 +62,14 @@ class NodeLink {
   std::optional<Welcome> open(net::Deadline deadline);
   bool reconnect(net::Deadline deadline, net::Duration grace);
 
-  // These two never block. `pump` says whether a request was answered.
-  void submit(NodeRequest request);
+  // These never block. A request that is only enqueued leaves at the next `send` or `pump`. `pump`
+  // says whether a request was answered.
+  void enqueue(NodeRequest request);
+  void send();
+  void submit(NodeRequest request) {
+    enqueue(std::move(request));
+    send();
+  }
   bool pump();
   // Makes the event loop wake when `pump` may get further. It must be connected.
   void watch() { client_->stream().watch(); }
@@ -83,7 +90,7 @@ class NodeLink {
   net::EventLoop& loop_;
   std::shared_ptr<Site> site_;
   net::Duration handshake_time_;
-  StoreTraffic& traffic_;
+  Wire& wire_;
   std::unique_ptr<Client> client_;
   std::deque<NodeRequest> pending_;
   std::uint64_t last_sequence_ = 0;

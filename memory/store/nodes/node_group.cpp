@@ -18,7 +18,7 @@ bool is_among(const std::vector<NodeLink*>& links, const NodeLink& link) {
 
 }  // namespace
 
-NodeGroup::NodeGroup(const StoreOptions& options, StoreTraffic& traffic)
+NodeGroup::NodeGroup(const StoreOptions& options, Wire& wire)
     : options_(options), patience_(options.remote) {
   const std::vector<std::string> addresses = split_list(options.address);
   if (addresses.size() > max_nodes) {
@@ -30,10 +30,13 @@ NodeGroup::NodeGroup(const StoreOptions& options, StoreTraffic& traffic)
                                   options.remote.replicas, options.name(), addresses.size()));
   }
   const auto tls = net::tls_from_secret_file(options.remote.secret_file);
-  const Hello hello{Role::open, options.remote.layout_version, options.page_size};
+  const Hello hello{.role = Role::open,
+                    .layout_version = options.remote.layout_version,
+                    .page_size = options.page_size,
+                    .may_compress = options.remote.compress != AutoSwitch::off};
   for (const std::string& address : addresses) {
     links_.emplace_back(loop_, std::make_shared<Site>(net::parse_endpoint(address), tls, hello),
-                        patience_.answer / 3, traffic);
+                        patience_.answer / 3, wire);
   }
   holders_.resize(links_.size());
   for (std::size_t lane = 0; lane < lane_count(); ++lane) {
@@ -100,6 +103,10 @@ void NodeGroup::renew_leases(net::EventLoop& loop) const {
 Ticket NodeGroup::next_ticket() {
   latch_.check();
   return ++last_ticket_;
+}
+
+void NodeGroup::send() {
+  for (NodeLink& link : links_) link.send();
 }
 
 void NodeGroup::broadcast(const NodeRequest& request) {

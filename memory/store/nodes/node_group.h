@@ -21,7 +21,7 @@ namespace mtvm::memory::node {
 // Failures are dealt with only inside `wait` and `drain`.
 class NodeGroup {
  public:
-  NodeGroup(const StoreOptions& options, StoreTraffic& traffic);
+  NodeGroup(const StoreOptions& options, Wire& wire);
   ~NodeGroup();
 
   [[nodiscard]] std::size_t lane_count() const { return holders_.size(); }
@@ -40,6 +40,8 @@ class NodeGroup {
 
   // Throws if the store has failed.
   Ticket next_ticket();
+  // Sends what has been enqueued on any link.
+  void send();
   // For requests that nobody waits for.
   void broadcast(const NodeRequest& request);
 

@@ -11,20 +11,25 @@ namespace {
 
 class NodeStore final : public Store, public MarkingStore {
  public:
-  explicit NodeStore(const StoreOptions& options) : nodes_(options, traffic()) {}
+  explicit NodeStore(const StoreOptions& options)
+      : wire_(options, traffic()), nodes_(options, wire_) {}
 
   Ticket read(std::span<const PageRead> pages) override {
     const Ticket ticket = nodes_.next_ticket();
     in_batches(pages, [&](std::size_t lane, std::span<const PageRead> batch) {
-      nodes_.holders(lane)[0]->submit({.kind = MessageKind::read,
-                                       .ticket = ticket,
-                                       .words = numbers_of(batch),
-                                       .targets = column(batch, &PageRead::to)});
+      nodes_.holders(lane)[0]->enqueue({.kind = MessageKind::read,
+                                        .ticket = ticket,
+                                        .argument = static_cast<std::uint64_t>(wire_.compresses()),
+                                        .words = numbers_of(batch),
+                                        .targets = column(batch, &PageRead::to)});
     });
+    if (burst_.is_time_to_send(pages.size())) nodes_.send();
+    wire_.note_request(ticket, pages.size());
     return ticket;
   }
 
   Ticket write(std::span<const PageWrite> pages, Epoch epoch) override {
+    end_burst();
     std::vector<PageId> sorted = column(pages, &PageWrite::page);
     std::ranges::sort(sorted);
     finish_reads_of([&](PageId page) { return std::ranges::binary_search(sorted, page); });
@@ -38,6 +43,7 @@ class NodeStore final : public Store, public MarkingStore {
                         .sources = column(batch, &PageWrite::from)});
       }
     });
+    wire_.note_request(ticket, pages.size());
     return ticket;
   }
 
@@ -47,8 +53,18 @@ class NodeStore final : public Store, public MarkingStore {
     nodes_.broadcast({MessageKind::drop, nodes_.next_ticket(), epoch, {first, pages.count}});
   }
 
-  void wait(Ticket ticket) override { nodes_.wait(ticket); }
-  bool is_done(Ticket ticket) override { return nodes_.is_done(ticket); }
+  void wait(Ticket ticket) override {
+    end_burst();
+    wire_.time_wait(ticket, [&] { nodes_.wait(ticket); });
+  }
+
+  bool is_done(Ticket ticket) override {
+    end_burst();
+    if (!nodes_.is_done(ticket)) return false;
+    wire_.time_wait(ticket, [] {});
+    return true;
+  }
+
   MarkingStore* marking() override { return this; }
 
   void hold(std::uint64_t epoch) override {
@@ -72,6 +88,10 @@ class NodeStore final : public Store, public MarkingStore {
   }
 
  private:
+  void end_burst() {
+    if (burst_.end()) nodes_.send();
+  }
+
   // A mark has connections of its own, so its requests could reach a node before a `hold` or `drop`
   // that we sent earlier. So we first wait for all of those to be answered.
   SnapshotSites settled_snapshot() {
@@ -95,14 +115,21 @@ class NodeStore final : public Store, public MarkingStore {
     }
   }
 
-  // Cuts the list wherever the lane changes or a batch is full.
+  // Divides the list into as few batches as it can, each for one lane.
   template <class Transfer, class Send>
   void in_batches(std::span<const Transfer> pages, Send send) {
+    const auto lane_of = [this](const Transfer& each) { return nodes_.lane_of(number(each.page)); };
+    std::vector<Transfer> by_lane;
+    if (!std::ranges::is_sorted(pages, {}, lane_of)) {
+      by_lane.assign(pages.begin(), pages.end());
+      std::ranges::stable_sort(by_lane, {}, lane_of);
+      pages = by_lane;
+    }
     while (!pages.empty()) {
-      const std::size_t lane = nodes_.lane_of(number(pages[0].page));
+      const std::size_t lane = lane_of(pages[0]);
       const std::size_t most = std::min(pages.size(), nodes_.pages_in_batch());
       std::size_t count = 1;
-      while (count < most && nodes_.lane_of(number(pages[count].page)) == lane) ++count;
+      while (count < most && lane_of(pages[count]) == lane) ++count;
       send(lane, pages.first(count));
       pages = pages.subspan(count);
     }
@@ -121,7 +148,9 @@ class NodeStore final : public Store, public MarkingStore {
     return values;
   }
 
+  Wire wire_;
   NodeGroup nodes_;
+  ReadBurst burst_;
   SnapshotSites snapshot_;
 };
 

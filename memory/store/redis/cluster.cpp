@@ -6,7 +6,6 @@
 #include <array>
 #include <boost/crc.hpp>
 #include <charconv>
-#include <cstring>
 #include <optional>
 #include <utility>
 
@@ -47,10 +46,11 @@ bool Cluster::attempt(Server& server, Action action) {
   }
 }
 
-Cluster::Cluster(net::EventLoop& loop, Settings settings, Finished finished)
+Cluster::Cluster(net::EventLoop& loop, Settings settings, Wire* wire, Finished finished)
     : loop_(loop),
       settings_(std::move(settings)),
       lease_milliseconds_(std::to_string(settings_.address.lease / 1ms)),
+      wire_(wire),
       finished_(std::move(finished)) {
   slots_.assign(slot_count, &server_at(settings_.address.server));
   if (!ask_for_slots(net::Deadline::after(settings_.patience))) throw RedisError(trouble_);
@@ -91,13 +91,15 @@ void Cluster::dispatch(Job job) {
   if (job.follows_asking) connection.enqueue({"ASKING"});
   switch (command.verb) {
     case Command::Verb::get: connection.enqueue({"GET", key}); break;
-    case Command::Verb::set:
+    case Command::Verb::set: {
+      const net::Bytes packed = wire_->outgoing(command.source);
       connection.enqueue({"SET",
                           key,
-                          {reinterpret_cast<const char*>(command.source), settings_.page_size},
+                          {reinterpret_cast<const char*>(packed.data()), packed.size()},
                           "PX",
                           lease_milliseconds_});
       break;
+    }
     case Command::Verb::renew: connection.enqueue({"PEXPIRE", key, lease_milliseconds_}); break;
     case Command::Verb::remove: connection.enqueue({"DEL", key}); break;
   }
@@ -134,10 +136,10 @@ void Cluster::take_reply(Server& server, const redisReply& reply) {
         "page {} is gone; a maxmemory policy, a restart, a failover or its lease can drop a key",
         job.command.page));
   }
-  if (reply.type != REDIS_REPLY_STRING || reply.len != settings_.page_size) {
+  if (reply.type != REDIS_REPLY_STRING ||
+      !wire_->incoming(std::as_bytes(std::span(text_of(reply))), job.command.target)) {
     throw RedisError(fmt::format("page {} came back damaged", job.command.page));
   }
-  std::memcpy(job.command.target, reply.str, reply.len);
 }
 
 void Cluster::take_error(const Server& server, Job job, const redisReply& reply) {

@@ -10,6 +10,7 @@
 
 #include "memory/net/poller.h"
 #include "memory/store/redis/connection.h"
+#include "memory/store/wire.h"
 
 namespace mtvm::memory::redis {
 
@@ -38,13 +39,13 @@ class Cluster {
   struct Settings {
     Address address;
     std::string key_prefix;
-    std::size_t page_size;
     // How long to wait, while no command finishes, before giving up.
     net::Duration patience;
   };
   using Finished = std::function<void(const Command&)>;
 
-  Cluster(net::EventLoop& loop, Settings settings, Finished finished);
+  // `wire` may be null if there will be no `get` or `set`.
+  Cluster(net::EventLoop& loop, Settings settings, Wire* wire, Finished finished);
 
   [[nodiscard]] std::size_t unfinished() const { return unfinished_; }
   // Queues the command. `pump` or `wait_until` sends it.
@@ -97,6 +98,7 @@ class Cluster {
   net::EventLoop& loop_;
   Settings settings_;
   std::string lease_milliseconds_;
+  Wire* wire_;
   Finished finished_;
   std::deque<Server> servers_;
   std::vector<Server*> slots_;

@@ -67,8 +67,10 @@ class RedisStore final : public Store {
         patience_(options.remote),
         settings_{parse_address(options),
                   fmt::format("mtvm:{}:{}:", random_name(), name_of(options.space)),
-                  options.page_size, patience_.answer},
-        cluster_(loop_, settings_, [this](const Command& command) { note_finished(command); }),
+                  patience_.answer},
+        wire_(options, traffic()),
+        cluster_(loop_, settings_, &wire_,
+                 [this](const Command& command) { note_finished(command); }),
         lease_keeper_(settings_.address.lease / 3,
                       [this](net::EventLoop& loop) { renew_keys(loop); }) {}
 
@@ -86,8 +88,9 @@ class RedisStore final : public Store {
     return request([&](Ticket ticket) {
       for (const PageRead& page : pages) {
         submit({Command::Verb::get, number(page.page), ticket, page.to});
-        traffic().bytes_read += settings_.page_size;
       }
+      if (burst_.is_time_to_send(pages.size())) cluster_.pump();
+      wire_.note_request(ticket, pages.size());
     });
   }
 
@@ -96,8 +99,9 @@ class RedisStore final : public Store {
       for (const PageWrite& page : pages) {
         stored_.add(number(page.page));
         submit({Command::Verb::set, number(page.page), ticket, nullptr, page.from});
-        traffic().bytes_written += settings_.page_size;
       }
+      cluster_.pump();
+      wire_.note_request(ticket, pages.size());
     });
   }
 
@@ -110,18 +114,25 @@ class RedisStore final : public Store {
           stored_.remove(page);
         }
       });
+      cluster_.pump();
     });
   }
 
   void wait(Ticket ticket) override {
-    guarded([&] { cluster_.wait_until([&] { return !unfinished_.contains(ticket); }); });
+    guarded([&] {
+      if (burst_.end()) cluster_.pump();
+      wire_.time_wait(ticket,
+                      [&] { cluster_.wait_until([&] { return !unfinished_.contains(ticket); }); });
+    });
   }
 
   bool is_done(Ticket ticket) override {
     guarded([&] {
-      if (unfinished_.contains(ticket)) cluster_.pump();
+      if (burst_.end() || unfinished_.contains(ticket)) cluster_.pump();
     });
-    return !unfinished_.contains(ticket);
+    if (unfinished_.contains(ticket)) return false;
+    wire_.time_wait(ticket, [] {});
+    return true;
   }
 
  private:
@@ -138,10 +149,7 @@ class RedisStore final : public Store {
   template <class Submit>
   Ticket request(Submit submit_all) {
     const Ticket ticket = ++last_ticket_;
-    guarded([&] {
-      submit_all(ticket);
-      cluster_.pump();
-    });
+    guarded([&] { submit_all(ticket); });
     return ticket;
   }
 
@@ -173,7 +181,7 @@ class RedisStore final : public Store {
 
   void renew_keys(net::EventLoop& loop) const {
     try {
-      Cluster cluster(loop, settings_, [](const Command& /*command*/) {});
+      Cluster cluster(loop, settings_, nullptr, [](const Command& /*command*/) {});
       send_for_all(cluster, Command::Verb::renew);
     } catch (const RedisError&) {
       // There is time for another try before the keys expire.
@@ -183,6 +191,8 @@ class RedisStore final : public Store {
   std::string name_;
   Patience patience_;
   Cluster::Settings settings_;
+  Wire wire_;
+  ReadBurst burst_;
   StoredPages stored_;
   std::unordered_set<std::uint64_t> busy_pages_;
   std::unordered_map<Ticket, std::size_t> unfinished_;

@@ -3,6 +3,7 @@
 #include <catch2/catch.hpp>
 #include <csignal>
 #include <deque>
+#include <nlohmann/json.hpp>
 
 #include "tests/memory/support/test_node.h"
 #include "tests/memory/support/workload.h"
@@ -29,7 +30,8 @@ TEST_CASE("a killed run's pages are freed after the lease, and SIGTERM ends the 
 
 TEST_CASE("a run that passes the quota, or finds no node, stops with status 3") {
   NodeProcess node({"--quota", "1M"});
-  const Outcome full = Process(workload_command({"--heap-store", node.address()})).wait();
+  const Outcome full =
+      Process(workload_command({"--heap-store", node.address(), "--compress", "off"})).wait();
   CHECK(full.status == 3);
   CHECK_THAT(full.errors, Contains("heap store " + node.address()) && Contains("--quota"));
 
@@ -50,6 +52,35 @@ TEST_CASE("status reports each node") {
   const Outcome json = run_mtvm({"status", "--json", node.address()});
   CHECK(json.status == 0);
   CHECK_THAT(json.output, Contains("\"quota_bytes\": 2097152") && Contains("\"clients\": 0"));
+}
+
+TEST_CASE("pages are compressed when asked, or on a slow link, and status shows the traffic") {
+  const auto [compress, bandwidth] = GENERATE(
+      table<std::string, std::string>({{"off", "1Gbit"}, {"on", "1Tbit"}, {"auto", "200Mbit"}}));
+  NodeProcess node({"--bandwidth", bandwidth});
+  const Outcome run =
+      run_mtvm({"--memory", "8M", "--heap-store", node.address(), "--compress", compress, "--gc",
+                "off", "--stats-json", "-", "-e", "(length (iota 2000000))"});
+  const auto heap = nlohmann::json::parse(run.output)["spaces"]["heap"];
+  const auto status =
+      nlohmann::json::parse(run_mtvm({"status", "--json", node.address()}).output)[0];
+  const double list_bytes = 2e6 * 16;
+  for (const auto& [ours, theirs] :
+       {std::pair{"bytes_written", "bytes_in"}, {"bytes_read", "bytes_out"}}) {
+    CHECK((heap[ours] < list_bytes / 3) == (compress != "off"));
+    CHECK(status[theirs].get<double>() == Approx(heap[ours].get<double>()).epsilon(0.2));
+  }
+  CHECK((status["saved_traffic_bytes"] > 0) == (compress != "off"));
+}
+
+TEST_CASE("a node's recent traffic is that of the last seconds") {
+  using namespace std::chrono_literals;
+  memory::node::TrafficMeter meter;
+  memory::net::Clock::time_point now{1h};
+  for (int tick = 0; tick < 55; ++tick, now += 100ms) meter.add(100, now);
+  CHECK(meter.figures(now).bytes_per_second == 1000);
+  CHECK(meter.figures(now + 3s).bytes_per_second == 0);
+  CHECK(meter.figures(now + 3s).bytes == 5500);
 }
 
 TEST_CASE("status takes its most nodes under the usual limit on open files") {

@@ -27,6 +27,9 @@ class Talker {
   Message say(MessageKind kind, std::uint64_t argument, const Words& words = {}) {
     put_gathered_message(input, kind, argument, std::array{std::as_bytes(std::span(words))},
                          ++sequence);
+    return hear();
+  }
+  Message hear() {
     serve();
     Message reply = take_message(output_, max_payload).value_or(Message{});
     if (reply.kind != MessageKind::success) {
@@ -40,12 +43,22 @@ class Talker {
   }
 
   void write(std::uint64_t page, std::uint64_t epoch, std::uint64_t fill) {
-    Words words(1 + small_page / 8, fill);
-    words[0] = page;
-    say(MessageKind::write, epoch, words);
+    const Words cells(small_page / 8, fill);
+    write_packed(page, epoch, std::as_bytes(std::span(cells)));
+  }
+  void write_packed(std::uint64_t page, std::uint64_t epoch, Bytes packed) {
+    MessageWriter message(input, max_payload);
+    message.add(bytes_of(page));
+    message.add_page({packed});
+    message.finish(MessageKind::write, epoch, ++sequence);
+    hear();
   }
   std::uint64_t read(std::uint64_t page) {
-    return say(MessageKind::read, 0, {page}).payload.take<std::uint64_t>();
+    std::array<std::uint64_t, small_page / 8> cells{};
+    REQUIRE(PagePacker(small_page)
+                .unpack(say(MessageKind::read, 0, {page}).payload.take_page(small_page),
+                        reinterpret_cast<std::byte*>(cells.data())));
+    return cells[0];
   }
 
   net::ByteQueue input;
@@ -79,9 +92,11 @@ TEST_CASE_METHOD(NodeFixture, "a node refuses bad handshakes") {
 
 TEST_CASE_METHOD(NodeFixture, "a node refuses bad requests, and frees their sessions") {
   const auto [kind, words, reason] = GENERATE(table<MessageKind, Words, std::string>({
-      {MessageKind::write, {1, 2}, "whole pages"},
-      {MessageKind::write, Words(33, max_pages), "limit of 2^32"},
-      {MessageKind::write, Words(33, max_pages - 1), "--quota"},
+      {MessageKind::write, {1, 5}, "too short"},
+      {MessageKind::write, {1, 0}, "cannot be 0 bytes long"},
+      {MessageKind::write, {1, 257}, "cannot be 257 bytes long"},
+      {MessageKind::write, {max_pages, 4}, "limit of 2^32"},
+      {MessageKind::write, {max_pages - 1, 4}, "--quota"},
       {MessageKind::read, Words(5000), "too many pages"},
       {MessageKind::drop, {0}, "too short"},
       {MessageKind::list, {0, 0, 0, 0, 0}, "number of lanes"},
@@ -155,6 +170,11 @@ TEST_CASE_METHOD(NodeFixture, "a failed or abandoned mark leaves the session alo
     visitor.say(MessageKind::mark_begin, 1, whole_share);
     CHECK_THROWS_WITH(visitor.say(MessageKind::mark_step, 0, {8, 0}), "a bad address");
   }
+  SECTION("a damaged compressed page") {
+    owner.write_packed(1, 0, bytes_of(no_more));
+    visitor.say(MessageKind::mark_begin, 1, whole_share);
+    CHECK_THROWS_WITH(visitor.say(MessageKind::mark_step, 0, {small_page, 0}), "page 1 is damaged");
+  }
   SECTION("released meanwhile") {
     visitor.say(MessageKind::mark_begin, 1, whole_share);
     owner.say(MessageKind::hold, 1);
@@ -164,6 +184,23 @@ TEST_CASE_METHOD(NodeFixture, "a failed or abandoned mark leaves the session alo
     CHECK_THROWS_WITH(visitor.write(0, 0, 0), "not a visitor's request");
   }
   CHECK(owner.read(0) == 1 << 20);
+}
+
+TEST_CASE_METHOD(NodeFixture, "a node compresses a page for a reader that asks") {
+  owner.write(0, 0, 1);
+  CHECK(owner.say(MessageKind::read, 0, {0}).payload.take_page(small_page).size() == small_page);
+  CHECK(owner.say(MessageKind::read, 1, {0}).payload.take_page(small_page).size() < 64);
+}
+
+TEST_CASE_METHOD(NodeFixture, "a node that is filling up compresses old pages and new, if it may") {
+  const auto fill = [](Talker& client) {
+    for (std::uint64_t page = 0; page < 1000; ++page) client.write(page, 0, page);
+  };
+  CHECK_THROWS_WITH(fill(owner), Contains("--quota"));
+  Talker thrifty(node, {.role = Role::open, .page_size = small_page, .may_compress = 1});
+  fill(thrifty);
+  for (std::uint64_t page = 0; page < 1000; ++page) REQUIRE(thrifty.read(page) == page);
+  CHECK(node.status().saved_memory_bytes > 1000 * small_page / 8 * 7);
 }
 
 TEST_CASE("dropped pages stop counting against the quota") {

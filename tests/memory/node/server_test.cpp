@@ -39,7 +39,9 @@ TEST_CASE("the run that passes the quota is stopped, and no other") {
   StoreModel small(remote_options(node.address()));
   small.exercise(10);
   small.check_all();
-  StoreModel large(remote_options(node.address()));
+  auto uncompressed = remote_options(node.address());
+  uncompressed.remote.compress = memory::AutoSwitch::off;
+  StoreModel large(uncompressed);
   CHECK_THROWS_WITH(large.exercise(2000), Contains("--quota is 1048576 bytes"));
   small.exercise(10);
   small.check_all();

@@ -26,6 +26,12 @@ void StoreModel::append_contents(std::vector<std::byte>& bytes, std::uint64_t ve
   bytes.resize(bytes.size() + page_size_);
   std::byte* page = &bytes[bytes.size() - page_size_];
   std::memset(page, static_cast<int>(version % 256), page_size_);
+  // Noise of a varying length and spacing makes pages compress to every size, in either
+  // arrangement, and some not at all.
+  std::minstd_rand noise(version);
+  const std::size_t end = std::min(page_size_, noise() % (page_size_ / 4 * 5));
+  const std::size_t stride = noise() % 4 == 0 ? 16 : 1;
+  for (std::size_t at = 0; at < end; at += stride) page[at] = static_cast<std::byte>(noise() >> 8);
   std::memcpy(page + version % (page_size_ - sizeof version), &version, sizeof version);
 }
 
@@ -41,6 +47,8 @@ void StoreModel::exercise(int requests) {
       versions_.erase(versions_.lower_bound(first), versions_.lower_bound(first + count));
       store_->drop({static_cast<memory::PageId>(first), count}, 0);
     }
+    // Requests need not be waited for in the order in which they were made.
+    if (request % 8 == 0 && !unfinished_.empty()) store_->wait(unfinished_.back().ticket);
     finish_all_but(random_() % 24);
   }
 }
@@ -73,7 +81,7 @@ void StoreModel::read(std::uint64_t first, std::size_t count) {
 void StoreModel::finish_all_but(std::size_t count) {
   while (unfinished_.size() > count) {
     const Unfinished& request = unfinished_.front();
-    store_->wait(request.ticket);
+    if (request.ticket % 2 == 0 || !store_->is_done(request.ticket)) store_->wait(request.ticket);
     if (!request.expected.empty() &&
         std::memcmp(request.buffer.data(), request.expected.data(), request.expected.size()) != 0) {
       throw std::logic_error("the store returned a wrong page");

@@ -24,7 +24,8 @@ class ChaosRun {
  public:
   explicit ChaosRun(unsigned seed) : random_(seed) {
     // The workload moves more than this even without replicas, so every planned fault strikes.
-    constexpr std::uint64_t traffic = 8 << 20;
+    compresses_ = seed % 2 == 1;
+    const std::uint64_t traffic = compresses_ ? 512 << 10 : 8 << 20;
     replicas_ = seed % 4 == 3 ? 1 : 2;
     bool loses_a_node = false;
     for (unsigned count = seed % 5 == 4 ? 2 + random_() % 3 : 1; count > 0; --count) {
@@ -46,7 +47,7 @@ class ChaosRun {
   void check() {
     options_.insert(options_.end(),
                     {"--store", list_of(proxies_), "--replicas", std::to_string(replicas_),
-                     "--timeout", is_slow_ ? "2" : "30"});
+                     "--timeout", is_slow_ ? "2" : "30", "--compress", compresses_ ? "on" : "off"});
     const Outcome outcome = Process(workload_command(options_)).wait();
     INFO(outcome.errors);
     if (outcome.status == 0 || must_finish_) {
@@ -85,6 +86,7 @@ class ChaosRun {
 
   std::mt19937 random_;
   unsigned replicas_;
+  bool compresses_;
   bool is_slow_ = false;
   bool must_finish_ = false;
   TemporaryDirectory directory_;

@@ -112,7 +112,9 @@ class Chains {
 TEST_CASE("nodes mark a snapshot across stripes while it is overwritten") {
   const std::array<TestNode, 3> nodes;
   const auto [count, length] = GENERATE(table<std::size_t, std::size_t>({{1, 100}, {150'000, 2}}));
-  Chains(remote_options(list_of(nodes)), count, length).check_result();
+  auto options = remote_options(list_of(nodes));
+  options.remote.compress = GENERATE(memory::AutoSwitch::off, memory::AutoSwitch::on);
+  Chains(options, count, length).check_result();
 }
 
 TEST_CASE("chains that keep crossing between nodes cost rounds by their stripes") {

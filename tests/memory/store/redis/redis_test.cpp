@@ -110,7 +110,9 @@ TEST_CASE("Redis behaves like a map, through cuts, and is left as it was") {
   server.ask({"SET", "somebody-else's", "key"});
   Proxy proxy("127.0.0.1:" + server.port);
   StoreModel model(remote_options("redis" + proxy.address().substr(3)));
-  StoreModel other(remote_options(server.address()), 2);
+  auto compressing = remote_options(server.address());
+  compressing.remote.compress = memory::AutoSwitch::on;
+  StoreModel other(compressing, 2);
   for (int round = 0; round < 5; ++round) {
     model.exercise(60);
     other.exercise(20);
@@ -123,6 +125,26 @@ TEST_CASE("Redis behaves like a map, through cuts, and is left as it was") {
   model.exercise(20);
   model.close();
   CHECK(server.key_count() == 1);
+}
+
+TEST_CASE("Redis holds compressed values, and a damaged one is an error") {
+  const RedisServer server;
+  auto options = remote_options(server.address());
+  options.remote.compress = memory::AutoSwitch::on;
+  const auto store = memory::open_store(options);
+  std::array<std::byte, 4096> page{};
+  const memory::PageWrite write{memory::PageId{7}, page.data()};
+  const memory::PageRead read{memory::PageId{7}, page.data()};
+  store->wait(store->write({&write, 1}, 0));
+  const memory::Ticket ticket = store->read({&read, 1});
+  CHECK(eventually([&] { return store->is_done(ticket); }));
+  const std::string key = server.ask({"RANDOMKEY"});
+  CHECK(store->traffic().bytes_written < 100);
+  CHECK(store->traffic().bytes_written == std::stoul(server.ask({"STRLEN", key})));
+  CHECK(store->traffic().bytes_read == store->traffic().bytes_written);
+
+  server.ask({"APPEND", key, "x"});
+  CHECK_THROWS_WITH(store->wait(store->read({&read, 1})), Contains("page 7 came back damaged"));
 }
 
 TEST_CASE("keys expire, but not while their run lives") {
