@@ -134,8 +134,10 @@ class Classifier {
     }
     auto* lambda = as<core::Lambda>(use.definition->value);
     if (lambda != nullptr || unit_.closed) known.module = builder_.module();
+    builder_.object().is_shared |= unit_.closed;
     if (lambda == nullptr) return;
     known.is_assumed = !unit_.closed;
+    if (known.is_assumed) builder_.object().defined.push_back(builder_.cell_of(use.global));
     known.value = builder_.add_procedure({.lambda = lambda, .is_assumed = known.is_assumed});
     use.definition->value = known.value;
     if (use.global->owner == Global::Owner::library) {

@@ -30,7 +30,7 @@ struct GlobalFacts {
   bool is_assigned_by_procedure = false;
   bool may_be_read_early = false;              // Code may read it before its definition has run.
   std::optional<vm::Cell> cell{};              // Once linked code names it.
-  std::shared_ptr<const vm::RootCell> hold{};  // Keeps that cell, unless it lasts anyway.
+  std::shared_ptr<const vm::RootCell> hold{};  // Keeps that cell, if nothing else does.
 };
 
 }  // namespace mtvm::core

@@ -54,6 +54,7 @@ StaticProcedure& ObjectBuilder::completing(StaticProcedure& procedure) {
   } else {
     Module& home = *procedure.home;
     home.completions.push_back(module_);
+    object_.is_shared = true;
     changes_.on_failure([&home] { home.completions.pop_back(); });
     // The code will hold symbols that only the home's object lists.
     object_.needs.push_back(home.placement.routines.front().start);
@@ -122,9 +123,9 @@ vm::CellId ObjectBuilder::closure_of(StaticProcedure& procedure) {
 vm::CellId ObjectBuilder::cell_of(core::Global* global) {
   if (const vm::CellId* known = variables_.find(global)) return *known;
   const std::optional<vm::Cell> older = facts_of(global).cell;
-  const vm::CellId cell =
-      object_.add_cell(older ? vm::CellUse{.kind = CellKind::older_variable, .older = *older}
-                             : vm::CellUse{.kind = CellKind::new_variable});
+  const vm::CellId cell = object_.add_cell(
+      older ? vm::CellUse{.kind = CellKind::older_variable, .older = *older}
+            : vm::CellUse{.kind = CellKind::new_variable, .keeper = global->keeper});
   if (!older) new_variables_.emplace_back(global, cell);
   return variables_[global] = cell;
 }

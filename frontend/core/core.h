@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "frontend/core/arena.h"
@@ -12,8 +13,9 @@
 #include "vm/value.h"
 
 namespace mtvm::vm {
+enum class Cell : std::uint32_t;
 struct Primitive;
-}
+}  // namespace mtvm::vm
 
 namespace mtvm::core {
 
@@ -43,6 +45,9 @@ struct Global {
   // Code in a later Unit may assign it, so it is no constant even if its own Unit never does.
   bool may_be_assigned_later = false;
   bool never_returns = false;  // Of a system procedure.
+  // Set if a heap object stands for its environment, so that it is to die with that object
+  // (vm/code/variables.h). Otherwise its value lives for as long as this does.
+  std::optional<vm::Cell> keeper{};
 
   // A language only reads these two, which the compiler sets. The first says that compiled code
   // defines or assigns it. The second is all else that the compiler knows of it.

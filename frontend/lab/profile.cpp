@@ -117,14 +117,22 @@ Profile::Culprit Profile::responsible_for(vm::CodeAddress address) {
   return caller != nullptr ? *caller : Culprit{address};
 }
 
-const Profile::Calls* Profile::calls_at(vm::CodeAddress address) {
+const Profile::Place* Profile::place_of(const Culprit& culprit) {
+  if (const auto* const* known = std::get_if<const Place*>(&culprit)) return *known;
   vm::Machine& machine = session_.machine();
-  Calls calls;
-  for (vm::Origin origin = machine.code().origin(address);;
+  // Passes over the built-in procedures that were inlined there, to the program's call of them.
+  for (vm::Origin origin = machine.code().origin(std::get<vm::CodeAddress>(culprit));;
        origin = machine.code().origin(origin.caller)) {
-    calls.emplace_back(origin.position, std::nullopt);
-    if (origin.procedure.is_true()) calls.back().second = machine.symbols().name(origin.procedure);
-    if (origin.caller == vm::OriginId::none) return &*known_calls_.insert(std::move(calls)).first;
+    Place place;
+    bool is_the_users = false;
+    session_.sources().peek(origin.position, [&](const Location& location) {
+      const std::string& file = location.source->name;
+      place = {"(top level)", file, fmt::format("{}:{}", file, location.line)};
+      is_the_users = !location.source->is_system;
+    });
+    if (!is_the_users && origin.caller != vm::OriginId::none) continue;
+    if (origin.procedure.is_true()) place.procedure = machine.symbols().name(origin.procedure);
+    return &*known_places_.insert(std::move(place)).first;
   }
 }
 
@@ -134,14 +142,12 @@ void Profile::retire(vm::CodeAddress start, vm::CodeAddress end) {
   memory::PageReader reader(pages, buffer_pages * pages.page_size());
   session_.machine().symbols().read_uncounted(reader, [&] {
     for (auto& [procedure, caller] : last_callers_) {
-      if (caller >= Culprit{start} && caller < Culprit{end}) {
-        caller = calls_at(std::get<vm::CodeAddress>(caller));
-      }
+      if (caller >= Culprit{start} && caller < Culprit{end}) caller = place_of(caller);
     }
     for (auto entry = by_culprit_.lower_bound(start);
          entry != by_culprit_.end() && entry->first < Culprit{end};
          entry = by_culprit_.erase(entry)) {
-      add_faults(by_culprit_[calls_at(std::get<vm::CodeAddress>(entry->first))], entry->second);
+      add_faults(by_culprit_[place_of(entry->first)], entry->second);
     }
   });
 }
@@ -163,21 +169,9 @@ std::string Profile::finish() {
   FaultsByName by_procedure;
   FaultsByName by_line;
   for (const auto& [culprit, faults] : by_culprit_) {
-    const auto* address = std::get_if<vm::CodeAddress>(&culprit);
-    const Calls& calls =
-        address != nullptr ? *calls_at(*address) : *std::get<const Calls*>(culprit);
-    // Passes over the built-in procedures that were inlined there, to the program's call of them.
-    const auto& [position, name] =
-        *std::find_if(calls.begin(), calls.end() - 1, [&](const auto& call) {
-          const Source* source = session_.sources().find(call.first);
-          return source != nullptr && !source->is_system;
-        });
-    const std::optional<Location> location = session_.sources().locate(position);
-    const std::string procedure = name.value_or(location ? "(top level)" : "(machine)");
-    const std::string file = location ? location->source->name : "";
-    add_faults(by_procedure[{procedure, file}], faults);
-    add_faults(by_line[{location ? fmt::format("{}:{}", file, location->line) : "-", procedure}],
-               faults);
+    const Place& place = *place_of(culprit);
+    add_faults(by_procedure[{place.procedure, place.file}], faults);
+    add_faults(by_line[{place.line, place.procedure}], faults);
   }
   return fmt::format("faults by procedure\n{}\nfaults by line\n{}",
                      as_text(profile_table({"procedure", "file"}, by_procedure, by_collector_)),

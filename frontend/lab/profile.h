@@ -39,10 +39,16 @@ class Profile final : public memory::PageListener {
   using Faults = std::array<std::uint64_t, memory::space_count>;
 
  private:
-  // The calls that were inlined into an instruction, innermost first, each with its procedure.
-  using Calls = std::vector<std::pair<vm::SourcePosition, std::optional<std::string>>>;
+  // How the tables name an instruction.
+  struct Place {
+    std::string procedure = "(machine)";
+    std::string file{};
+    std::string line = "-";
+
+    friend auto operator<=>(const Place&, const Place&) = default;
+  };
   // What faults are charged to: an instruction, or what is still known of one that has been freed.
-  using Culprit = std::variant<vm::CodeAddress, const Calls*>;
+  using Culprit = std::variant<vm::CodeAddress, const Place*>;
 
   void note_run(vm::CodeAddress address, vm::Opcode opcode);
   // The entry of `last_callers_` for the built-in procedure that contains the address, or null if
@@ -51,7 +57,7 @@ class Profile final : public memory::PageListener {
   // The instruction to charge for a fault at `address`: that address itself in the program's own
   // code, and the program's last call of the procedure in the built-in library.
   Culprit responsible_for(vm::CodeAddress address);
-  const Calls* calls_at(vm::CodeAddress address);
+  const Place* place_of(const Culprit& culprit);
   // Stops naming these instructions by their addresses, which other code may get next.
   void retire(vm::CodeAddress start, vm::CodeAddress end);
 
@@ -59,7 +65,7 @@ class Profile final : public memory::PageListener {
   // By the start of each of Compiler::system_code, the instruction that last led to it.
   std::unordered_map<vm::CodeAddress, Culprit> last_callers_;
   std::optional<vm::CodeAddress> call_in_progress_;
-  std::set<Calls> known_calls_;
+  std::set<Place> known_places_;
   std::map<Culprit, Faults> by_culprit_;
   Faults by_collector_{};
   bool finished_ = false;

@@ -10,8 +10,8 @@
 
 namespace mtvm::frontend {
 
-// C++ objects that Scheme code refers to, each through a handle: a list of its number. Use it as
-// `machine.state<Handles<Object>>()`.
+// C++ objects that Scheme code refers to, each through a handle: a pair whose car is its
+// number, and whose cdr is free for the user. Use it as `machine.state<Handles<Object>>()`.
 template <class Object>
 class Handles {
  public:

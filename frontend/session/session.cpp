@@ -13,7 +13,7 @@ namespace mtvm::frontend {
 
 Session::Session(const SessionOptions& options)
     : machine_(options.machine),
-      sources_(machine_.symbols()),
+      sources_(machine_),
       compiler_(std::make_unique<Compiler>(machine_, options.optimize)),
       runtime_(make_runtime(machine_, sources_, *compiler_, options.search_path)),
       large_stack_(std::make_unique<LargeStack>(std::min(
@@ -33,6 +33,7 @@ vm::Value Session::evaluate(const Source& source,
 vm::Value Session::run(const Source& source, bool is_program,
                        const std::function<void(vm::Value)>& each_value) {
   vm::Value result = vm::Value::unspecified();
+  const Sources::Hold text = sources_.hold(source.position(0));
   const bool wants_counts = mentions_paging_stats(source.text);
   large_stack_->run([&] {
     const Translation next_part =

@@ -121,4 +121,36 @@
     (eval '(define (answer) 2) home)
     (check '(#f 2 #f 2 #f 2 #f) (map (lambda (user) (and user (user))) users))))
 
+;; An environment keeps its variables, even those that no code names any longer.
+(let ((home (environment '(scheme base))))
+  (eval `(define self (list ,home ',(symbol "variable"))) home)
+  (churn)
+  (check (list home (symbol "variable")) (eval 'self home)))
+
+;; It keeps the code of its procedures too, which later code calls directly.
+(let ((home (environment '(scheme base))))
+  (eval '(define (count n) (if (= n 0) '() (cons n (count (- n 1))))) home)
+  (churn)
+  (check '(2 1) (eval '(count 2) home)))
+
+;; A library that a macro wrote keeps the macro's environment, and so does whatever imports it.
+(define (write-library-elsewhere)
+  (let ((home (environment '(scheme base))))
+    (eval `(define secret ',(symbol "host")) home)
+    (eval '(define-syntax write-library
+             (syntax-rules ()
+               ((_ name) (define-library (written) (export name) (import (scheme base))
+                           (begin (define-syntax name (syntax-rules () ((_) secret))))))))
+          home)
+    (eval '(write-library reveal) home)))
+(write-library-elsewhere)
+(churn)
+(fresh '(define-library (between) (export reveal) (import (written))))
+(write-library-elsewhere)
+(churn)
+(let ((user (environment '(between))))
+  (fresh '(define-library (between) (export) (import)))
+  (churn)
+  (check (symbol "host") (eval '(reveal) user)))
+
 (check-report)

@@ -39,6 +39,7 @@ struct CellUse {
   Value value{};
   Label code = Label::none;
   Cell older{};
+  std::optional<Cell> keeper{};  // Of a new variable (variables.h).
 };
 
 // Code after a patch site relies on what the compiler knew of a variable. When a later object
@@ -51,7 +52,7 @@ struct Premise {
 };
 
 struct CodeObject {
-  // Reading `from` is to read `to` (forwarded_cells.h).
+  // Reading `from` is to read `to` (variables.h).
   struct Forwarding {
     CellId from;
     CellId to;
@@ -72,6 +73,10 @@ struct CodeObject {
   std::vector<Value> mentions;
   // Whether the compiler will keep it for as long as the machine lasts.
   bool is_lasting = false;
+  // Later objects may use this one's code for these variables, until they are retracted.
+  std::vector<CellId> defined;
+  // Whether later objects may use it in any other way. The compiler then needs Placement::hold.
+  bool is_shared = false;
 
   // What linking changes in older code.
   std::vector<CellId> retracted;
@@ -92,8 +97,9 @@ struct Placement {
   std::vector<CodeAddress> labels;
   std::vector<Cell> cells;
   std::vector<CodeSpace::Procedure> routines;
-  std::optional<RootCell> hold{};  // Keeps all of those from being freed, unless they last anyway.
-  // By CellId: for a new variable, what keeps its cell after the object has gone. Otherwise null.
+  // Keeps all of those from being freed, if the object is shared and does not last anyway.
+  std::optional<RootCell> hold{};
+  // By CellId: for a new variable with no keeper, what keeps its cell after the object has gone.
   std::vector<std::shared_ptr<const RootCell>> variable_holds{};
 
   [[nodiscard]] CodeAddress address(Label label) const {

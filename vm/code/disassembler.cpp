@@ -2,8 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <map>
+#include <set>
+
 #include "vm/bytecode/opcode.h"
 #include "vm/code/entry_point.h"
+#include "vm/code/patch_sites.h"
 #include "vm/machine.h"
 #include "vm/primitives/primitive.h"
 #include "vm/printer/printer.h"
@@ -28,6 +32,36 @@ std::string data_text(Machine& machine, Opcode opcode, Value data) {
   if (header.is(Kind::closure)) return "closure " + place_text(header.code());
   if (!header.is(Kind::record)) return std::string(header.layout().name);
   return name_of(machine, machine.symbols().record_type_name(header.record_type()));
+}
+
+// The instructions that a new call can come to, now or after further patches. The others lie behind
+// a patched site, and the code and the cells that they name may have been freed and used again.
+std::set<CodeAddress> reachable_instructions(CodeSpace& code,
+                                             const CodeSpace::Procedure& procedure) {
+  std::multimap<CodeAddress, PatchSite> sites;
+  for (const PatchSite& site : code.tables().get(code.object_at(procedure.start).value().sites)) {
+    sites.emplace(site.address, site);
+  }
+  std::set<CodeAddress> reached;
+  std::vector pending{procedure.start};
+  while (!pending.empty()) {
+    const CodeAddress address = pending.back();
+    pending.pop_back();
+    if (address < procedure.start || address >= procedure.end || !reached.insert(address).second) {
+      continue;
+    }
+    // Of the sites at one address, a patched one hides those that come after it.
+    for (auto [site, end] = sites.equal_range(address);
+         site != end && site->second.variable != Cell{}; ++site) {
+      pending.push_back(site->second.target);
+    }
+    const Instruction instruction = *code.read(address);
+    const OpcodeTraits& format = traits(unfused(instruction.opcode));
+    if (!format.has(Feature::dead_end)) pending.push_back(address + format.words);
+    if (format.branches()) pending.push_back(address + instruction.offset);
+    if (format.has(Feature::code_address)) pending.push_back(CodeAddress{instruction.address()});
+  }
+  return reached;
 }
 
 std::string operands_text(Machine& machine, CodeAddress address, const Words& words) {
@@ -73,15 +107,17 @@ std::string operands_text(Machine& machine, CodeAddress address, const Words& wo
 
 std::string disassemble(Machine& machine, const CodeSpace::Procedure& procedure) {
   std::string text = name_of(machine, procedure.name) + ":\n";
+  const std::set<CodeAddress> reachable = reachable_instructions(machine.code(), procedure);
   for (CodeAddress address = procedure.start; address < procedure.end;) {
     Words words{*machine.code().read(address)};
     const OpcodeTraits& format = traits(unfused(words[0].opcode));
     for (unsigned word = 1; word < format.words; ++word) {
       words[word] = *machine.code().read(address + word);
     }
-    text += fmt::format("  {} {} {:<16}{}\n", place_text(address),
-                        run_of(words[0].opcode).size() > 1 ? '+' : ' ', format.name,
-                        operands_text(machine, address, words));
+    text += fmt::format(
+        "  {} {} {:<16}{}\n", place_text(address), run_of(words[0].opcode).size() > 1 ? '+' : ' ',
+        format.name,
+        reachable.contains(address) ? operands_text(machine, address, words) : " (unreachable)");
     address = address + format.words;
   }
   return text;

@@ -5,8 +5,8 @@
 
 #include "memory/check.h"
 #include "memory/store/indivisibly.h"
-#include "vm/code/forwarded_cells.h"
 #include "vm/code/validator.h"
+#include "vm/spaces/stack.h"
 
 namespace mtvm::vm {
 namespace {
@@ -30,10 +30,10 @@ class Loader::Linking {
  public:
   Linking(Loader& loader, const CodeObject& object)
       : loader_(loader),
-        machine_(loader.machine_),
-        heap_(machine_.heap()),
-        symbols_(machine_.symbols()),
+        heap_(loader.machine_.heap()),
+        symbols_(loader.machine_.symbols()),
         code_(loader.code_),
+        variables_(loader.variables_),
         object_(object),
         table_bytes_before_(code_.tables().allocated_bytes()) {}
 
@@ -42,7 +42,8 @@ class Loader::Linking {
     try {
       prepare();
     } catch (...) {
-      loader_.free(loaded_);
+      loader_.strip(loaded_);
+      code_.free(loaded_);
       throw;
     }
     memory::indivisibly([&] { commit(); });
@@ -60,6 +61,7 @@ class Loader::Linking {
       loaded_ = code_.take_room(room_for(object_, code_));
       loaded_.is_lasting = object_.is_lasting;
     }
+    owned_.reserve(2 * object_.cells.size());
     loaded_.snapshots_before = loader_.snapshots_;
   }
 
@@ -72,21 +74,16 @@ class Loader::Linking {
     placement_.routines = layout_.routines;
     thunk_ = closure_at(placement_.address(object_.entry));
     place_cells();
-    if constexpr (checked_build) validate_code(machine_, layout_.start, layout_.words);
+    if constexpr (checked_build) validate_code(loader_.machine_, layout_.start, layout_.words);
     code_.write(layout_.start, layout_.words);
-    code_.describe(loaded_, layout_.routines, object_.origins, layout_.stretches);
+    code_.describe(loaded_, layout_.routines, object_.origins, std::move(layout_.stretches));
     add_sites();
     make_owner();
-    for (const auto [from, to] : object_.forwarded) {
-      machine_.state<ForwardedCells>().reserve(placement_.cell(from));
-      const Cell cell = placement_.cell(from);
-      if (loader_.variables_.anchor_of(placement_.cell(to)) &&
-          !loader_.variables_.anchor_of(cell) && !loader_.target_roots_.contains(cell)) {
-        loader_.target_roots_.emplace(cell, symbols_.add_cell(Value::fixnum(0)));
-      }
-    }
+    for (const auto [from, to] : object_.forwarded) variables_.ensure_anchor(placement_.cell(from));
+    for (const CellId variable : object_.defined)
+      variables_.ensure_anchor(placement_.cell(variable));
     if (!loaded_.is_lasting) {
-      placement_.hold.emplace(symbols_, thunk_);
+      if (object_.is_shared) placement_.hold.emplace(symbols_, thunk_);
       loader_.owners_.make_room(loaded_);
     }
     code_.add(loaded_);
@@ -95,14 +92,24 @@ class Loader::Linking {
   // This half changes what older code does, and needs no more room in any space.
   void commit() {
     for (const auto [from, to] : object_.forwarded) {
-      forward(placement_.cell(from), placement_.cell(to));
+      variables_.forward(placement_.cell(from), placement_.cell(to));
     }
-    for (const CellId variable : object_.retracted) loader_.sites_.patch(placement_.cell(variable));
+    for (const CellId variable : object_.retracted) {
+      loader_.sites_.patch(placement_.cell(variable));
+      set_definition(variable, Value::fixnum(0));
+    }
+    for (const CellId variable : object_.defined) set_definition(variable, thunk_);
     loader_.sites_.enlist(loaded_.sites);
     if (loaded_.is_lasting) return;
     loader_.owners_.set(loaded_, owner_);
     symbols_.charge((loaded_.last - loaded_.first) * code_granule_size +
                     code_.tables().allocated_bytes() - table_bytes_before_);
+  }
+
+  void set_definition(CellId variable, Value closure) {
+    if (const std::optional<Value> anchor = variables_.anchor_of(placement_.cell(variable))) {
+      heap_.set_field(*anchor, Variables::definition_field, closure);
+    }
   }
 
   Value closure_at(CodeAddress code) { return heap_.allocate(Header::closure(code, 0)); }
@@ -115,6 +122,7 @@ class Loader::Linking {
       loaded_.cells = code_.tables().add<Cell>(none);
     }
     placement_.variable_holds.resize(object_.cells.size());
+    placement_.cells.reserve(object_.cells.size());
     for (const CellUse& use : object_.cells) placement_.cells.push_back(place_cell(use));
     for (const std::size_t index : layout_.cell_words) {
       Instruction& word = layout_.words[index];
@@ -126,7 +134,7 @@ class Loader::Linking {
     switch (use.kind) {
       case CellUse::Kind::literal: return add_constant(use.value);
       case CellUse::Kind::closure: return add_constant(closure_at(placement_.address(use.code)));
-      case CellUse::Kind::new_variable: return add_variable();
+      case CellUse::Kind::new_variable: return add_variable(use.keeper);
       case CellUse::Kind::older_variable: return own_variable(use.older);
       case CellUse::Kind::older_closure: break;  // A need or a premise keeps its object.
     }
@@ -141,16 +149,20 @@ class Loader::Linking {
     return cell;
   }
 
-  Cell add_variable() {
+  Cell add_variable(std::optional<Cell> keeper) {
     if (loaded_.is_lasting) return symbols_.add_cell(Value::unbound());
-    const Cell cell = own_variable(loader_.variables_.add());
-    placement_.variable_holds[placement_.cells.size()] =
-        std::make_shared<const RootCell>(symbols_, owned_.back());
+    const Cell cell = own_variable(variables_.add(Value::unbound()));
+    if (keeper) {
+      symbols_.store(*keeper, heap_.cons(owned_.back(), symbols_.load(*keeper)));
+    } else {
+      placement_.variable_holds[placement_.cells.size()] =
+          std::make_shared<const RootCell>(symbols_, owned_.back());
+    }
     return cell;
   }
 
   Cell own_variable(Cell variable) {
-    if (const auto anchor = loader_.variables_.anchor_of(variable)) owned_.push_back(*anchor);
+    if (const auto anchor = variables_.anchor_of(variable)) owned_.push_back(*anchor);
     return variable;
   }
 
@@ -161,6 +173,7 @@ class Loader::Linking {
   void add_sites() {
     std::vector<std::optional<std::uint32_t>> fields;
     for (const Premise& premise : object_.premises) {
+      variables_.ensure_anchor(placement_.cell(premise.variable));
       fields.emplace_back();
       if (!can_be_freed(premise.needs)) continue;
       // A lasting object is not in the table of owners, so what it needs now it keeps for good.
@@ -184,6 +197,7 @@ class Loader::Linking {
 
   [[nodiscard]] std::vector<Value> symbols_in_use() const {
     std::vector<Value> symbols;
+    symbols.reserve(object_.mentions.size() + object_.origins.size());
     // Neighbours mostly have the same names, and a large program has millions of them.
     const auto add = [&](Value value) {
       const bool repeats = !symbols.empty() && symbols.back() == value;
@@ -220,22 +234,11 @@ class Loader::Linking {
     if (loaded_.is_lasting) symbols_.add_cell(owner_);
   }
 
-  void forward(Cell from, Cell to) {
-    machine_.state<ForwardedCells>().forward(from, to);
-    const Value target = loader_.variables_.anchor_of(to).value_or(Value::fixnum(0));
-    if (const std::optional<Value> anchor = loader_.variables_.anchor_of(from)) {
-      heap_.set_field(*anchor, Variables::target_field, target);
-    } else if (const auto root = loader_.target_roots_.find(from);
-               root != loader_.target_roots_.end()) {
-      symbols_.store(root->second, target);
-    }
-  }
-
   Loader& loader_;
-  Machine& machine_;
   Heap& heap_;
   SymbolSpace& symbols_;
   CodeSpace& code_;
+  Variables& variables_;
   const CodeObject& object_;
   std::uint64_t table_bytes_before_;
   CodeSpace::Object loaded_{};
@@ -248,16 +251,22 @@ class Loader::Linking {
 };
 
 Loader::Loader(Machine& machine)
-    : machine_(machine),
+    : SymbolHolder(machine.symbols()),
+      machine_(machine),
       code_(machine.code()),
       owners_(machine),
-      variables_(machine),
+      variables_(machine.state<Variables>()),
       sites_(machine, owners_, variables_),
       constants_(machine.symbols()) {
   machine.state<Registration>().code = this;
 }
 
 Loader::Linked Loader::link(const CodeObject& object) { return Linking{*this, object}.run(); }
+
+std::pair<Cell, Value> Loader::add_keeper() {
+  const Cell cell = variables_.add(Value::null());
+  return {cell, variables_.anchor_of(cell).value()};
+}
 
 std::vector<SymbolAddress> Loader::cell_pages() const {
   std::vector<SymbolAddress> pages;
@@ -277,33 +286,56 @@ void Loader::prepare_snapshot() {
   variables_.copy_values_to_anchors();
 }
 
-void Loader::free(const CodeSpace::Object& object) {
-  TableStore& tables = code_.tables();
-  for (std::size_t index = 0; index < object.cells.size; ++index) {
-    if (const Cell cell = tables.get(object.cells[index]); cell != Cell{}) constants_.free(cell);
+std::set<std::uint32_t> Loader::abandoned_objects() const {
+  const std::span<const CodeAddress> returns = machine_.stack().abandoned();
+  std::set<std::uint32_t> objects;
+  for (const CodeAddress address : std::set(returns.begin(), returns.end())) {
+    const std::optional<CodeSpace::Object> object = code_.object_at(address + -1);
+    if (object && !object->is_lasting) objects.insert(object->first);
   }
-  tables.free(object.sites);
-  code_.free(object);
+  return objects;
 }
 
-void Loader::free_objects(const std::function<bool(std::uint64_t, std::uint64_t)>& is_reached) {
-  code_.for_each_object([&](std::uint64_t first, std::uint64_t last) {
-    if (is_reached(first, last)) return;
+void Loader::list_symbols(const std::function<void(Value)>& keep) const {
+  for (const std::uint32_t first : abandoned_objects()) {
     const CodeSpace::Object object =
         code_.object_at(static_cast<CodeAddress>(first * code_granule_size)).value();
-    if (object.is_lasting || object.snapshots_before == snapshots_) return;
+    for (const CodeSpace::Procedure& each : code_.tables().get(object.procedures)) keep(each.name);
+    code_.for_each_origin(object, [&](const Origin& origin) {
+      keep(origin.procedure);
+      keep(origin.variable);
+    });
+  }
+}
+
+void Loader::strip(CodeSpace::Object& object) {
+  TableStore& tables = code_.tables();
+  for (const Cell cell : tables.get(object.cells)) {
+    if (cell != Cell{}) constants_.free(cell);
+  }
+  tables.free(std::exchange(object.cells, {}));
+  tables.free(std::exchange(object.sites, {}));
+}
+
+// A backtrace may yet show the calls of an abandoned stack, but nothing can return to them. So
+// their objects keep only their positions and names, and not the data that may have filled the
+// heap.
+void Loader::free_objects(const std::function<bool(std::uint64_t, std::uint64_t)>& is_reached) {
+  const std::set<std::uint32_t> abandoned = abandoned_objects();
+  code_.for_each_object([&](CodeSpace::Object object) {
+    if (object.is_lasting || object.snapshots_before == snapshots_ ||
+        is_reached(object.first, object.last)) {
+      return;
+    }
     sites_.delist(object.sites);
     owners_.set(object, Value::fixnum(0));
-    free(object);
+    strip(object);
+    abandoned.contains(object.first) ? code_.add(object) : code_.free(object);
   });
 }
 
 void Loader::free_variables(const std::function<bool(Value anchor)>& survives) {
-  variables_.free_unless([&](Cell cell, Value anchor) {
-    if (survives(anchor)) return true;
-    machine_.state<ForwardedCells>().remove(cell);
-    return false;
-  });
+  variables_.free_unless(survives);
 }
 
 }  // namespace mtvm::vm

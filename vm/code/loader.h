@@ -4,7 +4,8 @@
 // when the collector finds that nothing reaches an object.
 
 #include <functional>
-#include <unordered_map>
+#include <set>
+#include <utility>
 
 #include "vm/code/layout.h"
 #include "vm/code/owners.h"
@@ -17,7 +18,7 @@ namespace mtvm::vm {
 // A state of the machine. Everything here may fault on the heap and on the code and symbol spaces,
 // but nothing collects.
 // NOLINTNEXTLINE(cppcoreguidelines-virtual-class-destructor): it is final.
-class Loader final : private LoadedCode {
+class Loader final : private LoadedCode, private SymbolHolder {
  public:
   struct Linked {
     Value thunk;  // A closure of the object's entry, which is good until the next collection.
@@ -29,6 +30,8 @@ class Loader final : private LoadedCode {
   // Commits the whole object, or throws Error, when a space is full, and leaves all older code as
   // it was.
   Linked link(const CodeObject& object);
+  // A keeper (variables.h), and its anchor. The cell is good for as long as the anchor lives.
+  std::pair<Cell, Value> add_keeper();
 
  private:
   class Linking;
@@ -38,14 +41,16 @@ class Loader final : private LoadedCode {
   void prepare_snapshot() override;
   void free_objects(const std::function<bool(std::uint64_t, std::uint64_t)>& is_reached) override;
   void free_variables(const std::function<bool(Value anchor)>& survives) override;
-  void free(const CodeSpace::Object& object);
+  void list_symbols(const std::function<void(Value)>& keep) const override;
+  // The first granules of the objects that can be freed and that the abandoned stack was in.
+  [[nodiscard]] std::set<std::uint32_t> abandoned_objects() const;
+  // Frees what an object needs only to run, and leaves what describes it.
+  void strip(CodeSpace::Object& object);
 
   Machine& machine_;
   CodeSpace& code_;
   Owners owners_;
-  Variables variables_;
-  // A variable that lasts has no anchor. If it is forwarded, one of these cells keeps its target.
-  std::unordered_map<Cell, Cell> target_roots_;
+  Variables& variables_;
   PatchSites sites_;
   // The literals and closures of objects that can be freed. These cells are no roots of a major
   // collection. They never change, and an object's owner holds the same values.

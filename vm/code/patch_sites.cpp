@@ -1,13 +1,15 @@
 #include "vm/code/patch_sites.h"
 
 #include <array>
-#include <utility>
+
+#include "memory/check.h"
 
 namespace mtvm::vm {
 
 StoredRow<PatchSite> PatchSites::replace_newest(Cell variable, StoredRow<PatchSite> newest) {
   const std::optional<Value> anchor = variables_.anchor_of(variable);
-  if (!anchor) return std::exchange(newest_[variable], newest);
+  MTVM_CHECK(anchor || !newest, "a variable that has patch sites has an anchor");
+  if (!anchor) return {};
   const Value previous = heap_.field(*anchor, Variables::sites_field);
   heap_.set_field(*anchor, Variables::sites_field, Value::fixnum(newest.offset));
   return {static_cast<std::uint32_t>(previous.as_fixnum())};

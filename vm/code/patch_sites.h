@@ -5,7 +5,6 @@
 // of many objects. Everything here may fault on the heap and on the code and symbol spaces.
 
 #include <optional>
-#include <unordered_map>
 
 #include "vm/code/layout.h"
 #include "vm/code/owners.h"
@@ -32,7 +31,8 @@ class PatchSites {
   PatchSites(Machine& machine, Owners& owners, Variables& variables)
       : heap_(machine.heap()), code_(machine.code()), owners_(owners), variables_(variables) {}
 
-  // These put an object's sites on their variables' lists, and take them off again.
+  // These put an object's sites on their variables' lists, and take them off again. The
+  // variables must have anchors, which hold the heads of the lists.
   void enlist(StoredTable<PatchSite> sites);
   void delist(StoredTable<PatchSite> sites);
   // Makes each of the variable's sites jump to its target from now on.
@@ -47,7 +47,6 @@ class PatchSites {
   CodeSpace& code_;
   Owners& owners_;
   Variables& variables_;
-  std::unordered_map<Cell, StoredRow<PatchSite>> newest_;  // For the variables that have no anchor.
 };
 
 }  // namespace mtvm::vm

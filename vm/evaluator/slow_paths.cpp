@@ -3,7 +3,7 @@
 #include <array>
 
 #include "memory/check.h"
-#include "vm/code/forwarded_cells.h"
+#include "vm/code/variables.h"
 #include "vm/evaluator/evaluator.h"
 #include "vm/gc/collector.h"
 #include "vm/numbers/arithmetic.h"
@@ -67,7 +67,7 @@ void Evaluator::call_fallback() {
 // Does a Global or a SetGlobal whose cell is unbound.
 void Evaluator::access_empty_cell(Instruction instruction) {
   const Cell cell{instruction.address()};
-  const Value value = machine_.state<ForwardedCells>().value_behind(cell);
+  const Value value = machine_.state<Variables>().value_behind(cell);
   if (value == Value::unbound()) {
     const Value name = code_.origin(registers_.address()).variable;
     throw Error("unbound variable:", {name}, ErrorKind::unbound);

@@ -5,7 +5,6 @@
 #include "vm/machine.h"
 #include "vm/machine_options.h"
 #include "vm/spaces/heap/old_space.h"
-#include "vm/spaces/stack.h"
 
 namespace mtvm::vm {
 namespace {
@@ -67,13 +66,9 @@ MarkedSpan Reclaimer::begin_cycle() {
 }
 
 std::vector<memory::MarkTask> Reclaimer::loose_roots() const {
-  std::vector<memory::MarkTask> roots;
-  const auto add = [&](std::uint64_t entry) {
-    if (entry != 0) roots.push_back({entry, 0});
-  };
-  add(span_.entry_for(machine_.code().current()));
-  for (const CodeAddress address : machine_.stack().abandoned()) add(span_.entry_before(address));
-  return roots;
+  const std::uint64_t entry = span_.entry_for(machine_.code().current());
+  if (entry == 0) return {};
+  return {{entry, 0}};
 }
 
 void Reclaimer::free_code(const Bits& marks) {
@@ -99,7 +94,7 @@ void Reclaimer::free_code_and_symbols(std::vector<std::uint64_t>& marks) {
 }
 
 void Reclaimer::free_variables() {
-  if (span_.code_granules == 0) return;
+  if (loaded_code() == nullptr) return;
   const OldSpace& old = machine_.heap().old_space();
   loaded_code()->free_variables([&](Value anchor) { return old.survives(anchor.address()); });
 }

@@ -28,7 +28,7 @@ class Reclaimer {
 
   // Call it just before a snapshot. Returns what the mark is to cover.
   MarkedSpan begin_cycle();
-  // The roots that are in no page: the places in code that the machine remembers.
+  // The roots that are in no page: the code that the machine is running.
   [[nodiscard]] std::vector<memory::MarkTask> loose_roots() const;
   // Takes the whole bitmap, and leaves the heap's part of it for the old generation to adopt.
   void free_code_and_symbols(std::vector<std::uint64_t>& marks);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/iterator/counting_iterator.hpp>
 
 #include "memory/page_runs.h"
 #include "vm/bytecode/opcode.h"
@@ -33,10 +32,8 @@ Value unpacked_name(SymbolAddress name) {
 template <class Element>
 std::optional<Element> covering(const TableStore& store, StoredTable<Element> table,
                                 CodeAddress address) {
-  using Index = boost::counting_iterator<std::size_t>;
-  const std::size_t after = *std::partition_point(
-      Index{0}, Index{table.size},
-      [&](std::size_t index) { return store.get(table[index]).start <= address; });
+  const std::size_t after = first_index_not(
+      table.size, [&](std::size_t index) { return store.get(table[index]).start <= address; });
   if (after == 0) return std::nullopt;
   return store.get(table[after - 1]);
 }
@@ -63,9 +60,19 @@ Origin CodeSpace::origin(OriginId id) const {
           .variable = unpacked_name(packed.variable)};
 }
 
+void CodeSpace::for_each_origin(const Object& object,
+                                const std::function<void(const Origin&)>& visit) const {
+  for (std::size_t index = 0; index < object.origins.size; ++index) {
+    visit(origin(static_cast<OriginId>(object.origins[index].offset)));
+  }
+}
+
+StoredRow<CodeSpace::Object> CodeSpace::row_at(std::uint64_t granule) const {
+  return granule < objects_.size() ? objects_[granule] : StoredRow<Object>{};
+}
+
 std::optional<CodeSpace::Object> CodeSpace::object_at(CodeAddress address) const {
-  const std::uint64_t granule = static_cast<std::uint64_t>(address) / code_granule_size;
-  const StoredRow<Object> row = granule < objects_.size() ? objects_[granule] : StoredRow<Object>{};
+  const StoredRow<Object> row = row_at(static_cast<std::uint64_t>(address) / code_granule_size);
   if (!row) return std::nullopt;
   return tables_.get(row);
 }
@@ -86,22 +93,20 @@ Value CodeSpace::procedure_name(CodeAddress address) const {
   return procedure ? procedure->name : Value::boolean(false);
 }
 
-void CodeSpace::for_each_object(
-    const std::function<void(std::uint64_t, std::uint64_t)>& visit) const {
-  for (std::uint64_t first = 0, last = 0; first < objects_.size(); first = last) {
-    const StoredRow<Object> row = objects_[first];
-    while (++last < objects_.size() && objects_[last] == row) {
+void CodeSpace::for_each_object(const std::function<void(const Object&)>& visit) const {
+  for (std::uint64_t granule = 0; granule < objects_.size(); ++granule) {
+    if (const StoredRow<Object> row = objects_[granule]) {
+      const Object object = tables_.get(row);
+      visit(object);
+      granule = object.last - 1;
     }
-    if (row) visit(first, last);
   }
 }
 
 std::vector<CodeSpace::Procedure> CodeSpace::procedures() const {
   std::vector<Procedure> all;
-  for_each_object([&](std::uint64_t first, std::uint64_t /*last*/) {
-    const StoredTable<Procedure> table = tables_.get(objects_[first]).procedures;
-    for (std::size_t index = 0; index < table.size; ++index)
-      all.push_back(tables_.get(table[index]));
+  for_each_object([&](const Object& object) {
+    std::ranges::copy(tables_.get(object.procedures), std::back_inserter(all));
   });
   return all;
 }
@@ -125,7 +130,7 @@ CodeSpace::Object CodeSpace::take_room(std::uint64_t bytes) {
 }
 
 void CodeSpace::describe(Object& object, std::span<const Procedure> procedures,
-                         std::span<const Origin> origins, std::span<const Stretch> stretches) {
+                         std::span<const Origin> origins, std::vector<Stretch> stretches) {
   object.procedures = tables_.add(procedures);
   for (const Procedure& procedure : procedures) {
     pager_.counters().allocations +=
@@ -146,15 +151,12 @@ void CodeSpace::describe(Object& object, std::span<const Procedure> procedures,
                  origin.primitive == nullptr ? 0 : primitive_number(*origin.primitive) + 1U});
   }
 
-  std::vector<Stretch> changes;
-  for (const auto [start, id] : stretches) {
-    const OriginId previous = changes.empty() ? OriginId::none : changes.back().origin;
-    if (placed(id) != previous) changes.push_back({start, placed(id)});
-  }
-  object.stretches = tables_.add<Stretch>(changes);
+  for (Stretch& stretch : stretches) stretch.origin = placed(stretch.origin);
+  object.stretches = tables_.add<Stretch>(stretches);
 }
 
 void CodeSpace::add(const Object& object) {
+  if (const StoredRow<Object> row = row_at(object.first)) return tables_.set(row, object);
   while (objects_.size() < object.last) objects_.push_back({});
   const StoredRow<Object> row = tables_.add<Object>({&object, 1}).first;
   for (std::uint64_t granule = object.first; granule < object.last; ++granule) {
@@ -163,8 +165,7 @@ void CodeSpace::add(const Object& object) {
 }
 
 void CodeSpace::free(const Object& object) {
-  if (const auto row =
-          object.last <= objects_.size() ? objects_[object.first] : StoredRow<Object>{}) {
+  if (const StoredRow<Object> row = row_at(object.first)) {
     if (free_watcher_) free_watcher_(object);
     tables_.free(StoredTable<Object>{row, 1});
     for (std::uint64_t granule = object.first; granule < object.last; ++granule) {
@@ -174,7 +175,6 @@ void CodeSpace::free(const Object& object) {
   tables_.free(object.procedures);
   tables_.free(object.stretches);
   tables_.free(object.origins);
-  tables_.free(object.cells);
   // The first object gets here only if loading it failed. The stub in its first granule must stay.
   if (object.start() == underflow_stub) return;
   granules_.give_back(object.first, object.last - object.first);

@@ -95,6 +95,8 @@ class CodeSpace {
   [[nodiscard]] std::optional<Procedure> procedure_at(CodeAddress address) const;
   [[nodiscard]] Value procedure_name(CodeAddress address) const;
   [[nodiscard]] std::optional<Object> object_at(CodeAddress address) const;
+  // Those of the object's instructions, and of the calls that were inlined into them.
+  void for_each_origin(const Object& object, const std::function<void(const Origin&)>& visit) const;
   // All that are loaded, in order of address.
   [[nodiscard]] std::vector<Procedure> procedures() const;
   [[nodiscard]] bool is_empty() const { return granules_.end() == 0; }
@@ -126,13 +128,13 @@ class CodeSpace {
   Object take_room(std::uint64_t bytes);
   // Each OriginId here is an index into `origins`, whose first element stands for none.
   void describe(Object& object, std::span<const Procedure> procedures,
-                std::span<const Origin> origins, std::span<const Stretch> stretches);
-  // From now on `object_at` finds it.
+                std::span<const Origin> origins, std::vector<Stretch> stretches);
+  // From now on `object_at` finds it. Call it again after a change.
   void add(const Object& object);
-  // Gives back its code and its tables.
+  // Gives back its code, and the tables that `describe` made.
   void free(const Object& object);
-  // Calls `visit(first, last)` with the granules of each object, which it may free.
-  void for_each_object(const std::function<void(std::uint64_t, std::uint64_t)>& visit) const;
+  // In order of address. `visit` may free the object that it is given.
+  void for_each_object(const std::function<void(const Object&)>& visit) const;
   TableStore& tables() { return tables_; }
 
   // Hears of each instruction as it is loaded, for the tool that chooses fusions.
@@ -143,6 +145,7 @@ class CodeSpace {
   memory::Pager& pager() { return pager_; }
 
  private:
+  [[nodiscard]] StoredRow<Object> row_at(std::uint64_t granule) const;
   void drop_emptied_pages(const Object& object);
 
   memory::Pager& pager_;

@@ -1,6 +1,7 @@
 #include "vm/spaces/paged_vector.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "memory/options.h"
 #include "memory/page_runs.h"
@@ -56,7 +57,7 @@ void PagedBytes::read_parts(std::uint64_t offset, std::span<std::byte> to) const
       [&](std::uint64_t address, auto part) { symbols_.read_bytes(address, part); });
 }
 
-void PagedBytes::write(std::uint64_t offset, std::span<const std::byte> from) {
+void PagedBytes::write_parts(std::uint64_t offset, std::span<const std::byte> from) {
   for_each_part(
       offset, from,
       [&](std::uint64_t at, auto part) { std::memcpy(&local_[at], part.data(), part.size()); },

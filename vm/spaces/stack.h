@@ -74,7 +74,7 @@ class Stack {
   Value capture();
   // Return addresses: the innermost `most` and then, if that cuts them short, those of page 0.
   std::vector<CodeAddress> backtrace(std::size_t most);
-  // The return addresses that `abandon` last kept for that. The collector keeps their code.
+  // The return addresses that `abandon` last kept for that. The loader keeps their origins.
   [[nodiscard]] std::span<const CodeAddress> abandoned() const { return abandoned_; }
 
   // Replaces each live heap pointer with `update` of it, top down, and zeroes all that is dead, so

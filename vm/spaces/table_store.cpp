@@ -24,7 +24,7 @@ std::uint32_t TableStore::take(std::uint64_t bytes) {
   if (bytes == 0) return 0;
   const std::uint64_t count = table_units_for(bytes);
   const std::optional<std::uint64_t> first = units_.take(count);
-  if (!first) symbols_.fail_full("the tables of loaded code are full: they hold 4 GiB");
+  if (!first) symbols_.fail_full("the tables of code and source text are full: they hold 4 GiB");
   try {
     bytes_.grow((*first + count) * table_unit);
   } catch (...) {

@@ -1,11 +1,12 @@
 #pragma once
 
-// Arrays of plain data that come and go: what is known of each piece of loaded code. They lie in
-// one PagedBytes, so the first are in ordinary memory, and any access may fault on the symbol
-// space.
+// Arrays of plain data that come and go: what is known of each piece of loaded code, and old
+// source texts. They lie in one PagedBytes, so the first are in ordinary memory, and any access may
+// fault on the symbol space.
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "vm/spaces/extents.h"
 #include "vm/spaces/paged_vector.h"
@@ -58,6 +59,12 @@ class TableStore {
     Element element;
     bytes_.read(row.offset, std::as_writable_bytes(std::span{&element, 1}));
     return element;
+  }
+  template <class Element>
+  [[nodiscard]] std::vector<Element> get(StoredTable<Element> table) const {
+    std::vector<Element> elements(table.size);
+    bytes_.read(table.first.offset, std::as_writable_bytes(std::span{elements}));
+    return elements;
   }
   template <class Element>
   void set(StoredRow<Element> row, const Element& element) {

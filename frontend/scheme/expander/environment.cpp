@@ -24,6 +24,20 @@ std::shared_ptr<SyntaxStore> Environment::keep(const Meaning& meaning) {
   return nullptr;
 }
 
+Hosts Environment::as_host() {
+  if (!handle_) return hosts_;
+  std::shared_ptr<const vm::RootCell> hold = hold_as_host_.lock();
+  if (hold == nullptr) {
+    hold_as_host_ = hold = std::make_shared<const vm::RootCell>(names_.symbols(), *handle_);
+  }
+  return {hold};
+}
+
+void Environment::add_hosts(const Hosts& hosts) {
+  hosts_.insert(hosts.begin(), hosts.end());
+  hosts_.erase(hold_as_host_.lock());
+}
+
 void Environment::expect_unshared() const {
   if (shared_) throw EnvironmentIsShared{};
 }
@@ -97,6 +111,7 @@ GlobalVariable& Environment::add_variable(Identifier* name) {
   GlobalVariable& made =
       variables_.emplace_back(GlobalVariable{{names_.symbol(name), owner_}, this, name->plain});
   made.unit = finished_units_;
+  made.keeper = keeper_;
   return made;
 }
 

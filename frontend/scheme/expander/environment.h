@@ -6,6 +6,7 @@
 #include <deque>
 #include <memory>
 #include <optional>
+#include <set>
 #include <unordered_map>
 #include <utility>
 #include <variant>
@@ -53,6 +54,10 @@ inline bool is_syntax(const Meaning& meaning) {
 
 using Exports = std::vector<std::pair<Identifier*, Meaning>>;
 
+// A macro that writes a library may put in it the names of the environment where that happens, its
+// host. These hold the handles of such environments, for whatever can still use the library.
+using Hosts = std::set<std::shared_ptr<const vm::RootCell>>;
+
 // One bit for each of the system's libraries.
 using LibrarySet = std::uint64_t;
 
@@ -99,10 +104,17 @@ class Environment {
   void seal() { sealed_ = true; }
   // From now on, it stands for many environments that have the same imports.
   void share() { shared_ = true; }
-  // A library is defined here. A macro may have put this environment's names in it, so this
-  // environment is never freed.
-  void host_library() { hosts_library_ = true; }
-  [[nodiscard]] bool hosts_library() const { return hosts_library_; }
+
+  // These two are for an environment that a program has made, which is freed when its handle dies.
+  void set_keeper(vm::Cell keeper) { keeper_ = keeper; }
+  // Comes before each expansion here, since a collection may have moved the handle.
+  void note_handle(vm::Value handle) { handle_ = handle; }
+  // What a library needs if a macro has written it here.
+  Hosts as_host();
+  void add_hosts(const Hosts& hosts);
+  // For a library that is complete. Its hosts may import it, so it must not hold them itself.
+  Hosts take_hosts() { return std::exchange(hosts_, {}); }
+
   [[nodiscard]] core::Global::Owner owner() const { return owner_; }
   // Those that its code has defined, imported one by one or mentioned, in no order.
   [[nodiscard]] std::vector<Identifier*> names() const;
@@ -133,7 +145,10 @@ class Environment {
   bool sees_everything_ = false;
   bool sealed_ = false;
   bool shared_ = false;
-  bool hosts_library_ = false;
+  std::optional<vm::Cell> keeper_;
+  std::optional<vm::Value> handle_;
+  std::weak_ptr<const vm::RootCell> hold_as_host_;
+  Hosts hosts_;  // Those of the libraries that it has imported, apart from itself.
   LibrarySet system_libraries_ = 0;
   KeptNames kept_;
   std::unordered_map<Identifier*, Entry> table_;

@@ -28,6 +28,7 @@ Script Expander::open_program(const Source& source) {
   Environment& environment = top_level_->new_environment();
   environment.see_everything(true);
   top_level_->program_start = source.position(0);
+  top_level_->program_text = top_level_->sources.hold(source.position(0));
   return {source.position(0), &environment, true};
 }
 

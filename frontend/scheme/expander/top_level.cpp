@@ -11,12 +11,15 @@ std::vector<Environment*> TopLevel::all_environments() {
   return all;
 }
 
-void TopLevel::release(std::list<Environment>::iterator environment) {
-  if (!environment->hosts_library()) environments.erase(environment);
-}
-
 void TopLevel::tidy(const Source* in_use) {
   sources.put_away(in_use);
+  // A name that only its mention keeps is in no environment. Looking for those only when the table
+  // has doubled takes linear time, and spares the mentions of an ordinary session.
+  constexpr std::size_t few_mentions = 1024;
+  if (unbound_mentions.size() > few_mentions + 2 * mentions_at_last_review) {
+    std::erase_if(unbound_mentions, [](const auto& entry) { return entry.first->keepers == 1; });
+    mentions_at_last_review = unbound_mentions.size();
+  }
   names.drop_passing_names();
 }
 

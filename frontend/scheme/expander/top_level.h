@@ -19,6 +19,7 @@ namespace mtvm::frontend {
 
 // Where a name was used while it was unbound.
 struct UnboundMention {
+  KeptNames name;
   vm::SourcePosition position{};
   std::vector<std::string> locals{};  // The innermost local names there.
 };
@@ -29,6 +30,7 @@ struct Library {
   Environment* environment = nullptr;
   std::shared_ptr<SyntaxStore> store{};           // Owns the environment.
   std::shared_ptr<const vm::RootCell> has_run{};  // A pair, whose car its body sets to #t at last.
+  Hosts hosts{};
 };
 
 struct TopLevel {
@@ -50,8 +52,6 @@ struct TopLevel {
     interaction->see_everything(true);
     return *interaction;
   }
-  // Frees an environment that the program can no longer name. Its code still runs.
-  void release(std::list<Environment>::iterator environment);
   // Comes before each expansion. Frees the source texts, apart from `in_use`, and the names that
   // earlier expansions read and did not keep.
   void tidy(const Source* in_use);
@@ -66,11 +66,14 @@ struct TopLevel {
   std::list<Environment> environments;  // Those of programs.
   Environment* interaction = nullptr;
   vm::SourcePosition program_start{};
+  Sources::Hold program_text;
   std::map<std::string, Library> libraries;  // By written name.
   std::size_t library_changes = 0;
   std::unordered_map<const Identifier*, UnboundMention> unbound_mentions;  // The last of each.
+  std::size_t mentions_at_last_review = 0;
   // The last fault that `eval` or `load` raised as an error object, and that object's message.
   std::optional<std::pair<SourceError, std::string>> raised_fault;
+  Sources::Hold raised_fault_text;
   // By the position of the definition, which is expanded anew for each name that it defines.
   std::unordered_map<vm::SourcePosition, vm::Value> system_record_types;
 };

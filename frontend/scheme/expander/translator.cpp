@@ -82,6 +82,7 @@ Translator::Translator(TopLevel& top_level, core::Batch& batch, Environment& env
 
 Syntax* Translator::read(SourceCursor& cursor) {
   const std::size_t start = cursor.offset;
+  syntax_->keep_text(top_level_.sources.hold(cursor.source->position(0)));
   Syntax* form = read_syntax(cursor, top_level_.machine.heap(), top_level_.names, *syntax_);
   allowance_.grant(cursor.offset - start);
   return form;
@@ -135,7 +136,10 @@ const Keyword* Translator::expand_head(Syntax*& form) {
     const auto* macro = meaning_as<const Macro>(meaning);
     if (macro == nullptr) return meaning_as<const Keyword>(meaning);
     top_level_.machine.check_interrupt();
-    if (macro->store != nullptr) syntax_->depend_on(*macro->store);
+    if (macro->store != nullptr) {
+      syntax_->depend_on(*macro->store);
+      has_applied_users_macro_ = true;
+    }
     form = apply_macro(*macro, form, *this);
   }
   return nullptr;
@@ -197,9 +201,10 @@ Meaning Translator::variable_named(Syntax* name) {
 void Translator::note_unbound(const Syntax* name) {
   constexpr std::size_t most = 32;
   ++doubtful_forms_;
-  name->identifier->keep_for_good();
   UnboundMention& mention = top_level_.unbound_mentions[name->identifier->plain];
-  mention = {name->position};
+  mention.name.add(name->identifier);
+  mention.position = name->position;
+  mention.locals.clear();
   for (const Identifier* local : std::span{bound_}.last(std::min(bound_.size(), most))) {
     if (local->renames == nullptr) mention.locals.emplace_back(local->text);
   }
@@ -389,7 +394,8 @@ void Translator::add_library(const std::string& name, Exports exports, core::Uni
     environment_->keep(meaning);
   }
   Library library{std::move(exports), environment_, syntax_,
-                  std::make_shared<const vm::RootCell>(top_level_.machine.symbols(), has_run)};
+                  std::make_shared<const vm::RootCell>(top_level_.machine.symbols(), has_run),
+                  environment_->take_hosts()};
   ++top_level_.library_changes;
   changes().change(top_level_.libraries, name) = std::move(library);
   batch_.units.push_back(std::move(unit));

@@ -92,6 +92,7 @@ class Translator {
   }
   // Expands the macro uses at a form's head, and returns the keyword that it then starts with.
   const Keyword* expand_head(Syntax*& form);
+  [[nodiscard]] bool has_applied_users_macro() const { return has_applied_users_macro_; }
   // `rules` is seen from the scope at `depth`.
   const Macro* transformer(Syntax* rules, std::size_t depth);
 
@@ -174,6 +175,7 @@ class Translator {
   std::size_t depth_ = 0;
   std::size_t nesting_ = 0;
   bool reflective_ = false;
+  bool has_applied_users_macro_ = false;
   // How many unbound names, and calls of anything but a global, have been translated. The operands
   // of unknown syntax nearly always add to it.
   std::size_t doubtful_forms_ = 0;

@@ -16,6 +16,7 @@
 #include "frontend/scheme/expander/libraries/unit_builder.h"
 #include "frontend/scheme/scheme.h"
 #include "memory/paged_memory.h"
+#include "vm/code/loader.h"
 #include "vm/primitives/arguments.h"
 
 namespace mtvm::frontend {
@@ -32,7 +33,9 @@ Value compile_for_eval(vm::Machine& machine, core::Batch& batch) {
 // #f stands for the interaction environment.
 Environment& environment_of(vm::Machine& machine, Value handle) {
   if (handle.is_false()) return top_level_of(machine).interaction_environment();
-  return *machine.state<Handles<Environment*>>().at(handle);
+  Environment& environment = *machine.state<Handles<Environment*>>().at(handle);
+  environment.note_handle(handle);
+  return environment;
 }
 
 vm::SourcePosition position_of(vm::Heap& heap, Value place) {
@@ -53,7 +56,10 @@ Value raising_scheme_errors(TopLevel& top_level, Work work) {
     const SourceError::Cause cause = error.cause();
     const std::string message =
         location ? fmt::format("{}: {}", location->label(), error.what()) : error.what();
-    if (location) top_level.raised_fault.emplace(error, message);
+    if (location) {
+      top_level.raised_fault.emplace(error, message);
+      top_level.raised_fault_text = top_level.sources.hold(error.position());
+    }
     throw vm::Error(message, {},
                     cause == SourceError::Cause::syntax ? vm::ErrorKind::general
                     : cause == SourceError::Cause::file ? vm::ErrorKind::file
@@ -63,10 +69,14 @@ Value raising_scheme_errors(TopLevel& top_level, Work work) {
 
 Value new_environment(vm::Machine& machine) {
   TopLevel& top_level = top_level_of(machine);
-  top_level.new_environment();
+  const auto [keeper, anchor] = machine.state<vm::Loader>().add_keeper();
+  top_level.new_environment().set_keeper(keeper);
   const auto added = std::prev(top_level.environments.end());
-  return machine.state<Handles<Environment*>>().add(
-      &*added, [&top_level, added] { top_level.release(added); });
+  // Code that was compiled in an environment still runs after that has been freed.
+  const Value handle = machine.state<Handles<Environment*>>().add(
+      &*added, [&top_level, added] { top_level.environments.erase(added); });
+  machine.heap().set_cdr(handle, anchor);
+  return handle;
 }
 
 Value share_environment(vm::Machine& machine, Value handle) {
@@ -105,7 +115,10 @@ Value open_script(vm::Machine& machine, Value file, Value loader) {
     const Source& source = top_level.sources.add_file(
         is_here ? path : find_file(top_level, path, near).value_or(path));
     if (mentions_paging_stats(source.text)) machine.memory().set_observed(true);
-    return heap.cons(position_number(source.position(0)), Value::boolean(false));
+    const Value place = heap.cons(position_number(source.position(0)), Value::boolean(false));
+    // A continuation may come back for the rest of the text for as long as the place lives.
+    machine.collector().watch(place, [text = top_level.sources.hold(source.position(0))] {});
+    return place;
   });
 }
 

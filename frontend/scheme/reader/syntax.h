@@ -28,13 +28,10 @@ struct Identifier {
   LexicalBinding* binding = nullptr;  // The innermost, at the point that the expander has reached.
   SystemName* system = nullptr;
   vm::Value symbol = vm::Value::unbound();  // Until it is needed.
-  std::size_t keepers = 0;
-
-  // Whatever holds an identifier from one expansion to the next calls this, or has a KeptNames.
-  void keep_for_good() { ++plain->keepers; }
+  std::size_t keepers = 0;                  // How many KeptNames have it.
 };
 
-// Keeps identifiers for as long as it exists.
+// Keeps identifiers from one expansion to the next, for as long as it exists.
 class KeptNames {
  public:
   KeptNames() = default;

@@ -35,6 +35,32 @@ constexpr Churn names{
     "        (environment '(scheme base))))",
     100'000, 1'000'000};
 
+// Environments that their own variables and procedures refer to.
+constexpr Churn cycles{
+    "(let ((home (environment '(scheme base))))"
+    "  (eval `(define self ,home) home)"
+    "  (eval `(define (again) (list self ,home)) home))",
+    20'000, 300'000};
+// Environments that define a library and import it, plainly and by way of a macro.
+constexpr Churn hosts{R"(
+    (let ((home (environment '(scheme base))))
+      (eval '(define (own) 1) home)
+      (eval '(define-library (plain) (export one) (import (scheme base))
+               (begin (define (one) 1)))
+            home)
+      (eval '(define-syntax write-library
+               (syntax-rules ()
+                 ((_ name) (define-library (written) (export name) (import (scheme base))
+                             (begin (define (name) (own)))))))
+            home)
+      (eval '(write-library two) home)
+      (eval '(import (plain) (written)) home)
+      (unless (eval '(= (one) (two)) home) (error "wrong answer"))))",
+                      8'000, 100'000};
+constexpr Churn unbound_names{
+    "(eval `(lambda () ,(string->symbol (number->string i))) (environment '(scheme base)))",
+    200'000, 1'000'000};
+
 constexpr const char* reloaded_text = R"(
   (define-record-type point (make-point x y) point? (x point-x) (y point-y))
   (define-library (counter) (export count count!) (import (scheme base))
@@ -75,23 +101,25 @@ void check_level(const Churn& churn, int rounds, const Options& options) {
 const Options small_nursery{"--nursery", "256K"};
 
 TEST_CASE("the spaces stay level under reloads, evals and new symbols") {
-  const Churn churn = GENERATE(reloads, evals, symbols, environments, names);
+  const Churn churn =
+      GENERATE(reloads, evals, symbols, environments, names, cycles, hosts, unbound_names);
   check_level(churn, churn.quick_rounds, small_nursery);
 }
 
 TEST_CASE("the spaces stay level under very many of them", "[.full]") {
-  const Churn churn = GENERATE(reloads, evals, symbols, environments, names);
+  const Churn churn =
+      GENERATE(reloads, evals, symbols, environments, names, cycles, hosts, unbound_names);
   check_level(churn, churn.full_rounds, {});
 }
 
 TEST_CASE("the spaces stay level under stress") {
-  const Churn churn = GENERATE(reloads, evals, environments);
+  const Churn churn = GENERATE(reloads, evals, environments, cycles, hosts);
   check_level(churn, churn.quick_rounds / 10, {"--gc-stress"});
   check_level(symbols, 50'000, {"--gc-stress"});
 }
 
 TEST_CASE("nodes find the same garbage, and every count is the same", "[nodes]") {
-  const Churn churn = GENERATE(reloads, evals, symbols, environments);
+  const Churn churn = GENERATE(reloads, evals, symbols, environments, cycles);
   Options options = small_nursery;
   options.insert(options.end(), {"--heap-frames", "16", "--stack-frames", "2"});
   const nlohmann::json local = run_rounds(churn, churn.quick_rounds / 2, options);
@@ -215,6 +243,109 @@ TEST_CASE("an error in reloaded code names its procedure and line") {
       {"--gc-stress", "-e", R"((do ((i 0 (+ i 1))) ((= i 300)) (load "part.scm")) (first-of 1))"},
       {.directory = folder.path()});
   CHECK_THAT(outcome.errors, Catch::Contains("part.scm:2:3") && Catch::Contains("first-of"));
+}
+
+// It fills the heap through a variable that only the running code can reach afterwards.
+constexpr const char* filling = R"(
+  (eval '(begin (define data '()) (let fill () (set! data (cons (make-vector 99 0) data)) (fill)))
+        (environment '(scheme base))))";
+constexpr const char* refilling = "(display (length (make-list 400000 0))) (collect-garbage)";
+
+TEST_CASE("the code that filled the heap does not keep it full") {
+  const std::string caught = fmt::format("(guard (e (#t (display \"full \"))) {})", filling);
+  const Outcome program = run_mtvm({"--max-heap", "8M", "-e", caught + refilling});
+  CHECK(program.errors.empty());
+  CHECK(program.output == "full 400000");
+
+  const Outcome repl =
+      run_mtvm({"--max-heap", "8M"}, {.input = fmt::format("{}\n{}\n", filling, refilling)});
+  CHECK_THAT(repl.errors, Catch::Contains("--max-heap"));
+  CHECK(repl.errors.find("error:") == repl.errors.rfind("error:"));
+  CHECK_THAT(repl.output, Catch::StartsWith("400000"));
+}
+
+TEST_CASE("a backtrace shows abandoned calls whose code has lost its data") {
+  const TemporaryDirectory folder;
+  folder.write("deep.scm", "(define (descend n)\n  (+ 1 (descend n)))\n(+ 1 (descend 0))");
+  folder.write("other.scm", "(define (other) 0)");
+  const Outcome outcome = run_mtvm({"--gc-stress", "--max-stack", "64K", "-e", R"(
+    (define (tidy-and-raise e)
+      (do ((i 0 (+ i 1))) ((= i 3) (raise e))
+        (collect-garbage)
+        (load "other.scm" (environment '(scheme base)))))
+    (with-exception-handler tidy-and-raise
+      (lambda () (load "deep.scm" (environment '(scheme base))))))"},
+                                   {.directory = folder.path()});
+  CHECK_THAT(outcome.errors, Catch::Contains("in descend, deep.scm:2:8"));
+}
+
+// Each text that `edit` writes is a different one, of about `padding` bytes.
+std::string with_editor(int padding, const std::string& program) {
+  return fmt::format(R"(
+    (define padding (make-string {} #\space))
+    (define (edit i)
+      (call-with-output-file "edited.scm"
+        (lambda (port)
+          (write `(define-syntax version (syntax-rules () ((_) ,i))) port)
+          (write '(define (current) (version)) port)
+          (write-string padding port))))
+    (define (reload times) (do ((i 0 (+ i 1))) ((= i times)) (edit i) (load "edited.scm")))
+    {})",
+                     padding, program);
+}
+
+TEST_CASE("the symbol space stays level while a file is edited and reloaded") {
+  const auto peak_after = [](int times) {
+    const TemporaryDirectory folder;
+    const Outcome outcome = run_mtvm({"--nursery", "256K", "--stats-json", "-", "-e",
+                                      with_editor(200'000, fmt::format("(reload {})", times))},
+                                     {.directory = folder.path()});
+    return nlohmann::json::parse(outcome.output)["gc"]["peak_symbol_bytes"].get<double>();
+  };
+  CHECK(peak_after(500) <= 1.25 * peak_after(50));
+}
+
+TEST_CASE("an old text is kept for whatever can still show it") {
+  struct Case {
+    const char* old_text;
+    const char* afterwards;
+    const char* shown;
+  };
+  const auto [old_text, afterwards, shown] = GENERATE(values<Case>({
+      {"(define kept (list (lambda (x) (car x))))", "((car kept) 1)", "(lambda (x) (car x))"},
+      {"(define-syntax kept (syntax-rules () ((_) (car 1))))", "(eval '(kept))", "((_) (car 1))"},
+      {"(define-library (kept) (export f) (import (scheme base)) (begin (define (f x) (car x))))",
+       "(import (kept)) (f 1)", "(define (f x) (car x))"},
+      {R"((include "inner.scm"))", "(eval '(define-syntax again (broken)))", "inner.scm:1"},
+      {"(reload 150) (collect-garbage) (car 'later)", "", "(car 'later)"},
+  }));
+  const TemporaryDirectory folder;
+  folder.write("old.scm", old_text);
+  folder.write("inner.scm", "(define-syntax broken (syntax-rules () ((_) (syntax-rules))))");
+  Options options = GENERATE(Options{"--nursery", "256K"}, Options{"--gc-stress"});
+  const std::string program =
+      fmt::format(R"((load "old.scm") (collect-garbage) (reload 150) {})", afterwards);
+  options.insert(options.end(), {"-e", with_editor(50'000, program)});
+  CHECK_THAT(run_mtvm(options, {.directory = folder.path()}).errors, Catch::Contains(shown));
+}
+
+TEST_CASE("a listing names no procedure for a call that lies behind a patched site") {
+  const std::string listing = run_mtvm({}, {.input = R"(
+    (define (callee n) (if (= n 0) 0 (+ 1 (callee (- n 1)))))
+    (define (caller n) (+ 1 (callee n)))
+    ,disassemble caller
+    (define callee 0)
+    (collect-garbage)
+    (define (stranger n) (if (= n 0) 0 (+ 1 (stranger (- n 1)))))
+    ,disassemble caller
+    )"})
+                                  .output;
+  const std::size_t second = listing.rfind("caller:");
+  CHECK_THAT(listing.substr(0, second),
+             Catch::Contains("(callee)") && !Catch::Contains("(unreachable)"));
+  CHECK_THAT(listing.substr(second),
+             Catch::Contains("(unreachable)") && Catch::Contains(" callee\n") &&
+                 !Catch::Contains("(stranger)") && !Catch::Contains("(anonymous)"));
 }
 
 }  // namespace

@@ -9,18 +9,25 @@
 namespace mtvm::testing {
 namespace {
 
-TEST_CASE("a text that was put away still gives its name, line and contents") {
+TEST_CASE("an old text gives its name, line and contents if it is held, and otherwise goes") {
   frontend::Session session{{}};
   frontend::Sources& sources = session.sources();
   std::vector<vm::SourcePosition> positions;
+  std::vector<frontend::Sources::Hold> holds;
   for (std::size_t number = 0; number < 600; ++number) {
     const frontend::Source& source =
         sources.add_part("text " + std::to_string(number),
                          std::string(10'000, ';') + "\n " + std::to_string(number), number);
     positions.push_back(source.position(10'002));
+    if (number % 7 == 0) holds.push_back(sources.hold(positions.back()));
     session.evaluate(source);
+    if (number == 10) session.evaluate("(collect-garbage)");
   }
+  CHECK(sources.find(positions[1]) == nullptr);
   for (std::size_t number = 0; number < positions.size(); number += 7) {
+    std::size_t peeked_line = 0;
+    sources.peek(positions[number], [&](const frontend::Location& at) { peeked_line = at.line; });
+    CHECK(peeked_line == number + 1);
     const std::optional<frontend::Location> location = sources.locate(positions[number]);
     REQUIRE(location);
     CHECK(location->label() == fmt::format("text {}:{}:2", number, number + 1));

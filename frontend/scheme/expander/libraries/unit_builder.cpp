@@ -4,8 +4,7 @@
 
 #include <unordered_set>
 
-#include "frontend/scheme/expander/libraries/define_library.h"
-#include "frontend/scheme/expander/libraries/imports.h"
+#include "frontend/scheme/expander/libraries/user_libraries.h"
 #include "frontend/scheme/expander/macros/syntax_rules.h"
 
 namespace mtvm::frontend {
@@ -134,8 +133,8 @@ void UnitBuilder::add_other(const Keyword* keyword, Syntax* form) {
     const bool is_standard = import_all(translator_, translator_.use(keyword, form).operands);
     if (is_standard && imports_restrict_) environment_.see_everything(false);
   } else if (keyword != nullptr && keyword->role == Keyword::Role::define_library) {
-    environment_.host_library();
-    define_library(translator_, translator_.use(keyword, form).form);
+    define_library(translator_, translator_.use(keyword, form).form,
+                   translator_.has_applied_users_macro() ? environment_.as_host() : Hosts{});
   } else {
     if (keyword == nullptr && form->is_pair()) refuse_missing_syntax(translator_, form->car);
     steps_.push_back({form});
