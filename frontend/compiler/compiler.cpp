@@ -35,6 +35,10 @@ class Compiler::Compilation {
     const bool may_reenter = purpose != Purpose::program || !compiler_.optimize_ ||
                              compiler_.primitives_.can_capture_continuations();
 
+    // The simplifier has copied all that is needed. In a large program this is a quarter of the
+    // memory that compiling takes.
+    batch_.arena.clear();
+
     object_.entry = builder_.labels_of(main).entry;
     LabelPlaces places;
     while (StaticProcedure* procedure = builder_.next_without_code()) {

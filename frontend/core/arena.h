@@ -41,6 +41,8 @@ class Arena {
   std::span<Element> list(std::initializer_list<Element> elements) {
     return copy(elements);
   }
+  // Frees all that has been made here.
+  void clear() { memory_.release(); }
 
  private:
   static std::pmr::memory_resource* block_source();

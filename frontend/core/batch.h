@@ -63,7 +63,7 @@ struct Unit {
 using Keepers = std::vector<std::shared_ptr<const void>>;
 
 struct Batch {
-  Arena arena;              // Holds the expressions.
+  Arena arena;              // Holds the expressions, until the compiler has copied them.
   std::vector<Unit> units;  // They run in order. There is at least one.
   // The procedure that the machine calls with an error that an instruction or a primitive reports.
   Global* raise = nullptr;

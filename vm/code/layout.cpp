@@ -73,6 +73,11 @@ class Arranger {
     for (const Routine& routine : object.routines) operations += routine.operations.size();
     layout_.words.reserve(2 * operations);
     layout_.stretches.reserve(operations);
+    // For a small one, such as an `eval` makes, the steps would be most of the calls of malloc.
+    const std::size_t few = std::min<std::size_t>(operations, 64);
+    instruction_words_.reserve(few);
+    steps_.reserve(few);
+    layout_.cell_words.reserve(few);
   }
 
   void add_routine(const Routine& routine);
@@ -156,7 +161,7 @@ void Arranger::add_piece(std::span<const Operation> operations, Label next_piece
     if (operation.role == Role::label) define(operation.label);
     if (operation.role == Role::patch_site) add_site(operation);
     if (needs_padding(operations, index)) {
-      add_instruction({.instruction = {.opcode = Opcode::Nothing}});
+      add_instruction(Operation{.instruction = {.opcode = Opcode::Nothing}});
     }
   }
   fuse_piece();
@@ -186,7 +191,10 @@ void Arranger::add_instruction(const Operation& operation) {
   const std::size_t word = layout_.words.size();
   // An instruction with no origin shares that of the one before. One that names a cell may not,
   // since an error in it would then be blamed on the earlier instruction's variable.
-  if (operation.origin != OriginId::none || format.has(Feature::cell)) {
+  const OriginId before =
+      layout_.stretches.empty() ? OriginId::none : layout_.stretches.back().origin;
+  if (operation.origin != before &&
+      (operation.origin != OriginId::none || format.has(Feature::cell))) {
     layout_.stretches.push_back({next_address(), operation.origin});
   }
   if (format.has(Feature::cell)) layout_.cell_words.push_back(word);

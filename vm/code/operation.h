@@ -20,13 +20,15 @@ struct Operation {
     removed,
   };
 
-  Role role = Role::instruction;
-  Link link = Link::none;
-  bool calls_pure_primitive = false;
-  Instruction instruction{};  // Not fused.
+  // The bit-fields keep this to 32 bytes, and a large program has millions. CodeSpace::describe
+  // refuses an object that has more origins than fit.
+  Role role : 2 = Role::instruction;
+  Link link : 2 = Link::none;
+  OriginId origin : 28 = OriginId::none;
   // Where a branch or a `t` goes. For a Make, the code of the closure.
-  Label label = Label::none;
-  OriginId origin = OriginId::none;
+  Label label : 31 = Label::none;
+  bool calls_pure_primitive : 1 = false;
+  Instruction instruction{};  // Not fused.
   std::uint64_t data = 0;
   std::array<std::uint8_t, sizeof(Instruction)> listed{};
 
@@ -36,5 +38,7 @@ struct Operation {
   }
   [[nodiscard]] const OpcodeTraits& format() const { return traits(instruction.opcode); }
 };
+
+static_assert(sizeof(Operation) == 32);
 
 }  // namespace mtvm::vm

@@ -68,14 +68,16 @@ void NameArea::sweep(const Bits& live, const std::function<void(std::uint64_t)>&
     std::uint64_t address = page << shift;
     page = pages_.find(false, page, page_end_);
     for (const std::uint64_t end = page << shift; address < end;) {
-      const std::uint64_t item =
-          live.find(true, address / granule_size, end / granule_size) * granule_size;
-      if (item != address) free_range(address, item);
-      if (item == end) break;
+      std::uint64_t item = address;
+      if (!live.test(item / granule_size)) {
+        item = live.find(true, address / granule_size, end / granule_size) * granule_size;
+        free_range(address, item);
+        if (item == end) break;
+      }
       address = item + item_size(space_.read_word(item));
       MTVM_VERIFY(address <= end, "a symbol or record type that is reachable was never freed");
       used_bytes_ += address - item;
-      visit(item);
+      if (visit) visit(item);
     }
   }
 }

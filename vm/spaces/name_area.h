@@ -24,8 +24,8 @@ class NameArea {
   // The address of a new item whose first word is `head`. Throws Error if the space is full.
   std::uint64_t add(std::uint64_t head);
   // Frees each item whose first granule has no bit in `live`, and gives back the pages that this
-  // empties. Calls `visit` with the address of each of the others.
-  void sweep(const Bits& live, const std::function<void(std::uint64_t)>& visit);
+  // empties. Calls `visit`, if there is one, with the address of each of the others.
+  void sweep(const Bits& live, const std::function<void(std::uint64_t)>& visit = {});
   [[nodiscard]] std::uint64_t used_bytes() const { return used_bytes_; }
 
  private:

@@ -396,7 +396,7 @@ void SymbolSpace::sweep(std::span<const std::uint64_t> marks) {
     }
   });
   const std::uint64_t symbol_bytes = parts_->symbols.used_bytes();
-  parts_->symbols.sweep(live, [](std::uint64_t /*address*/) {});
+  parts_->symbols.sweep(live);
   if (parts_->symbols.used_bytes() != symbol_bytes) sweep_table(live);
   swept_bytes_ = parts_->symbols.used_bytes() + parts_->record_types.used_bytes();
   parts_->kept_in_cycle.reset();

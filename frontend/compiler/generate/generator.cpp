@@ -178,9 +178,9 @@ void Generator::generate_assumption(Assumption& assumption, Target target) {
   if (!holds(assumption)) return generate(assumption.general, target);
   const vm::Label general = builder_.new_label();
   const vm::Label end = builder_.new_label();
-  code_.push_back({.role = vm::Operation::Role::patch_site,
-                   .label = general,
-                   .data = builder_.add_premise(assumption.global)});
+  code_.push_back(vm::Operation{.role = vm::Operation::Role::patch_site,
+                                .label = general,
+                                .data = builder_.add_premise(assumption.global)});
   generate(assumption.fast, target);
   place(end);
 
@@ -291,7 +291,7 @@ void Generator::emit_move(Register to, Register from) {
 void Generator::emit_jump(vm::Label label) { emit(Opcode::Jump).label = label; }
 
 void Generator::place(vm::Label label) {
-  code_.push_back({.role = vm::Operation::Role::label, .label = label});
+  code_.push_back(vm::Operation{.role = vm::Operation::Role::label, .label = label});
 }
 
 }  // namespace mtvm::frontend

@@ -51,7 +51,7 @@ vm::Value SyntaxData::to_value(Syntax* syntax) {
 
 Syntax* SyntaxData::from_value(vm::Value value, SyntaxArena& arena) {
   vm::Heap& heap = machine_.heap();
-  std::unordered_map<std::uint64_t, Syntax*> seen;
+  std::pmr::unordered_map<std::uint64_t, Syntax*> seen{&memory_};
   std::vector<std::pair<Syntax*, vm::Value>> unfilled;
   const auto start = [&](vm::Value datum) {
     if (datum.is_symbol()) return arena.identifier(names_.identifier(datum), {});

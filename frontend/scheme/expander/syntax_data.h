@@ -3,6 +3,7 @@
 // Conversion between syntax and heap values, for `quote` and `eval`. Neither direction recurses,
 // and both keep sharing and cycles. No collection may happen while one of these lives.
 
+#include <memory_resource>
 #include <string>
 #include <unordered_map>
 
@@ -30,7 +31,9 @@ class SyntaxData {
   vm::Machine& machine_;
   NameTable& names_;
   Allowance& allowance_;
-  std::unordered_map<const Syntax*, vm::Value> shared_;
+  // For the tables, which would otherwise call malloc twice for each pair that `eval` is given.
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<const Syntax*, vm::Value> shared_{&memory_};
 };
 
 }  // namespace mtvm::frontend

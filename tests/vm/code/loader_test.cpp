@@ -17,15 +17,17 @@ using Role = Operation::Role;
 struct Assembler {
   explicit Assembler(std::size_t page_size) : machine{tiny_machine(2, page_size)} {
     place(object.entry = object.add_label());
-    operations.push_back({.instruction = {.opcode = Opcode::Entry}});
+    operations.push_back(Operation{.instruction = {.opcode = Opcode::Entry}});
   }
 
-  void place(Label label) { operations.push_back({.role = Role::label, .label = label}); }
+  void place(Label label) { operations.push_back(Operation{.role = Role::label, .label = label}); }
   void add(Opcode opcode, std::int64_t number) {
-    operations.push_back({.instruction = {.opcode = opcode}});
+    operations.push_back(Operation{.instruction = {.opcode = opcode}});
     operations.back().instruction.set_wide(static_cast<std::int32_t>(Value::fixnum(number).bits()));
   }
-  void return_register() { operations.push_back({.instruction = {.opcode = Opcode::Return}}); }
+  void return_register() {
+    operations.push_back(Operation{.instruction = {.opcode = Opcode::Return}});
+  }
   // Returns the cells of the object's variables.
   std::vector<Cell> load() {
     object.routines = {{Value::boolean(false), operations}};
@@ -38,16 +40,16 @@ struct Assembler {
     CodeObject later;
     later.entry = later.add_label();
     later.routines = {{Value::boolean(false),
-                       {{.role = Role::label, .label = later.entry},
-                        {.instruction = {.opcode = Opcode::Entry}},
-                        {.instruction = {.opcode = Opcode::Underflow}}}}};
+                       {Operation{.role = Role::label, .label = later.entry},
+                        Operation{.instruction = {.opcode = Opcode::Entry}},
+                        Operation{.instruction = {.opcode = Opcode::Underflow}}}}};
     later.retracted = {later.add_cell({.kind = CellUse::Kind::older_variable, .older = variable})};
     loader.link(later);
   }
   void add_site(Label target) {
     object.premises.push_back({object.add_cell({CellUse::Kind::new_variable})});
     operations.push_back(
-        {.role = Role::patch_site, .label = target, .data = object.premises.size() - 1});
+        Operation{.role = Role::patch_site, .label = target, .data = object.premises.size() - 1});
   }
   std::int64_t run() {
     return machine.call(machine.heap().allocate(Header::closure(start, 0)), {}).as_fixnum();
@@ -66,7 +68,8 @@ TEST_CASE("A loop that is longer than a page runs as one that fits") {
   code.add(Opcode::Constant, 0);
   code.place(top);
   for (int count = 0; count < 200; ++count) code.add(Opcode::AddConstant, 1);
-  code.operations.push_back({.instruction = {.opcode = Opcode::IfBelow, .d = 1}, .label = top});
+  code.operations.push_back(
+      Operation{.label = top, .instruction = {.opcode = Opcode::IfBelow, .d = 1}});
   code.operations.back().instruction.set_small(900);
   code.return_register();
   code.load();
