@@ -18,29 +18,30 @@ constexpr std::uint64_t verdict_bytes = 256 << 20;
 
 }  // namespace
 
-void LinkGauge::note_request(Ticket ticket, std::uint64_t bytes, net::Clock::time_point now) {
-  requests_.push_back({ticket, bytes, now});
+void LinkGauge::note_request(Ticket ticket, std::uint64_t bytes, net::Clock::time_point began,
+                             net::Clock::time_point ended) {
+  requests_.push_back({ticket, bytes, began, ended});
   slow_for_bytes_ -= std::min(slow_for_bytes_, bytes);
 }
 
 void LinkGauge::note_wait(Ticket ticket, net::Clock::time_point began,
                           net::Clock::time_point ended) {
   std::uint64_t bytes = 0;
-  net::Clock::time_point made;
+  Request last{};
   for (; !requests_.empty() && requests_.front().ticket <= ticket; requests_.pop_front()) {
-    bytes += requests_.front().bytes;
-    made = requests_.front().made;
+    last = requests_.front();
+    bytes += last.bytes;
   }
   if (bytes == 0) return;
-  latency_ = std::min(latency_, ended - made);
+  latency_ = std::min(latency_, ended - last.began);
   if (bytes < least_telling_bytes) return;
 
-  const net::Duration passing = ended - std::max(began, made + latency_);
+  const net::Duration passing = ended - std::max(began, last.ended + latency_);
   const net::Duration compressing =
       net::from_seconds(static_cast<double>(bytes) / compressed_bytes_per_second);
   const std::uint64_t weight = std::min(bytes, most_evidence_of_a_wait);
   if (passing <= compressing + jitter + latency_ / 4) {
-    evidence_ -= std::min(evidence_, weight / 2);
+    evidence_ -= std::min(evidence_, weight);
   } else if ((evidence_ += weight) >= enough_evidence) {
     evidence_ = 0;
     slow_for_bytes_ = verdict_bytes;

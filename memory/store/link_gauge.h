@@ -20,7 +20,10 @@ namespace mtvm::memory {
 // Sizes are those of whole pages, however they travelled.
 class LinkGauge {
  public:
-  void note_request(Ticket ticket, std::uint64_t bytes, net::Clock::time_point now);
+  // The times are those at which the call that made the request began and ended. The request left
+  // at some time between, and on a busy machine it may even have been answered.
+  void note_request(Ticket ticket, std::uint64_t bytes, net::Clock::time_point began,
+                    net::Clock::time_point ended);
   // The wait is taken to have been for every earlier request too, as a server answers in order.
   void note_wait(Ticket ticket, net::Clock::time_point began, net::Clock::time_point ended);
 
@@ -30,7 +33,8 @@ class LinkGauge {
   struct Request {
     Ticket ticket;
     std::uint64_t bytes;
-    net::Clock::time_point made;
+    net::Clock::time_point began;
+    net::Clock::time_point ended;
   };
 
   std::deque<Request> requests_;  // Those that have not been waited for.

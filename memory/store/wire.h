@@ -35,9 +35,12 @@ class Wire {
     return packer_.unpack(packed, page);
   }
 
-  // The store reports each read and write once it has started it, and waits through `time_wait`.
-  void note_request(Ticket ticket, std::size_t pages) {
-    gauge_.note_request(ticket, pages * page_size_, net::Clock::now());
+  // The store starts each read or write, and does each wait, through one of these two.
+  template <class Start>
+  void time_request(Ticket ticket, std::size_t pages, Start start) {
+    const net::Clock::time_point began = net::Clock::now();
+    start();
+    gauge_.note_request(ticket, pages * page_size_, began, net::Clock::now());
   }
   template <class Wait>
   void time_wait(Ticket ticket, Wait wait) {

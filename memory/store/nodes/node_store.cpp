@@ -16,15 +16,17 @@ class NodeStore final : public Store, public MarkingStore {
 
   Ticket read(std::span<const PageRead> pages) override {
     const Ticket ticket = nodes_.next_ticket();
-    in_batches(pages, [&](std::size_t lane, std::span<const PageRead> batch) {
-      nodes_.holders(lane)[0]->enqueue({.kind = MessageKind::read,
-                                        .ticket = ticket,
-                                        .argument = static_cast<std::uint64_t>(wire_.compresses()),
-                                        .words = numbers_of(batch),
-                                        .targets = column(batch, &PageRead::to)});
+    wire_.time_request(ticket, pages.size(), [&] {
+      in_batches(pages, [&](std::size_t lane, std::span<const PageRead> batch) {
+        nodes_.holders(lane)[0]->enqueue(
+            {.kind = MessageKind::read,
+             .ticket = ticket,
+             .argument = static_cast<std::uint64_t>(wire_.compresses()),
+             .words = numbers_of(batch),
+             .targets = column(batch, &PageRead::to)});
+      });
+      if (burst_.is_time_to_send(pages.size())) nodes_.send();
     });
-    if (burst_.is_time_to_send(pages.size())) nodes_.send();
-    wire_.note_request(ticket, pages.size());
     return ticket;
   }
 
@@ -34,16 +36,17 @@ class NodeStore final : public Store, public MarkingStore {
     std::ranges::sort(sorted);
     finish_reads_of([&](PageId page) { return std::ranges::binary_search(sorted, page); });
     const Ticket ticket = nodes_.next_ticket();
-    in_batches(pages, [&](std::size_t lane, std::span<const PageWrite> batch) {
-      for (NodeLink* holder : nodes_.holders(lane)) {
-        holder->submit({.kind = MessageKind::write,
-                        .ticket = ticket,
-                        .argument = epoch,
-                        .words = numbers_of(batch),
-                        .sources = column(batch, &PageWrite::from)});
-      }
+    wire_.time_request(ticket, pages.size(), [&] {
+      in_batches(pages, [&](std::size_t lane, std::span<const PageWrite> batch) {
+        for (NodeLink* holder : nodes_.holders(lane)) {
+          holder->submit({.kind = MessageKind::write,
+                          .ticket = ticket,
+                          .argument = epoch,
+                          .words = numbers_of(batch),
+                          .sources = column(batch, &PageWrite::from)});
+        }
+      });
     });
-    wire_.note_request(ticket, pages.size());
     return ticket;
   }
 

@@ -85,23 +85,21 @@ class RedisStore final : public Store {
   }
 
   Ticket read(std::span<const PageRead> pages) override {
-    return request([&](Ticket ticket) {
+    return transfer(pages.size(), [&](Ticket ticket) {
       for (const PageRead& page : pages) {
         submit({Command::Verb::get, number(page.page), ticket, page.to});
       }
       if (burst_.is_time_to_send(pages.size())) cluster_.pump();
-      wire_.note_request(ticket, pages.size());
     });
   }
 
   Ticket write(std::span<const PageWrite> pages, Epoch /*epoch*/) override {
-    return request([&](Ticket ticket) {
+    return transfer(pages.size(), [&](Ticket ticket) {
       for (const PageWrite& page : pages) {
         stored_.add(number(page.page));
         submit({Command::Verb::set, number(page.page), ticket, nullptr, page.from});
       }
       cluster_.pump();
-      wire_.note_request(ticket, pages.size());
     });
   }
 
@@ -151,6 +149,12 @@ class RedisStore final : public Store {
     const Ticket ticket = ++last_ticket_;
     guarded([&] { submit_all(ticket); });
     return ticket;
+  }
+
+  template <class Submit>
+  Ticket transfer(std::size_t pages, Submit submit_all) {
+    return request(
+        [&](Ticket ticket) { wire_.time_request(ticket, pages, [&] { submit_all(ticket); }); });
   }
 
   // Commands can finish out of order, so each waits until no other is under way for its page.

@@ -21,7 +21,7 @@ struct GaugedLink {
       }
       now += net::from_seconds(static_cast<double>(batch_bytes) / 8e9);
       while_slow += gauge.is_slow() ? 1 : 0;
-      gauge.note_request(++last_ticket, batch_bytes, now);
+      gauge.note_request(++last_ticket, batch_bytes, now, now);
       free_from = std::max(free_from, now) +
                   net::from_seconds(static_cast<double>(batch_bytes) * 8e-9 / gigabits +
                                     (last_ticket % 8 == 0 ? stall_seconds : 0));
@@ -56,6 +56,15 @@ TEST_CASE("gauge: neither latency nor a server's stalls make a link slow") {
   link.batch_bytes = GENERATE(4 << 10, 32 << 10, 256 << 10);
   link.window = GENERATE(1, 4, 16);
   CHECK(link.run(2000) == 0);
+}
+
+TEST_CASE("gauge: an answer that comes while the sender is put aside does not hide the latency") {
+  GaugedLink link{.latency_seconds = 1e-3, .window = 1};
+  const net::Clock::time_point resumed = link.now + std::chrono::milliseconds(3);
+  link.gauge.note_request(++link.last_ticket, 4096, link.now, resumed);
+  link.gauge.note_wait(link.last_ticket, resumed, resumed);
+  link.now = resumed;
+  CHECK(link.run(100) == 0);
 }
 
 TEST_CASE("gauge: the verdict follows a link that changes") {
