@@ -1,6 +1,10 @@
 // Objects are copied depth first, cars before cdrs. So a list lies in cdr order with each element
 // beside its pair, and a tree in preorder: a later walk reads one ascending run of pages.
 //
+// Remembered cells are taken in order of address, not in the order in which they were written. So
+// lists that grow together, as the groups of a table do, lie in the table's order in what each
+// collection promotes, and a scan of them all reads one ascending run for each collection.
+//
 // A copied object's first cell becomes a Kind::forwarded header whose length is the new address.
 // Touching one page may evict another, so an object is read out before its copy's page is touched.
 
@@ -100,6 +104,7 @@ class Promoter {
       if (is_young(value)) symbols.store(cell, promote_root(value));
     }
     symbols.remembered_cells().clear();
+    heap_.remembered().sort();
     for (auto ranges = heap_.remembered().ranges(); !ranges.empty(); ranges = ranges.subspan(1)) {
       prefetch_ahead(ranges);
       pending_.push(ranges.front());

@@ -149,7 +149,7 @@ class Heap {
 
   // For the collector.
   [[nodiscard]] const Nursery& nursery() const { return nursery_; }
-  [[nodiscard]] const RememberedSet& remembered() const { return remembered_; }
+  RememberedSet& remembered() { return remembered_; }
   OldSpace& old_space() { return *old_; }
   // Declares every young object dead, and sets how much the nursery holds from now on.
   void empty_nursery(std::uint64_t next_size);

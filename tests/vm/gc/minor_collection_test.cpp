@@ -25,6 +25,27 @@ TEST_CASE("A list is promoted in cdr order, each element beside its pair") {
   CHECK(in_order == 999);
 }
 
+TEST_CASE("What old cells hold is promoted in the order of those cells") {
+  // The remembered set has one way to sort a few ranges, and another for many.
+  const std::uint64_t count = GENERATE(50, 5000);
+  Machine machine(tiny_machine(0));
+  Heap& heap = machine.heap();
+  const Value table = heap.make_filled(Kind::vector, 500'000, Value::null());
+  machine.symbols().add_cell(table);
+  REQUIRE_FALSE(heap.is_young(table));
+  for (std::uint64_t step = 0; step < count; ++step) {
+    heap.set_field(table, step * 7919 % count * 97, heap.cons(Value::null(), Value::null()));
+  }
+  machine.collector().collect(Extent::due);
+
+  std::uint64_t ascending = 0;
+  for (std::uint64_t index = 1; index < count; ++index) {
+    ascending +=
+        heap.field(table, index * 97).address() > heap.field(table, (index - 1) * 97).address();
+  }
+  CHECK(ascending == count - 1);
+}
+
 TEST_CASE("Nesting deeper than the collector's work lists survives") {
   constexpr std::int64_t depth = 100'000;
   Machine machine(tiny_machine(GENERATE(4, 0), 4096));

@@ -29,6 +29,8 @@ class RememberedSet {
     ranges_.push_back(cells);
   }
   [[nodiscard]] std::span<const CellRange> ranges() const { return ranges_; }
+  // Puts the ranges in order of their first cells. They may still overlap.
+  void sort();
   void clear();
 
  private:
@@ -36,8 +38,10 @@ class RememberedSet {
   static constexpr std::size_t first_merge = std::size_t{1} << 17;
 
   void merge();
+  void radix_sort();
 
   std::vector<CellRange> ranges_;
+  std::vector<CellRange> scratch_;  // For `radix_sort`.
   std::size_t merge_at_ = first_merge;
 };
 
