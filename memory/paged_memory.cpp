@@ -72,6 +72,26 @@ void PagedMemory::set_previewer(Previewer* previewer) {
   shared_->run_ahead.set_previewer(previewer);
 }
 
+void PagedMemory::remove_listener(PageListener& listener) {
+  std::erase(shared_->listeners, &listener);
+  for (const auto& space : spaces_) std::erase(space->listeners_, &listener);
+}
+
+// Each counter is one aligned word, which the evaluator's thread alone writes. They are not atomic
+// because that would slow the code that counts, and a stale value does no harm here.
+[[gnu::no_sanitize_thread]] PagingTotals PagedMemory::totals() const {
+  using Word = const volatile std::uint64_t&;
+  PagingTotals totals;
+  for (const auto& space : spaces_) {
+    totals.faults += static_cast<Word>(space->counters().faults);
+    totals.bytes_read += static_cast<Word>(space->store().traffic().bytes_read);
+    totals.bytes_written += static_cast<Word>(space->store().traffic().bytes_written);
+    totals.stalled += space->backing_.time_in_store();
+  }
+  totals.is_collecting = static_cast<const volatile Actor&>(shared_->actor) == Actor::collector;
+  return totals;
+}
+
 std::uint64_t PagedMemory::collector_buffer_bytes() const {
   return shared_->budget.collector_bytes();
 }

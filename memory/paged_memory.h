@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <memory>
 
@@ -13,6 +14,15 @@ namespace mtvm::memory {
 class PagedSpace;
 class Previewer;
 struct SharedState;
+
+// What the four spaces have done together. The counts start again when the counters do.
+struct PagingTotals {
+  std::uint64_t faults = 0;
+  std::uint64_t bytes_read = 0;
+  std::uint64_t bytes_written = 0;
+  std::chrono::nanoseconds stalled{};  // Since the spaces were made, up to this moment.
+  bool is_collecting = false;
+};
 
 // A machine's four spaces, and the budget of local memory that they share.
 class PagedMemory {
@@ -40,8 +50,13 @@ class PagedMemory {
   // into a frame. Throws OptionError and StoreError.
   void set_frames(Space space, std::uint64_t frames);
 
-  // Call before `start_counting`. The listener must outlive every later use of a pager.
+  // Call before `start_counting`. Unless it is removed, the listener must outlive every later use
+  // of a pager.
   void add_listener(PageListener& listener);
+  void remove_listener(PageListener& listener);
+
+  // Any thread may call this while the machine runs. The figures are not of one exact moment.
+  [[nodiscard]] PagingTotals totals() const;
 
   // For run-ahead (memory/space/run_ahead.h). Null for none.
   void set_previewer(Previewer* previewer);

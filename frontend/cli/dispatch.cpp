@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <new>
 
+#include "frontend/cli/progress.h"
 #include "frontend/cli/run.h"
 #include "frontend/session/interrupt_handler.h"
 #include "memory/store/store.h"
@@ -112,6 +113,7 @@ int dispatch_and_report(int count, char** arguments) {
 }  // namespace
 
 int run_command_line(int count, char** arguments) {
+  block_progress_signal();
   memory::reserve_standard_descriptors();
   // If SIGCHLD were inherited as ignored, `waitpid` could not get a child's exit status.
   static_cast<void>(std::signal(SIGCHLD, SIG_DFL));

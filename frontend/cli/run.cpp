@@ -3,6 +3,7 @@
 #include <csignal>
 #include <exception>
 
+#include "frontend/cli/progress.h"
 #include "frontend/diagnostics/outcome.h"
 #include "frontend/lab/messages.h"
 #include "frontend/repl/repl.h"
@@ -76,7 +77,10 @@ int run(RunOptions& options) {
     }
   };
   int status = exit_status::success;
-  attempt([&] { status = run_to_end(session, program); });
+  attempt([&] {
+    const Progress progress(session, options.progress_interval);
+    status = run_to_end(session, program);
+  });
   attempt([&] {
     if (!flush_output(session) && status == exit_status::success) {
       status = exit_status::program_error;

@@ -46,10 +46,7 @@ std::vector<vm::Origin> waiting_calls(Session& session, std::span<const vm::Code
     }
     for (const vm::Origin& origin : chain) {
       // An error in a record type's accessor already names it, so it needs no line of its own.
-      const bool is_accessor = origin.primitive != nullptr &&
-                               (origin.primitive->intrinsic == vm::Intrinsic::record_ref ||
-                                origin.primitive->intrinsic == vm::Intrinsic::record_set);
-      if (is_the_users(origin) && !is_accessor) calls.push_back(origin);
+      if (is_the_users(origin) && !is_record_accessor(origin)) calls.push_back(origin);
     }
   }
   return calls;
@@ -73,6 +70,11 @@ Repetition repetition_at(std::span<const vm::Origin> calls) {
 }
 
 }  // namespace
+
+bool is_record_accessor(const vm::Origin& origin) {
+  return origin.primitive != nullptr && (origin.primitive->intrinsic == vm::Intrinsic::record_ref ||
+                                         origin.primitive->intrinsic == vm::Intrinsic::record_set);
+}
 
 Backtrace::Backtrace(Session& session)
     : session_(session), returns_(session.machine().stack().backtrace(records_examined)) {

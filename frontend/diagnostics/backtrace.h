@@ -9,6 +9,10 @@
 
 namespace mtvm::frontend {
 
+// Whether this is the inside of a field's accessor or modifier, whose position is that of the
+// record type's definition.
+bool is_record_accessor(const vm::Origin& origin);
+
 // The calls that the user wrote and that were waiting when a program stopped.
 class Backtrace {
  public:

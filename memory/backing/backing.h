@@ -68,6 +68,7 @@ class Backing {
 
   void for_each_backed_page(const std::function<void(PageId)>& visit) const;
   ReadCounters& read_counters() { return read_counters_; }
+  [[nodiscard]] std::chrono::nanoseconds time_in_store() const { return store_.time_in_store(); }
   Store& store() { return store_.store(); }
   [[nodiscard]] const std::string& store_name() const { return store_.name(); }
 

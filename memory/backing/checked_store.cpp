@@ -11,20 +11,31 @@
 namespace mtvm::memory {
 namespace {
 
-class StallTimer {
- public:
-  explicit StallTimer(double& seconds) : seconds_(seconds) {}
-  StallTimer(const StallTimer&) = delete;
-  StallTimer& operator=(const StallTimer&) = delete;
-  ~StallTimer() { seconds_ += std::chrono::duration<double>(Clock::now() - start_).count(); }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  double& seconds_;
-  Clock::time_point start_ = Clock::now();
-};
+std::chrono::nanoseconds steady_time() {
+  return std::chrono::steady_clock::now().time_since_epoch();
+}
 
 }  // namespace
+
+class CheckedStore::StallTimer {
+ public:
+  explicit StallTimer(CheckedStore& store) : store_(store) { add(-start_); }
+  StallTimer(const StallTimer&) = delete;
+  StallTimer& operator=(const StallTimer&) = delete;
+  ~StallTimer() {
+    const std::chrono::nanoseconds end = steady_time();
+    add(end);
+    store_.stall_seconds_ += std::chrono::duration<double>(end - start_).count();
+  }
+
+ private:
+  void add(std::chrono::nanoseconds time) {
+    store_.time_in_store_.store(store_.time_in_store_.load() + time, std::memory_order_relaxed);
+  }
+
+  CheckedStore& store_;
+  std::chrono::nanoseconds start_ = steady_time();
+};
 
 CheckedStore::CheckedStore(const StoreOptions& options, std::unique_ptr<Store> store,
                            double& stall_seconds)
@@ -34,7 +45,7 @@ CheckedStore::CheckedStore(const StoreOptions& options, std::unique_ptr<Store> s
       stall_seconds_(stall_seconds) {}
 
 Ticket CheckedStore::read(std::span<const PageRead> pages) {
-  const StallTimer timer(stall_seconds_);
+  const StallTimer timer(*this);
   return store_->read(pages);
 }
 
@@ -49,22 +60,27 @@ Ticket CheckedStore::write(std::span<const PageWrite> pages, Epoch epoch) {
     }
     hashes_[page] = hash_page(request.from, page_size_);
   }
-  const StallTimer timer(stall_seconds_);
+  const StallTimer timer(*this);
   return store_->write(pages, epoch);
 }
 
 void CheckedStore::drop(PageRange pages) {
-  const StallTimer timer(stall_seconds_);
+  const StallTimer timer(*this);
   store_->drop(pages, epoch_);
 }
 
 // A batch's pages share a ticket, and are mostly wanted one after another.
 void CheckedStore::wait(Ticket ticket) {
   if (ticket != 0 && ticket != last_awaited_) {
-    const StallTimer timer(stall_seconds_);
+    const StallTimer timer(*this);
     store_->wait(ticket);
     last_awaited_ = ticket;
   }
+}
+
+std::chrono::nanoseconds CheckedStore::time_in_store() const {
+  const std::chrono::nanoseconds time = time_in_store_.load();
+  return time.count() < 0 ? time + steady_time() : time;
 }
 
 void CheckedStore::check(PageId page, const std::byte* returned) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -36,15 +38,23 @@ class CheckedStore {
   void end_snapshot();
   [[nodiscard]] std::uint64_t snapshot_hash(PageId page) const;
 
+  // All the time spent in the store, a call that has not returned included. Any thread may ask.
+  [[nodiscard]] std::chrono::nanoseconds time_in_store() const;
+
   Store& store() { return *store_; }
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::size_t page_size() const { return page_size_; }
 
  private:
+  class StallTimer;
+
   std::string name_;
   std::size_t page_size_;
   std::unique_ptr<Store> store_;
   double& stall_seconds_;
+  // A call subtracts the clock's time as it starts, which leaves this negative, and adds the time
+  // as it ends.
+  std::atomic<std::chrono::nanoseconds> time_in_store_{};
   Ticket last_awaited_ = 0;
 
   // These two reach as far as the highest page that was sent.

@@ -6,6 +6,7 @@
 #include "frontend/diagnostics/outcome.h"
 #include "frontend/lab/profile.h"
 #include "frontend/statistics/statistics.h"
+#include "memory/option_values.h"
 #include "memory/paged_memory.h"
 #include "memory/trace/recorder.h"
 
@@ -83,6 +84,11 @@ void add_observation_options(CommandLine& line, RunOptions& options) {
   auto& statistics = options.extend<StatisticsExtension>();
   line.flag("--stats", "Print the counters when the run ends", statistics.prints_table);
   line.output("--stats-json", "FILE", "Write them as JSON", statistics.path);
+  line.option("--stats-every", "SECONDS", "Print a line of progress this often, as SIGUSR1 does",
+              [&](const std::string& text) {
+                options.progress_interval = std::chrono::ceil<std::chrono::milliseconds>(
+                    std::chrono::duration<double>(memory::parse_seconds(text)));
+              });
   line.output("--trace", "FILE", "Record every space's reference string, for 'mtvm replay'",
               options.extend<TraceExtension>().path);
   add_cost_options(line, options.extend<CostExtension>().costs);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <optional>
 #include <string>
@@ -33,6 +34,7 @@ struct RunOptions {
   std::vector<std::string> operands{};
   // Sends the program's output to standard error, because a trace or a table takes standard output.
   bool diverts_output = false;
+  std::optional<std::chrono::nanoseconds> progress_interval{};
   std::vector<std::shared_ptr<RunExtension>> extensions{};
 
   [[nodiscard]] bool has_program() const { return expression || !operands.empty(); }
@@ -52,7 +54,7 @@ void add_run_options(CommandLine& line, RunOptions& options);
 
 // Declares --distributed and the options that remote stores share.
 void add_remote_options(CommandLine& line, RunOptions& options);
-// Declares --stats, --stats-json, --trace, --profile and the cost model.
+// Declares --stats, --stats-json, --stats-every, --trace, --profile and the cost model.
 void add_observation_options(CommandLine& line, RunOptions& options);
 
 }  // namespace mtvm::frontend

@@ -356,7 +356,9 @@ void Generator::assign_in_parallel(Register first, Expressions values,
 
 // Every cycle in the code passes a safe point.
 void Generator::jump_back(Label head, vm::OriginId origin, std::size_t registers_in_use) {
-  emit(Opcode::Loop).label = head;
+  auto& loop = emit(Opcode::Loop);
+  loop.label = head;
+  loop.origin = origin;
   emit(Opcode::SafePoint, static_cast<Register>(registers_in_use)).origin = origin;
   emit_jump(head);
 }

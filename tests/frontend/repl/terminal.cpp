@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cctype>
+#include <chrono>
 #include <csignal>
 #include <stdexcept>
 #include <utility>
@@ -37,7 +38,7 @@ std::pair<std::string, std::vector<std::size_t>> without_controls(std::string_vi
 }  // namespace
 
 Terminal::Terminal(const TemporaryDirectory& home, const std::vector<std::string>& options,
-                   const std::string& type) {
+                   const std::string& type, std::string_view greeting) {
   std::vector<std::string> words{
       "env",         "-i",           "--default-signal",  "-C",
       home.path(),   "TERM=" + type, "INPUTRC=/dev/null", "HOME=" + home.path(),
@@ -55,7 +56,7 @@ Terminal::Terminal(const TemporaryDirectory& home, const std::vector<std::string
     execvp(arguments[0], arguments.data());
     _exit(127);
   }
-  await("\n> ");
+  await(greeting);
 }
 
 Terminal::~Terminal() {
@@ -84,14 +85,15 @@ bool Terminal::receive() {
 }
 
 std::string Terminal::await(std::string_view wanted) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes{1};
   do {
     const auto [text, ends] = without_controls(unread_);
     if (const std::size_t found = text.find(wanted); found != std::string::npos) {
       unread_.erase(0, ends[found + wanted.size() - 1]);
       return text.substr(0, found);
     }
-  } while (receive());
-  throw std::runtime_error("mtvm ended without printing " + std::string(wanted) + ": " + unread_);
+  } while (std::chrono::steady_clock::now() < deadline && receive());
+  throw std::runtime_error("mtvm did not print " + std::string(wanted) + ": " + unread_);
 }
 
 std::string Terminal::enter(std::string_view line) {
@@ -101,6 +103,11 @@ std::string Terminal::enter(std::string_view line) {
 }
 
 void Terminal::send_signal(int signal) const { kill(id_, signal); }
+
+std::string Terminal::children() const {
+  const std::string id = std::to_string(id_);
+  return read_file("/proc/" + id + "/task/" + id + "/children");
+}
 
 int Terminal::exit_status() {
   while (receive()) {

@@ -17,8 +17,9 @@ inline Outcome piped_to_repl(const std::string& input) { return run_mtvm({}, {.i
 // directory.
 class Terminal {
  public:
+  // Returns once it has printed `greeting`, which by default is the REPL's prompt.
   explicit Terminal(const TemporaryDirectory& home, const std::vector<std::string>& options = {},
-                    const std::string& type = "xterm");
+                    const std::string& type = "xterm", std::string_view greeting = "\n> ");
   Terminal(const Terminal&) = delete;
   Terminal& operator=(const Terminal&) = delete;
   ~Terminal();
@@ -30,6 +31,8 @@ class Terminal {
   // Types a line at the prompt, and returns what is printed between it and the next prompt.
   std::string enter(std::string_view line);
   void send_signal(int signal) const;
+  // The identifiers of the processes that it has started, with a space after each.
+  [[nodiscard]] std::string children() const;
   int exit_status();
 
  private:

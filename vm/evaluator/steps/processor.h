@@ -212,8 +212,10 @@ class Processor {
   }
 
   // Whether a record that starts `distance` cells up lacks room, or a safe point is wanted.
-  [[nodiscard]] bool needs_attention(std::size_t distance = 0) const {
-    return seldom(machine_.attention().is_needed_at(record_ + distance));
+  [[nodiscard]] bool needs_attention(std::size_t distance = 0) {
+    if (!seldom(machine_.attention().is_needed_at(record_ + distance))) return false;
+    note_place();
+    return machine_.attention().is_still_needed_at(record_ + distance);
   }
   void push_record(std::size_t distance) {
     if constexpr (observed) tally_.stack_allocations += distance;
