@@ -61,11 +61,10 @@ class Loader::Linking {
       loaded_ = code_.take_room(room_for(object_, code_));
       loaded_.is_lasting = object_.is_lasting;
     }
-    owned_.reserve(2 * object_.cells.size());
     loaded_.snapshots_before = loader_.snapshots_;
   }
 
-  // This half may fail. It makes only things to which nothing older refers.
+  // This half may fail. It leaves older code as it was, and at most gives variables their anchors.
   void prepare() {
     if (loaded_.first != 0) layout_ = lay_out(object_, loaded_.start(), code_);
     MTVM_VERIFY(layout_.start + std::ssize(layout_.words) <= loaded_.end(),
@@ -80,8 +79,9 @@ class Loader::Linking {
     add_sites();
     make_owner();
     for (const auto [from, to] : object_.forwarded) variables_.ensure_anchor(placement_.cell(from));
-    for (const CellId variable : object_.defined)
+    for (const CellId variable : object_.defined) {
       variables_.ensure_anchor(placement_.cell(variable));
+    }
     if (!loaded_.is_lasting) {
       if (object_.is_shared) placement_.hold.emplace(symbols_, thunk_);
       loader_.owners_.make_room(loaded_);
@@ -123,6 +123,7 @@ class Loader::Linking {
     }
     placement_.variable_holds.resize(object_.cells.size());
     placement_.cells.reserve(object_.cells.size());
+    owned_.reserve(2 * object_.cells.size());
     for (const CellUse& use : object_.cells) placement_.cells.push_back(place_cell(use));
     for (const std::size_t index : layout_.cell_words) {
       Instruction& word = layout_.words[index];
