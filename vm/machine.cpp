@@ -56,12 +56,13 @@ struct Machine::PreviewBookmark::Saved {
   Nursery::Bookmark nursery;
   Stack::Bookmark stack;
   CodeAddress place;
+  std::span<const Value> arguments;
 };
 
 Machine::PreviewBookmark::PreviewBookmark(Machine& machine)
     : machine_(machine),
       saved_(new Saved{machine.heap_.nursery().bookmark(), machine.stack().bookmark(),
-                       machine.code().current()}) {
+                       machine.code().current(), machine.primitive_arguments_}) {
   machine.attention_.set_deferred(true);
 }
 
@@ -70,6 +71,7 @@ Machine::PreviewBookmark::~PreviewBookmark() {
   machine_.heap_.return_to(saved_->nursery);
   machine_.stack().return_to(saved_->stack);
   machine_.code().suspend(saved_->place);
+  machine_.primitive_arguments_ = saved_->arguments;
   machine_.preview_states_.clear();
 }
 

@@ -45,6 +45,10 @@ class Machine {
   // Instructions executed while observed.
   std::uint64_t& instructions() { return instructions_; }
 
+  // The arguments of the primitive that was called last, which are there only while it runs. The
+  // evaluator keeps them here for the scout.
+  std::span<const Value>& primitive_arguments() { return primitive_arguments_; }
+
   void check_interrupt() { attention_.check_interrupt(); }
 
   // This machine's one State, made from `Machine&` at first use: open files, a random source.
@@ -98,6 +102,7 @@ class Machine {
   std::unique_ptr<CodeSpace> code_;
   std::unique_ptr<Collector> collector_;
   std::uint64_t instructions_ = 0;
+  std::span<const Value> primitive_arguments_;
   States states_;
   States preview_states_;
 };

@@ -13,6 +13,10 @@ constexpr std::int64_t gap = 3;
 // Two fetches this close in time are seldom of neighbouring pages by chance.
 constexpr std::int64_t moment = 32;
 constexpr std::int64_t least_runs = 32;
+// A look-up in a tree often fetches two or three neighbouring pages, and no more. A run has proved
+// itself once it is this long.
+constexpr std::int64_t proven_length = 3;
+constexpr std::int64_t most_trust = 32;
 
 }  // namespace
 
@@ -47,7 +51,7 @@ RunDetector::Forecast RunDetector::advance(Place run, std::int64_t page, bool wa
   run->ahead = std::max<std::int64_t>(run->ahead - (page - run->last) / run->step, 0);
   run->last = page;
   run->used_at = clock_;
-  ++run->length;
+  if (++run->length == proven_length) trust_ = std::min(trust_ + 2, most_trust);
   // The forecast is out of date: its pages were resident then, or have been crowded out.
   if (!was_staged && run->ahead > 0) {
     run->ahead = 0;
@@ -99,6 +103,7 @@ RunDetector::Forecast RunDetector::start(std::int64_t page, std::int64_t step) {
   if (clock_ - latest_.used_at <= gap) {
     run.window = std::max(run.window, std::min(latest_.window, latest_.length) / 2);
   }
+  trust_ = std::max(trust_ - 1, -most_trust);
   const Forecast forecast = top_up(run);
   runs_.insert(std::ranges::lower_bound(runs_, page, {}, &Run::last), run);
   return forecast;
@@ -107,7 +112,7 @@ RunDetector::Forecast RunDetector::start(std::int64_t page, std::int64_t step) {
 // Asks for half a window or more at a time, so that requests are large and overlap the walk. The
 // window doubles, up to the run's share of the room, which is its share of the recent fetches.
 RunDetector::Forecast RunDetector::top_up(Run& run) {
-  if (run.ahead > run.window / 2) return {};
+  if (run.ahead > run.window / 2 || (run.length < proven_length && trust_ < 0)) return {};
   const std::int64_t fetches = clock_ - std::exchange(run.topped_up_at, clock_);
   const std::int64_t own = run.length - std::exchange(run.topped_up_length, run.length);
   const std::int64_t share = fetches == 0 ? room_ / 2 : room_ / 2 * own / fetches;

@@ -61,6 +61,8 @@ class RunDetector {
   std::vector<Run> runs_;      // In order of `last`.
   Run latest_;                 // A copy of the one that advanced last.
   std::vector<Stray> strays_;  // By the low bits of the page.
+  // Below zero while most new runs come to nothing. Then each must first prove itself.
+  std::int64_t trust_ = 8;
   std::int64_t last_stray_ = 0;
   std::int64_t last_stride_ = 0;
 };

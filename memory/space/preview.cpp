@@ -52,18 +52,33 @@ const std::byte* Preview::View::original(PageId page) {
   return contents;
 }
 
-std::byte* Preview::View::translate(std::uint64_t address, std::size_t cells, Access access) {
-  preview_.spend(translation_work + static_cast<std::int64_t>(cells) / cells_for_work);
-  if (cells > (space_.bytes_left_in_page(address) + cell_size - 1) / cell_size) end_preview();
+std::byte* Preview::View::locate(std::uint64_t address, Access access) {
   const std::uint64_t page = address >> space_.page_shift();
   std::uintptr_t entry =
       access == Access::read ? find<Access::read>(page) : find<Access::write>(page);
   if (entry == 0) entry = open(page, access);
-  if (entry == 0) {
+  return entry == 0 ? nullptr : reinterpret_cast<std::byte*>(entry + address);
+}
+
+const std::byte* Preview::View::read(std::uint64_t address) {
+  return locate(address, Access::read);
+}
+
+bool Preview::View::is_at_hand(std::uint64_t address) const {
+  const PageId page{address >> space_.page_shift()};
+  return number(page) < space_.page_count() && page != preview_.demanded_ &&
+         (space_.peek(page) != nullptr || space_.records_[number(page)].staging != Staging::none);
+}
+
+std::byte* Preview::View::translate(std::uint64_t address, std::size_t cells, Access access) {
+  preview_.spend(translation_work + static_cast<std::int64_t>(cells) / cells_for_work);
+  if (cells > (space_.bytes_left_in_page(address) + cell_size - 1) / cell_size) end_preview();
+  std::byte* found = locate(address, access);
+  if (found == nullptr) {
     preview_.spend(exception_work);
     throw NotAtHand{};
   }
-  return reinterpret_cast<std::byte*>(entry + address);
+  return found;
 }
 
 Preview::Preview(const std::array<PagedSpace*, space_count>& spaces, std::uint64_t copy_bytes)
@@ -76,7 +91,8 @@ Preview::Preview(const std::array<PagedSpace*, space_count>& spaces, std::uint64
   copies_.grow(copy_bytes);
 }
 
-Preview::Scope::Scope(Preview& preview, Allowance allowance) : preview_(preview) {
+Preview::Scope::Scope(Preview& preview, PageId demanded, Allowance allowance) : preview_(preview) {
+  preview.demanded_ = demanded;
   preview.allowance_ = allowance;
   preview.fuel_ = allowance.idle_work;
   preview.earlier_work_ = exception_work;
@@ -97,6 +113,10 @@ Preview::Scope::~Scope() {
     view->known_.fill({});
     view->copies_.clear();
   }
+}
+
+bool Preview::is_demanded(std::uint64_t address) const {
+  return address >> views_[index_of(Space::heap)]->space_.page_shift() == number(demanded_);
 }
 
 // Coming to a page that it asked for earlier counts as a find too, since the next may lie beyond.

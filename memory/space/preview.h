@@ -51,6 +51,11 @@ class Preview {
     }
     std::uintptr_t open(std::uint64_t page, Access access);
 
+    // Null if the page is not at hand, and then it has been asked for.
+    const std::byte* read(std::uint64_t address);
+    // Whether `read` would find the page. This asks for nothing.
+    [[nodiscard]] bool is_at_hand(std::uint64_t address) const;
+
     std::byte* translate(std::uint64_t address, std::size_t cells, Access access) override;
 
    private:
@@ -61,6 +66,7 @@ class Preview {
       std::uintptr_t for_writing = 0;
     };
 
+    std::byte* locate(std::uint64_t address, Access access);
     const std::byte* original(PageId page);
 
     Preview& preview_;
@@ -72,7 +78,7 @@ class Preview {
   // Keeps the preview open.
   class Scope {
    public:
-    Scope(Preview& preview, Allowance allowance);
+    Scope(Preview& preview, PageId demanded, Allowance allowance);
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
     ~Scope();
@@ -87,6 +93,9 @@ class Preview {
   View& view(Space space) { return *views_[index_of(space)]; }
   // Room of the size of any page, with nothing in it that matters.
   [[nodiscard]] std::byte* spare_page() const { return copies_.data(); }
+
+  // Whether this heap address is on the page that the program is waiting for.
+  [[nodiscard]] bool is_demanded(std::uint64_t address) const;
 
   // Throws PreviewEnds once too much has been spent without finding a page.
   void spend(std::int64_t work) {
@@ -109,6 +118,7 @@ class Preview {
   std::array<std::unique_ptr<View>, space_count> views_;
   Mapping copies_;
   std::uint64_t copied_bytes_ = 0;
+  PageId demanded_{};
   Allowance allowance_{};
   std::int64_t fuel_ = 0;
   std::int64_t earlier_work_ = 0;  // Before the last find.

@@ -70,18 +70,18 @@ void RunAhead::before_demand_read(ReadAhead& reader, PageId page) {
   }
   if (page_credit_ < 1 || time_credit_ <= 0) return;
   reader.demand(page);
-  make_pass(reader);
+  make_pass(reader, page);
 }
 
 // A pass leaves half of the slots to reading ahead. It fills only half of its own with new
 // requests, so that the next pass has room for the pages that those lead to.
-void RunAhead::make_pass(const ReadAhead& reader) {
+void RunAhead::make_pass(const ReadAhead& reader, PageId demanded) {
   const Preview::Allowance allowance{
       .asks = std::min(reader.slot_count() / 4, static_cast<std::uint64_t>(page_credit_)),
       .slots = reader.slot_count() / 2,
       .idle_work = static_cast<std::int64_t>(round_trip_)};
   {
-    const Preview::Scope scope(*preview_, allowance);
+    const Preview::Scope scope(*preview_, demanded, allowance);
     previewer_->run(*preview_);
   }
   page_credit_ -= static_cast<double>(preview_->pages_asked());

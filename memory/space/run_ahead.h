@@ -49,7 +49,7 @@ class RunAhead {
   void before_demand_read(ReadAhead& reader, PageId page);
 
  private:
-  void make_pass(const ReadAhead& reader);
+  void make_pass(const ReadAhead& reader, PageId demanded);
 
   const std::array<PagedSpace*, space_count>& spaces_;
   AutoSwitch setting_;

@@ -54,6 +54,7 @@ Value Evaluator::call_primitive(const Primitive& primitive, std::size_t count) {
   }
   stack_.suspend(registers_.record, 0);
   called_primitive_ = &primitive;
+  machine_.primitive_arguments() = {registers_.record, argument_registers(count)};
   const Value value = stack_pager_.is_previewed()
                           ? call_in_preview(machine_, primitive, registers_.record, count)
                           : primitive.function(machine_, registers_.record, count);

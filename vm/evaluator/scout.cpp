@@ -7,6 +7,7 @@
 #include "memory/space/preview.h"
 #include "vm/evaluator/evaluator.h"
 #include "vm/evaluator/guesses.h"
+#include "vm/evaluator/lookout.h"
 #include "vm/evaluator/steps/steps.h"
 
 namespace mtvm::vm {
@@ -78,8 +79,19 @@ Value call_in_preview(Machine& machine, const Primitive& primitive, const Value*
        ++index) {
     if (arguments[index] == unknown && !only_stores(primitive, index, count)) return unknown;
   }
-  return primitive.function(machine, arguments, count);
+  // `Pass::run` would catch this too. Unwinding less far takes an eighth off hash-join.scm.
+  try {
+    return primitive.function(machine, arguments, count);
+  } catch (const memory::NotAtHand&) {
+    return unknown;
+  }
 }
+
+// What one pass leaves for the next.
+struct Scout::Experience {
+  Guesses guesses;
+  Lookout lookout;
+};
 
 // One pass. The evaluator's `registers_` say where it is, except while `dispatch` has them.
 class Scout::Pass {
@@ -87,7 +99,8 @@ class Scout::Pass {
   Pass(Scout& scout, memory::Preview& preview)
       : machine_(scout.machine_),
         evaluator_(scout.evaluator_),
-        guesses_(*scout.guesses_),
+        guesses_(scout.experience_->guesses),
+        lookout_(scout.experience_->lookout),
         preview_(preview),
         activity_(evaluator_),
         bookmark_(machine_) {
@@ -99,6 +112,11 @@ class Scout::Pass {
 
   // Ends by throwing PreviewEnds.
   [[noreturn]] void run() {
+    const Opcode faulting = unfused(machine_.code().read(machine_.code().current())->opcode);
+    if (evaluator_.called_primitive_ != nullptr || faulting == Opcode::IfAlike ||
+        traits(faulting).has(Feature::primitive_number)) {
+      lookout_.look(preview_, machine_.primitive_arguments());
+    }
     for (;;) {
       try {
         skip_suspended();
@@ -217,6 +235,7 @@ class Scout::Pass {
   Evaluator& evaluator_;
   Registers& registers_ = evaluator_.registers_;
   Guesses& guesses_;
+  Lookout& lookout_;
   memory::Preview& preview_;
   const Activity activity_;
   const Machine::PreviewBookmark bookmark_;
@@ -238,10 +257,10 @@ bool Scout::can_start() const {
 
 void Scout::run(memory::Preview& preview) {
   try {
-    if (!guesses_) guesses_ = std::make_unique<Guesses>();
+    if (!experience_) experience_ = std::make_unique<Experience>();
     Pass{*this, preview}.run();
   } catch (const memory::PreviewEnds&) {
-    guesses_->end_pass(preview.pages_asked(), !preview.is_full());
+    experience_->guesses.end_pass(preview.pages_asked(), !preview.is_full());
   } catch (const std::bad_alloc&) {
     // The program itself may never need the memory that the scout was refused.
   }

@@ -23,7 +23,6 @@
 namespace mtvm::vm {
 
 class Evaluator;
-class Guesses;
 
 class Scout final : public memory::Previewer {
  public:
@@ -38,10 +37,11 @@ class Scout final : public memory::Previewer {
 
  private:
   class Pass;
+  struct Experience;
 
   Machine& machine_;
   Evaluator& evaluator_;
-  std::unique_ptr<Guesses> guesses_;  // Made for the first pass.
+  std::unique_ptr<Experience> experience_;  // Made for the first pass.
 };
 
 // Calls the primitive if the scout may, and otherwise returns the unknown value or ends the

@@ -57,6 +57,7 @@ Flow call_primitive(auto& cpu, const Value* arguments, std::size_t count) {
   cpu.suspend();
   Machine& machine = cpu.machine();
   const Primitive& primitive = machine.code().primitive(cpu.pc()->primitive());
+  machine.primitive_arguments() = {arguments, count};
   return cpu.result(primitive.function(machine, arguments, count));
 }
 Flow step(Is<Primitive1>, auto& cpu) { return call_primitive(cpu, std::array{cpu.b()}.data(), 1); }

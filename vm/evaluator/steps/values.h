@@ -2,6 +2,8 @@
 
 // Steps that take any value, or need only its bits: types, equivalence and characters.
 
+#include <array>
+
 #include "vm/data/equivalence.h"
 #include "vm/evaluator/steps/processor.h"
 
@@ -24,6 +26,8 @@ Flow step(Is<IfAlike>, auto& cpu) {
   const Value right = cpu.b();
   if (!left.is_pointer() || !right.is_pointer()) return cpu.branch(left == right);
   cpu.suspend();
+  const std::array arguments{left, right};
+  cpu.machine().primitive_arguments() = arguments;
   return cpu.branch(is_equal(cpu.machine(), left, right));
 }
 
