@@ -64,10 +64,15 @@ const std::byte* Preview::View::read(std::uint64_t address) {
   return locate(address, Access::read);
 }
 
-bool Preview::View::is_at_hand(std::uint64_t address) const {
+bool Preview::View::is_resident(std::uint64_t address) const {
   const PageId page{address >> space_.page_shift()};
-  return number(page) < space_.page_count() && page != preview_.demanded_ &&
-         (space_.peek(page) != nullptr || space_.records_[number(page)].staging != Staging::none);
+  return number(page) < space_.page_count() && space_.peek(page) != nullptr;
+}
+
+bool Preview::View::is_at_hand(std::uint64_t address) const {
+  const std::uint64_t page = address >> space_.page_shift();
+  return is_resident(address) || (page < space_.page_count() && !preview_.is_demanded(address) &&
+                                  space_.records_[page].staging != Staging::none);
 }
 
 std::byte* Preview::View::translate(std::uint64_t address, std::size_t cells, Access access) {

@@ -53,7 +53,8 @@ class Preview {
 
     // Null if the page is not at hand, and then it has been asked for.
     const std::byte* read(std::uint64_t address);
-    // Whether `read` would find the page. This asks for nothing.
+    // These two ask for nothing. A page is at hand if it is resident or staged.
+    [[nodiscard]] bool is_resident(std::uint64_t address) const;
     [[nodiscard]] bool is_at_hand(std::uint64_t address) const;
 
     std::byte* translate(std::uint64_t address, std::size_t cells, Access access) override;

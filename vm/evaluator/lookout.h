@@ -1,12 +1,12 @@
 #pragma once
 
-// Run-ahead within one long call of a primitive, such as `assoc` on a list whose elements are
-// scattered. The scout cannot run on from the middle of C++, so this goes by the data instead. It
-// looks along each list or vector among the arguments for the element that leads to the faulting
-// page, and then follows the same fields from the elements after it.
+// Run-ahead within one long call of a primitive, such as `assoc` or `equal?` on lists whose
+// elements are scattered. The scout cannot run on from the middle of C++, so this goes by the data
+// instead. It moves along the lists and vectors among the arguments, all in step, to the element
+// that leads to the faulting page. Then it follows the same fields from the elements after that
+// one.
 
-#include <array>
-#include <cstdint>
+#include <boost/container/static_vector.hpp>
 #include <span>
 
 #include "vm/primitives/primitive.h"
@@ -25,14 +25,17 @@ class Lookout {
 
  private:
   class Walk;
-  // Where an element was last found to lead to the fault: its pair, or its index in a vector.
-  struct Argument {
-    Value sequence = Value::absent();
-    Value place = Value::absent();
+  struct Cursor {
+    Value sequence;
+    Value place;  // A pair of a list, or an index into a vector.
   };
+  template <class Element>
+  using ForEachArgument = boost::container::static_vector<Element, max_register_arguments + 1>;
+  using Cursors = ForEachArgument<Cursor>;
 
-  std::array<Argument, max_register_arguments + 1> arguments_;
+  ForEachArgument<Value> arguments_;
   unsigned faults_ = 0;
+  Cursors cursors_;  // The primitive has come at least this far. Empty for the beginning.
 };
 
 }  // namespace mtvm::vm

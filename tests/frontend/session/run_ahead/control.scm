@@ -1,0 +1,13 @@
+;;; Between two misses lie continuations, winders, parameters, values, rest lists and `apply`.
+(include "common.scm")
+(define scale (make-parameter 1))
+(define (total . numbers) (apply + numbers))
+(define (find-item number)
+  (call/cc (lambda (return)
+             (dynamic-wind (lambda () #f)
+                           (lambda () (return (item-number (item number)) number))
+                           (lambda () #f)))))
+(sum-over (lambda (number)
+            (parameterize ((scale 3))
+              (guard (problem ((number? problem) (* (scale) problem)))
+                (raise (call-with-values (lambda () (find-item number)) total))))))

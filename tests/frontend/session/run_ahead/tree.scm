@@ -1,0 +1,13 @@
+;;; Each look-up is a loop that the scout can leave only by guessing.
+(include "common.scm")
+(define (build low high)
+  (and (< low high)
+       (let ((middle (quotient (+ low high) 2)))
+         (list (item middle) (build low middle) (build (+ middle 1) high)))))
+(define tree (build 0 count))
+(sum-over (lambda (number)
+            (let down ((node tree) (depth 0))
+              (cond ((not node) (error "no such item" number))
+                    ((= number (item-number (car node))) depth)
+                    ((< number (item-number (car node))) (down (cadr node) (+ depth 1)))
+                    (else (down (caddr node) (+ depth 1)))))))
