@@ -31,6 +31,17 @@ void check_random_programs(std::uint32_t first_seed, std::uint32_t count) {
       REQUIRE(outcome.status == 0);
       REQUIRE(outcome.output == plain.output);
     }
+
+    // The other spaces have frames to spare, so that the scout is not stopped for want of code.
+    const auto trace_with = [&](const std::string& run_ahead) {
+      const Outcome outcome =
+          run_mtvm({"run", "--page-size", "256", "--heap-frames", "2", "--nursery", "4K", "--store",
+                    "memory", "--run-ahead", run_ahead, "--trace", directory.path("trace"), file});
+      REQUIRE(outcome.output == plain.output);
+      return directory.read("trace");
+    };
+    const bool has_same_trace = trace_with("on") == trace_with("off");
+    REQUIRE(has_same_trace);
   }
 }
 

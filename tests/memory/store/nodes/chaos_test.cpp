@@ -45,9 +45,10 @@ class ChaosRun {
   }
 
   void check() {
-    options_.insert(options_.end(),
-                    {"--store", list_of(proxies_), "--replicas", std::to_string(replicas_),
-                     "--timeout", is_slow_ ? "2" : "30", "--compress", compresses_ ? "on" : "off"});
+    options_.insert(
+        options_.end(),
+        {"--store", list_of(proxies_), "--replicas", std::to_string(replicas_), "--run-ahead", "on",
+         "--timeout", is_slow_ ? "2" : "30", "--compress", compresses_ ? "on" : "off"});
     const Outcome outcome = Process(workload_command(options_)).wait();
     INFO(outcome.errors);
     if (outcome.status == 0 || must_finish_) {
