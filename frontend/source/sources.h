@@ -85,6 +85,9 @@ class Sources {
   // later calls fetch.
   void peek(vm::SourcePosition position, const std::function<void(const Location&)>& visit) const;
 
+  // Also null if the text has been put away. If it is not null, `find` and `locate` do not fault.
+  [[nodiscard]] const Source* find_resident(vm::SourcePosition position) const;
+
   // Keeps the text that has this position. Touches no page.
   Hold hold(vm::SourcePosition position);
   // Bounds the memory that texts take, by freeing some and putting others away. It spares `in_use`.
@@ -113,7 +116,6 @@ class Sources {
 
   const Source& enter(Source source, std::string text);
   const Source& make_resident(Resident resident) const;
-  [[nodiscard]] const Source* find_resident(vm::SourcePosition position) const;
   [[nodiscard]] std::optional<std::size_t> index_of(vm::SourcePosition position) const;
   [[nodiscard]] Resident fetch(std::size_t index) const;
   // By the index of each record. Adds the cost of finding out to `bytes_before_sweep_`.
