@@ -19,7 +19,12 @@ from benchmarks.harness.tables import describe_machine, figure, print_heading, p
 
 HERE = Path(__file__).resolve().parent
 ORDERLY = ["pipeline", "merge-sort", "tree", "word-count", "alignment", "matrix"]
-RANDOM = ["graph-search", "hash-table"]
+SCATTERED = ["graph-search", "hash-table", "inverted-index", "hash-join", "search-tree",
+             "page-rank", "sort-records"]
+HELD_OUT = sorted(f"held-out/{path.stem}" for path in HERE.glob("held-out/*.scm"))
+GROUPS = {"Orderly": ORDERLY, "Scattered": SCATTERED, "Held out": HELD_OUT}
+RACK, CITY = ("--delay", "0.0002"), ("--delay", "0.001")  # A node's options, for each link.
+GIGABIT = (*RACK, "--bandwidth", "1Gbit")
 MIB = 1 << 20
 PAGE = 4096
 ALL_LOCAL = 16384  # --memory, in MiB
@@ -40,17 +45,17 @@ class Bench:
         return max(1, round(mebibytes * self.options.scale))
 
     @contextlib.contextmanager
-    def node(self, delay=0):
+    def node(self, link=()):
         with running(self.options.mtvm, "serve", "--listen", "tcp://127.0.0.1:0", "--quota", "16G",
-                     *(["--delay", delay] if delay else []), stderr=subprocess.DEVNULL) as process:
+                     *link, stderr=subprocess.DEVNULL) as process:
             yield process, process.stdout.readline().split()[-1]
 
-    def run(self, name, arguments, memory, nodes=0, delay=0, flags=()):
+    def run(self, name, arguments, memory, nodes=0, link=(), flags=()):
         with contextlib.ExitStack() as stack:
             words = [self.options.mtvm, "run", "--memory", f"{memory * 1024:.0f}K",
                      "--max-heap", "32G", *flags]
             if nodes:
-                stores = [stack.enter_context(self.node(delay))[1] for _ in range(nodes)]
+                stores = [stack.enter_context(self.node(link))[1] for _ in range(nodes)]
                 words += ["--store", ",".join(stores)]
             result = run(*words, HERE / f"{name}.scm", *arguments)
         if "#f" in result.output:  # That is how the programs report a check that fails.
@@ -65,59 +70,110 @@ class Bench:
             self.local_runs[name, size] = self.best(name, [size], ALL_LOCAL)
         return self.local_runs[name, size]
 
-    def slowdown(self, name, size, share, delay=0):
+    def slowdown(self, name, size, share=1 / 4, **settings):
         local = self.local(name, size)
-        far = self.best(name, [size], size * share, nodes=1, delay=delay)
+        far = self.best(name, [size], size * share, nodes=1, **settings)
         if far.output != local.output:
             raise Failure(f"{name} printed {far.output!r}, but {local.output!r} when all local")
         return far.wall_seconds / local.wall_seconds
+
+    def waits_and_pages(self, name, size, flags=(), **settings):
+        with tempfile.NamedTemporaryFile() as record:
+            self.run(name, [size], size / 4, flags=["--stats-json", record.name, *flags],
+                     **settings)
+            spaces = json.loads(Path(record.name).read_text())["spaces"].values()
+        return (sum(space["waits"] for space in spaces),
+                sum(space["demand_reads"] + space["read_ahead"] for space in spaces))
 
     def chosen(self, names):
         return [name for name in names if name in (self.options.programs or names)]
 
 
-def report_slowdowns(bench, title, names, settings):
-    """Each setting is a column: its heading, the share of the data that is local, and a delay."""
-    size = bench.scaled(512)
-    print_heading(f"{title}, {size} MiB of live data: time against all-local", "Program",
-                  "All local, s", *(heading for heading, _, _ in settings))
-    rows = []
-    for name in bench.chosen(names):
-        rows.append([bench.slowdown(name, size, share, delay) for _, share, delay in settings])
-        print_row(name, figure(bench.local(name, size).wall_seconds), *map(figure, rows[-1]))
-    if rows:
-        print_row("**Geometric mean**", "",
+def print_means(label, rows, blank_columns):
+    if len(rows) > 1:
+        print_row(f"**{label}, geometric mean**", *[""] * blank_columns,
                   *(figure(statistics.geometric_mean(column)) for column in zip(*rows)))
 
 
-SHARES = [("25% local", 0.25, 0), ("10% local", 0.10, 0)]
-DELAYS = [("25% local, +0.2 ms", 0.25, 0.0002), ("25% local, +1 ms", 0.25, 0.001)]
+def report_groups(bench, groups, measure):
+    """`measure` gives a program's cells, and then the ratios that follow them and are averaged."""
+    all_rows, cells = [], []
+    for label, names in groups.items():
+        rows = []
+        for name in bench.chosen(names):
+            cells, ratios = measure(name)
+            rows.append(ratios)
+            print_row(Path(name).name, *cells, *map(figure, ratios))
+        print_means(label, rows, len(cells))
+        all_rows += rows
+    if len(groups) > 1:
+        print_means("All", all_rows, len(cells))
+
+
+def report_slowdowns(bench, title, groups, columns):
+    """`columns` has each one's heading, and its settings for `Bench.slowdown`."""
+    size = bench.scaled(512)
+    print_heading(f"{title}, {size} MiB of live data: time against all-local", "Program",
+                  "All local, s", *columns)
+    report_groups(bench, groups, lambda name: (
+        [figure(bench.local(name, size).wall_seconds)],
+        [bench.slowdown(name, size, **settings) for settings in columns.values()]))
 
 
 def report_programs(bench):
-    report_slowdowns(bench, "Orderly programs", ORDERLY, SHARES)
+    report_slowdowns(bench, "A quarter local", GROUPS,
+                     {"Loopback": {}, "+0.2 ms": {"link": RACK}, "+1 ms": {"link": CITY}})
 
 
-def report_random(bench):
-    report_slowdowns(bench, "Random access", RANDOM, SHARES)
+def report_tenth(bench):
+    report_slowdowns(bench, "A tenth local", {"Orderly": ORDERLY}, {"Loopback": {"share": 0.1}})
 
 
-def report_delay(bench):
-    report_slowdowns(bench, "Orderly programs, longer round trips", ORDERLY, DELAYS)
-    report_slowdowns(bench, "Random access, longer round trips", RANDOM, DELAYS)
+def report_link(bench):
+    report_slowdowns(bench, "A quarter local, 1 Gbit/s and +0.2 ms", {"Orderly": ORDERLY},
+                     {"`--compress off`": {"link": GIGABIT, "flags": ["--compress", "off"]},
+                      "Default": {"link": GIGABIT}})
 
 
-def report_traffic(bench):
+def report_waits(bench):
     size = bench.scaled(512)
-    print_heading(f"Traffic with 25% of {size} MiB local", "Program", "Read, MiB", "Written, MiB",
-                  "Demand reads")
-    for name in bench.chosen(ORDERLY + RANDOM):
-        with tempfile.NamedTemporaryFile() as record:
-            bench.run(name, [size], size / 4, nodes=1, flags=["--stats-json", record.name])
-            spaces = json.loads(Path(record.name).read_text())["spaces"].values()
-        reads, writes, waits = (sum(space[key] for space in spaces)
-                                for key in ("reads", "writes", "demand_reads"))
-        print_row(name, reads * PAGE // MIB, writes * PAGE // MIB, waits)
+
+    # Without run-ahead the counts are the same with any store, so that run takes the quickest.
+    def measure(name):
+        waits_off, pages_off = bench.waits_and_pages(
+            name, size, ["--store", "memory", "--run-ahead", "off"])
+        waits, pages = bench.waits_and_pages(name, size, nodes=1, link=RACK)
+        return [f"{waits_off:,}", f"{waits:,}"], [waits_off / waits, pages / pages_off]
+
+    print_heading(f"Waits with a quarter of {size} MiB local, +0.2 ms", "Program",
+                  "`--run-ahead off`", "Default", "Times fewer", "Pages read, times as many")
+    report_groups(bench, {"Scattered": SCATTERED, "Held out": HELD_OUT}, measure)
+
+
+def report_chain(bench):
+    size = bench.scaled(64)
+    off, default = (bench.best("shuffled-list", [size], size / 4, nodes=1, link=RACK,
+                               flags=flags).wall_seconds for flags in (["--run-ahead", "off"], []))
+    print_heading(f"One dependent chain, a quarter of {size} MiB local, +0.2 ms", "Program",
+                  "`--run-ahead off`, s", "Default, s", "Ratio")
+    print_row("shuffled-list", *map(figure, (off, default, default / off)))
+
+
+def report_marking(bench):
+    print_heading("One collection of a heap with a scattered list", "List", "Other data, MiB",
+                  "`--memory`", "Store", "Fetches for each page", "Pause, s")
+
+    def report(shape, size, others, memory, store, **settings):
+        size, memory = bench.scaled(size), bench.scaled(memory)
+        result = bench.run("scattered", [size, shape, others], memory, **settings)
+        live_bytes, fetched, pause = figures(result)[0]
+        print_row(f"{size} MiB, {shape}", size * others, f"{memory}M", store,
+                  figure(fetched * PAGE / live_bytes), figure(pause))
+
+    report("sorted", 152, 9, 1024, "A file")
+    with redis_peer.server() as port:
+        report("sorted", 8, 15, 32, "Redis", flags=["--store", f"redis://127.0.0.1:{port}"])
+    report("shuffled", 8, 15, 32, "Three nodes, +0.2 ms", nodes=3, link=RACK)
 
 
 def report_transfer(bench):
@@ -186,13 +242,15 @@ def report_idle(bench):
 
 SECTIONS = {
     "programs": report_programs,
+    "tenth": report_tenth,
+    "waits": report_waits,
+    "chain": report_chain,
+    "link": report_link,
+    "marking": report_marking,
     "transfer": report_transfer,
     "cold": lambda bench: report_cold_data(bench, 1024, 6144, 64, nodes=1),
     "scaling": report_scaling,
     "idle": report_idle,
-    "random": report_random,
-    "traffic": report_traffic,
-    "delay": report_delay,
     "huge": lambda bench: report_cold_data(bench, 8192, 2048, 256, nodes=3),
 }
 
@@ -207,7 +265,8 @@ def main(options):
 command = Command("bench-far", __doc__)
 command.add_names("section", SECTIONS,
                   f"{', '.join(SECTIONS)} (default: all but huge, which needs 12 GiB)")
-command.add_argument("--program", dest="programs", action="append", choices=ORDERLY + RANDOM,
+command.add_argument("--program", dest="programs", action="append", metavar="NAME",
+                     choices=ORDERLY + SCATTERED + HELD_OUT,
                      help="only this program; may be repeated")
 command.add_argument("--quick", dest="scale", action="store_const", const=1 / 4, default=1,
                      help="a quarter of the data; the nursery then crowds local memory")
