@@ -58,6 +58,9 @@ const std::byte* ReadAhead::glimpse(PageId page) {
   if (record.staging != Staging::read_ahead) {
     ask_for(page, Reason::scout);
     ++scouted_.asked;
+    // The next pass wants these pages in the same order, so the first must leave before this ends.
+    constexpr std::size_t pages_in_a_piece = 16;
+    if (batch_.size() >= pages_in_a_piece) send_batch();
   }
   Slot& slot = slots_[record.slot];
   if (slot.request >= demanded_) return nullptr;
