@@ -16,7 +16,10 @@ from benchmarks.harness.process import ROOT, Failure, fastest, run
 from benchmarks.harness.tables import describe_machine, figure, print_heading, print_row
 from benchmarks.speed.program import LEAST_SECONDS, Program, generate_program
 
-SUITES = {"held-out": "Held-out programs", "programs": "Programs used in tuning"}
+SUITES = {"classic-held-out": "Classic programs, held out",
+          "classic": "Classic programs used in tuning",
+          "held-out": "Held-out programs",
+          "programs": "Programs used in tuning"}
 PEERS = ("guile", "jit", "chez")
 MTVM_FLAGS = {"mtvm": [], "stats": ["--stats"], "lru": ["--policy", "dll-lru"]}
 

@@ -1,0 +1,213 @@
+;;; Graph algorithms on records and vectors: maximum flow by blocking flows, matching by augmenting
+;;; paths, stable marriages, and the dominators of a long flow graph, found after a deep search.
+(import (scheme base) (scheme write))
+
+(define seed (string->number "1962"))
+
+(define (random-below limit)
+  (set! seed (modulo (* seed 16807) 2147483647))
+  (modulo seed limit))
+
+(define (tabulate size f)
+  (let ((items (make-vector size)))
+    (do ((i 0 (+ i 1))) ((= i size) items)
+      (vector-set! items i (f i)))))
+
+(define (any f items)
+  (and (pair? items) (or (f (car items)) (any f (cdr items)))))
+
+(define (push! table index item)
+  (vector-set! table index (cons item (vector-ref table index))))
+
+;;; Maximum flow
+
+(define-record-type junction
+  (make-junction pipes level untried)
+  junction?
+  (pipes junction-pipes set-junction-pipes!)
+  (level junction-level set-junction-level!)
+  (untried junction-untried set-junction-untried!))
+
+(define-record-type pipe
+  (make-pipe end room opposite)
+  pipe?
+  (end pipe-end)
+  (room pipe-room set-pipe-room!)
+  (opposite pipe-opposite set-pipe-opposite!))
+
+(define (new-junction) (make-junction '() #f '()))
+
+(define (connect! from to capacity)
+  (let* ((forward (make-pipe to capacity #f)) (back (make-pipe from 0 forward)))
+    (set-pipe-opposite! forward back)
+    (set-junction-pipes! from (cons forward (junction-pipes from)))
+    (set-junction-pipes! to (cons back (junction-pipes to)))))
+
+(define (assign-levels! junctions source)
+  (for-each (lambda (j)
+              (set-junction-level! j #f)
+              (set-junction-untried! j (junction-pipes j)))
+            junctions)
+  (set-junction-level! source 0)
+  (let spread ((frontier (list source)) (level 1))
+    (let ((next '()))
+      (for-each (lambda (j)
+                  (for-each (lambda (p)
+                              (when (and (> (pipe-room p) 0) (not (junction-level (pipe-end p))))
+                                (set-junction-level! (pipe-end p) level)
+                                (set! next (cons (pipe-end p) next))))
+                            (junction-pipes j)))
+                frontier)
+      (when (pair? next) (spread next (+ level 1))))))
+
+;; Sends up to limit along one path of rising levels, and returns how much went.
+(define (send! j sink limit)
+  (cond ((eq? j sink) limit)
+        ((null? (junction-untried j)) 0)
+        (else
+         (let* ((p (car (junction-untried j)))
+                (sent (if (and (> (pipe-room p) 0)
+                               (eqv? (junction-level (pipe-end p)) (+ (junction-level j) 1)))
+                          (send! (pipe-end p) sink (min limit (pipe-room p)))
+                          0)))
+           (cond ((= sent 0)
+                  (set-junction-untried! j (cdr (junction-untried j)))
+                  (send! j sink limit))
+                 (else
+                  (set-pipe-room! p (- (pipe-room p) sent))
+                  (set-pipe-room! (pipe-opposite p) (+ (pipe-room (pipe-opposite p)) sent))
+                  sent))))))
+
+(define (maximum-flow junctions source sink)
+  (let phase ((total 0))
+    (assign-levels! junctions source)
+    (if (junction-level sink)
+        (let augment ((total total))
+          (let ((sent (send! source sink 1000000)))
+            (if (= sent 0) (phase total) (augment (+ total sent)))))
+        total)))
+
+(define (flow-through-layers depth width)
+  (let ((grid (tabulate (* depth width) (lambda (i) (new-junction))))
+        (source (new-junction))
+        (sink (new-junction)))
+    (do ((i 0 (+ i 1))) ((= i (vector-length grid)))
+      (let ((here (vector-ref grid i)) (layer (quotient i width)))
+        (when (= layer 0) (connect! source here 1000))
+        (if (= layer (- depth 1))
+            (connect! here sink 1000)
+            (do ((left 3 (- left 1))) ((= left 0))
+              (let ((there (vector-ref grid (+ (* (+ layer 1) width) (random-below width)))))
+                (connect! here there (+ 1 (random-below 100))))))))
+    (maximum-flow (cons source (cons sink (vector->list grid))) source sink)))
+
+;;; Matching
+
+(define (random-list count limit)
+  (do ((left count (- left 1))
+       (items '() (cons (random-below limit) items)))
+      ((= left 0) items)))
+
+;; Wishes holds the jobs that each worker can do. Returns how many workers can have one.
+(define (largest-matching wishes)
+  (let* ((size (vector-length wishes)) (holders (make-vector size #f)) (seen (make-vector size #f)))
+    (define (place! worker round)
+      (any (lambda (job)
+             (and (not (eqv? (vector-ref seen job) round))
+                  (begin (vector-set! seen job round)
+                         (or (not (vector-ref holders job))
+                             (place! (vector-ref holders job) round)))
+                  (begin (vector-set! holders job worker) #t)))
+           (vector-ref wishes worker)))
+    (do ((worker 0 (+ worker 1))
+         (count 0 (if (place! worker worker) (+ count 1) count)))
+        ((= worker size) count))))
+
+(define (random-permutation size)
+  (let ((items (tabulate size values)))
+    (do ((i (- size 1) (- i 1))) ((= i 0) items)
+      (let ((j (random-below (+ i 1))) (kept (vector-ref items i)))
+        (vector-set! items i (vector-ref items j))
+        (vector-set! items j kept)))))
+
+(define (proposals-until-stable size)
+  (let* ((choices (tabulate size (lambda (i) (vector->list (random-permutation size)))))
+         (rankings (tabulate size (lambda (i) (random-permutation size))))
+         (partners (make-vector size #f)))
+    (let propose ((single (vector->list (tabulate size values))) (count 0))
+      (if (null? single)
+          count
+          (let* ((suitor (car single))
+                 (chosen (car (vector-ref choices suitor)))
+                 (rival (vector-ref partners chosen))
+                 (ranking (vector-ref rankings chosen)))
+            (vector-set! choices suitor (cdr (vector-ref choices suitor)))
+            (cond ((and rival (< (vector-ref ranking rival) (vector-ref ranking suitor)))
+                   (propose single (+ count 1)))
+                  (else (vector-set! partners chosen suitor)
+                        (propose (if rival (cons rival (cdr single)) (cdr single))
+                                 (+ count 1)))))))))
+
+;;; Dominators. Node 0 is the entry, and reaches all the others.
+
+(define (immediate-dominators successors)
+  (let* ((size (vector-length successors))
+         (predecessors (make-vector size '()))
+         (finish (make-vector size #f))
+         (dominators (make-vector size #f))
+         (order '())
+         (clock 0))
+    (define (visit! node)
+      (vector-set! finish node #t)
+      (for-each (lambda (next)
+                  (push! predecessors next node)
+                  (unless (vector-ref finish next) (visit! next)))
+                (vector-ref successors node))
+      (set! clock (+ clock 1))
+      (vector-set! finish node clock)
+      (set! order (cons node order)))
+    (define (common a b)
+      (cond ((= a b) a)
+            ((< (vector-ref finish a) (vector-ref finish b)) (common (vector-ref dominators a) b))
+            (else (common a (vector-ref dominators b)))))
+    (define (meet nodes found)
+      (cond ((null? nodes) found)
+            ((not (vector-ref dominators (car nodes))) (meet (cdr nodes) found))
+            (else (meet (cdr nodes) (if found (common found (car nodes)) (car nodes))))))
+    (visit! 0)
+    (vector-set! dominators 0 0)
+    (let sweep ((nodes (cdr order)) (changed? #f))
+      (if (null? nodes)
+          (if changed? (sweep (cdr order) #f) dominators)
+          (let ((old (vector-ref dominators (car nodes)))
+                (new (meet (vector-ref predecessors (car nodes)) #f)))
+            (vector-set! dominators (car nodes) new)
+            (sweep (cdr nodes) (or changed? (not (eqv? old new)))))))))
+
+(define (random-flow-graph size)
+  (tabulate size (lambda (i)
+                   (let ((target (+ i (random-below 16) -8)))
+                     (cond ((= i (- size 1)) '())
+                           ((< 0 target size) (list target (+ i 1)))
+                           (else (list (+ i 1))))))))
+
+(define (show . results)
+  (write results)
+  (newline))
+
+(define (main size)
+  (show (flow-through-layers 20 size))
+  (show (largest-matching (tabulate (* size 40) (lambda (i) (random-list 3 (* size 40))))))
+  (show (proposals-until-stable (* size 3)))
+  (let ((dominators (immediate-dominators (random-flow-graph (* size 400)))))
+    (do ((node (- (vector-length dominators) 1) (vector-ref dominators node))
+         (depth 0 (+ depth 1)))
+        ((= node 0) (show depth)))))
+
+(main (string->number "80"))
+
+;; Output:
+;; (6267)
+;; (2984)
+;; (1557)
+;; (6955)

@@ -1,0 +1,192 @@
+;;; Regular expressions, parsed from strings and compiled to closures in continuation-passing
+;;; style, with backtracking, groups and back references. They search and edit a made-up logbook.
+(import (scheme base) (scheme char) (scheme cxr) (scheme write))
+
+(define seed (string->number "1956"))
+
+(define (random-below limit)
+  (set! seed (modulo (* seed 16807) 2147483647))
+  (modulo seed limit))
+
+;;; Parsing. Returns a tree and the number of groups, of which the whole match is the first.
+
+(define (word-character? c) (or (char-alphabetic? c) (char-numeric? c)))
+
+(define (parse-pattern source)
+  (define rest (string->list source))
+  (define groups 0)
+  (define (next!) (let ((c (car rest))) (set! rest (cdr rest)) c))
+  (define (accept! c) (and (pair? rest) (char=? (car rest) c) (next!)))
+  (define (group)
+    (let ((number groups))
+      (set! groups (+ groups 1))
+      (list 'group number (alternatives))))
+  (define (alternatives)
+    (let ((first (sequence)))
+      (if (accept! #\|) (list 'either first (alternatives)) first)))
+  (define (sequence)
+    (if (or (null? rest) (memv (car rest) '(#\| #\))))
+        '(empty)
+        (let ((first (repetition (primary))))
+          (list 'then first (sequence)))))
+  (define (repetition item)
+    (define (star) (list (if (accept! #\?) 'fewest 'most) item))
+    (cond ((accept! #\*) (star))
+          ((accept! #\+) (list 'then item (star)))
+          ((accept! #\?) (list 'either item '(empty)))
+          (else item)))
+  (define (ranges)
+    (if (accept! #\])
+        '()
+        (let* ((low (next!)) (high (if (accept! #\-) (next!) low)))
+          (cons (cons low high) (ranges)))))
+  (define (class negated? ranges)
+    (lambda (c)
+      (let search ((ranges ranges))
+        (cond ((null? ranges) negated?)
+              ((char<=? (caar ranges) c (cdar ranges)) (not negated?))
+              (else (search (cdr ranges)))))))
+  (define (primary)
+    (let ((c (next!)))
+      (case c
+        ((#\() (let ((inner (group))) (accept! #\)) inner))
+        ((#\[) (let ((negated? (accept! #\^))) (list 'class (class negated? (ranges)))))
+        ((#\.) (list 'class (lambda (c) (not (char=? c #\newline)))))
+        ((#\%) (let ((c (next!)))
+                 (case c
+                   ((#\d) (list 'class char-numeric?))
+                   ((#\w) (list 'class word-character?))
+                   ((#\b) '(boundary))
+                   (else (if (char-numeric? c) (list 'again (digit c)) (list 'literal c))))))
+        (else (list 'literal c)))))
+  (let ((tree (group)))
+    (values tree groups)))
+
+(define (digit c) (- (char->integer c) (char->integer #\0)))
+
+;;; Compiling. A matcher takes a text and an index, and returns the index where the match ends,
+;;; or #f. Next is the matcher for all that follows, and spans holds each group's (start . end).
+
+(define (compile-tree tree next spans)
+  (case (car tree)
+    ((empty) next)
+    ((literal)
+     (let ((c (cadr tree)))
+       (lambda (text i)
+         (and (< i (string-length text)) (char=? (string-ref text i) c) (next text (+ i 1))))))
+    ((class)
+     (let ((member? (cadr tree)))
+       (lambda (text i)
+         (and (< i (string-length text)) (member? (string-ref text i)) (next text (+ i 1))))))
+    ((boundary)
+     (lambda (text i)
+       (define (in-word? i)
+         (and (< -1 i (string-length text)) (word-character? (string-ref text i))))
+       (and (not (eq? (in-word? (- i 1)) (in-word? i))) (next text i))))
+    ((then) (compile-tree (cadr tree) (compile-tree (caddr tree) next spans) spans))
+    ((either)
+     (let ((first (compile-tree (cadr tree) next spans))
+           (second (compile-tree (caddr tree) next spans)))
+       (lambda (text i) (or (first text i) (second text i)))))
+    ((most fewest)
+     (letrec* ((loop (if (eq? (car tree) 'most)
+                         (lambda (text i) (or (once text i) (next text i)))
+                         (lambda (text i) (or (next text i) (once text i)))))
+               (once (compile-tree (cadr tree) loop spans)))
+       loop))
+    ((group) (compile-group (cadr tree) (caddr tree) next spans))
+    ((again)
+     (lambda (text i)
+       (let* ((earlier (span-text text (vector-ref spans (cadr tree))))
+              (end (+ i (string-length earlier))))
+         (and (<= end (string-length text))
+              (string=? earlier (substring text i end))
+              (next text end)))))))
+
+(define (compile-group number tree next spans)
+  (let* ((start #f)
+         (inner (compile-tree tree
+                              (lambda (text i)
+                                (let ((old (vector-ref spans number)))
+                                  (vector-set! spans number (cons start i))
+                                  (or (next text i) (begin (vector-set! spans number old) #f))))
+                              spans)))
+    (lambda (text i)
+      (let ((old start))
+        (set! start i)
+        (or (inner text i) (begin (set! start old) #f))))))
+
+(define (span-text text span)
+  (if span (substring text (car span) (cdr span)) ""))
+
+;;; Searching
+
+;; Calls f with the spans of each match and the result so far.
+(define (fold-matches f result source text)
+  (let*-values (((tree groups) (parse-pattern source))
+                ((spans) (make-vector groups #f))
+                ((matcher) (compile-tree tree (lambda (text i) i) spans)))
+    (let scan ((i 0) (result result))
+      (cond ((>= i (string-length text)) result)
+            ((matcher text i)
+             => (lambda (end)
+                  (let ((result (f spans result)))
+                    (vector-fill! spans #f)
+                    (scan (max end (+ i 1)) result))))
+            (else (scan (+ i 1) result))))))
+
+(define (count-matches source text)
+  (fold-matches (lambda (spans count) (+ count 1)) 0 source text))
+
+;; The replacement is made of strings and the numbers of groups.
+(define (replace-all source text . replacement)
+  (let* ((port (open-output-string))
+         (done (fold-matches
+                (lambda (spans done)
+                  (write-string (substring text done (car (vector-ref spans 0))) port)
+                  (for-each (lambda (part)
+                              (write-string
+                               (if (string? part) part (span-text text (vector-ref spans part)))
+                               port))
+                            replacement)
+                  (cdr (vector-ref spans 0)))
+                0 source text)))
+    (write-string (substring text done (string-length text)) port)
+    (get-output-string port)))
+
+;;; The logbook
+
+(define words '#(wind north south gale calm sail reef anchor sighted whale land rain the and at))
+
+(define (random-line)
+  (let* ((day (+ 1 (random-below 28))) (month (+ 1 (random-below 12))) (miles (random-below 200)))
+    (do ((left (+ 3 (random-below 8)) (- left 1))
+         (pieces (list (number->string miles) " miles\n")
+                 (cons (symbol->string (vector-ref words (random-below (vector-length words))))
+                       (cons " " pieces))))
+        ((= left 0)
+         (apply string-append (number->string day) "/" (number->string month) "/1851: " pieces)))))
+
+(define (show . results)
+  (write results)
+  (newline))
+
+(define (main size)
+  (let ((text (do ((left size (- left 1))
+                   (lines '() (cons (random-line) lines)))
+                  ((= left 0) (apply string-append lines)))))
+    (apply show (map (lambda (source) (count-matches source text))
+                     '("(north|south) (wind|gale)" "%b(%w+) %1%b" "sighted.*(whale|land)"
+                       "[a-m]+[^a-m ]+%b" ": (%w+ )*?rain (%w+ )+1%d%d" "%bs?a[a-z]*l%b")))
+    (show (fold-matches (lambda (spans sum)
+                          (+ sum (string->number (span-text text (vector-ref spans 1)))))
+                        0 "(%d+) miles" text))
+    (let ((edited (replace-all "(%d+)/(%d+)/(%d+):" text 3 "-" 2 "-" 1)))
+      (show (string-length edited) (substring edited 0 20)))))
+
+(main (string->number "2200"))
+
+;; Output:
+;; (214 774 297 5068 346 936)
+;; (218505)
+;; (118482 "1851-2-4 land wind n")

@@ -1,0 +1,200 @@
+;;; Graph algorithms on records and vectors: strong components by a depth-first search that recurs
+;;; deeply, shortest paths with a binary heap, a spanning tree, and all distances in a small graph.
+(import (scheme base) (scheme write))
+
+(define seed (string->number "4242"))
+
+(define (random-below limit)
+  (set! seed (modulo (* seed 16807) 2147483647))
+  (modulo seed limit))
+
+(define-record-type vertex
+  (make-vertex number edges order low component distance leader)
+  vertex?
+  (number vertex-number)
+  (edges vertex-edges set-vertex-edges!)
+  (order vertex-order set-vertex-order!)
+  (low vertex-low set-vertex-low!)
+  (component vertex-component set-vertex-component!)
+  (distance vertex-distance set-vertex-distance!)
+  (leader vertex-leader set-vertex-leader!))
+
+(define-record-type edge
+  (make-edge from to weight)
+  edge?
+  (from edge-from)
+  (to edge-to)
+  (weight edge-weight))
+
+;; A graph is a vector of vertices.
+(define (random-graph size edge-count)
+  (let ((graph (make-vector size)))
+    (do ((i 0 (+ i 1))) ((= i size))
+      (vector-set! graph i (make-vertex i '() #f #f #f #f #f)))
+    (do ((i 0 (+ i 1))) ((= i edge-count) graph)
+      (let* ((from (vector-ref graph (random-below size)))
+             (to (vector-ref graph (random-below size)))
+             (weight (+ 1 (random-below 100))))
+        (set-vertex-edges! from (cons (make-edge from to weight) (vertex-edges from)))))))
+
+;;; Strong components, by Tarjan's method
+
+(define (strong-components graph)
+  (define counter 0)
+  (define stack '())
+  (define components '())
+  (define (pop-component! root)
+    (let loop ((members '()))
+      (let ((top (car stack)))
+        (set! stack (cdr stack))
+        (set-vertex-component! top root)
+        (if (eq? top root) (cons top members) (loop (cons top members))))))
+  (define (visit! v)
+    (set-vertex-order! v counter)
+    (set-vertex-low! v counter)
+    (set! counter (+ counter 1))
+    (set! stack (cons v stack))
+    (for-each (lambda (e)
+                (let ((w (edge-to e)))
+                  (unless (vertex-order w) (visit! w))
+                  (unless (vertex-component w)
+                    (set-vertex-low! v (min (vertex-low v) (vertex-low w))))))
+              (vertex-edges v))
+    (when (= (vertex-low v) (vertex-order v))
+      (set! components (cons (pop-component! v) components))))
+  (vector-for-each (lambda (v) (unless (vertex-order v) (visit! v))) graph)
+  components)
+
+;;; Binary heaps of (priority . item)
+
+(define-record-type heap
+  (make-heap entries count)
+  heap?
+  (entries heap-entries set-heap-entries!)
+  (count heap-count set-heap-count!))
+
+(define (new-heap) (make-heap (make-vector 16 #f) 0))
+
+(define (heap-add! queue priority item)
+  (let ((count (heap-count queue)))
+    (when (= count (vector-length (heap-entries queue)))
+      (let ((larger (make-vector (* 2 count) #f)))
+        (do ((i 0 (+ i 1))) ((= i count))
+          (vector-set! larger i (vector-ref (heap-entries queue) i)))
+        (set-heap-entries! queue larger)))
+    (set-heap-count! queue (+ count 1))
+    (let ((entries (heap-entries queue)))
+      (let rise ((i count))
+        (let ((above (quotient (- i 1) 2)))
+          (cond ((and (> i 0) (< priority (car (vector-ref entries above))))
+                 (vector-set! entries i (vector-ref entries above))
+                 (rise above))
+                (else (vector-set! entries i (cons priority item)))))))))
+
+(define (heap-take! queue)
+  (let* ((entries (heap-entries queue))
+         (count (- (heap-count queue) 1))
+         (least (vector-ref entries 0))
+         (last (vector-ref entries count)))
+    (define (priority i) (car (vector-ref entries i)))
+    (set-heap-count! queue count)
+    (let sink ((i 0))
+      (let* ((left (+ i i 1))
+             (right (+ left 1))
+             (child (if (and (< right count) (< (priority right) (priority left))) right left)))
+        (cond ((and (< child count) (< (priority child) (car last)))
+               (vector-set! entries i (vector-ref entries child))
+               (sink child))
+              (else (vector-set! entries i last)))))
+    least))
+
+;;; Shortest paths and spanning trees
+
+;; The sum of the distances to all the vertices that can be reached, by Dijkstra's method.
+(define (total-distance graph source)
+  (let ((queue (new-heap)))
+    (define (offer! v distance)
+      (when (or (not (vertex-distance v)) (< distance (vertex-distance v)))
+        (set-vertex-distance! v distance)
+        (heap-add! queue distance v)))
+    (vector-for-each (lambda (v) (set-vertex-distance! v #f)) graph)
+    (offer! source 0)
+    (let loop ((total 0))
+      (if (= (heap-count queue) 0)
+          total
+          (let* ((entry (heap-take! queue)) (distance (car entry)) (v (cdr entry)))
+            (cond ((> distance (vertex-distance v)) (loop total))
+                  (else (for-each (lambda (e) (offer! (edge-to e) (+ distance (edge-weight e))))
+                                  (vertex-edges v))
+                        (loop (+ total distance)))))))))
+
+(define (find-leader! v)
+  (if (vertex-leader v)
+      (let ((leader (find-leader! (vertex-leader v))))
+        (set-vertex-leader! v leader)
+        leader)
+      v))
+
+;; Kruskal's method, ignoring the edges' directions.
+(define (spanning-weight graph)
+  (let ((queue (new-heap)))
+    (vector-for-each (lambda (v)
+                       (for-each (lambda (e) (heap-add! queue (edge-weight e) e)) (vertex-edges v)))
+                     graph)
+    (let loop ((total 0))
+      (if (= (heap-count queue) 0)
+          total
+          (let* ((e (cdr (heap-take! queue)))
+                 (a (find-leader! (edge-from e)))
+                 (b (find-leader! (edge-to e))))
+            (cond ((eq? a b) (loop total))
+                  (else (set-vertex-leader! a b)
+                        (loop (+ total (edge-weight e))))))))))
+
+;; Floyd's method. The result is a vector of rows, with #f where there is no path.
+(define (all-distances graph)
+  (define (improve! row column distance)
+    (let ((known (vector-ref row column)))
+      (when (or (not known) (< distance known))
+        (vector-set! row column distance))))
+  (let* ((size (vector-length graph))
+         (table (vector-map (lambda (v)
+                              (let ((row (make-vector size #f)))
+                                (vector-set! row (vertex-number v) 0)
+                                (for-each (lambda (e)
+                                            (improve! row (vertex-number (edge-to e))
+                                                      (edge-weight e)))
+                                          (vertex-edges v))
+                                row))
+                            graph)))
+    (do ((via 0 (+ via 1))) ((= via size) table)
+      (vector-for-each (lambda (row)
+                         (let ((first-leg (vector-ref row via)) (onward (vector-ref table via)))
+                           (when first-leg
+                             (do ((to 0 (+ to 1))) ((= to size))
+                               (when (vector-ref onward to)
+                                 (improve! row to (+ first-leg (vector-ref onward to))))))))
+                       table))))
+
+(define (show . results)
+  (write results)
+  (newline))
+
+(define (main size)
+  (let* ((graph (random-graph size (* 3 size)))
+         (components (strong-components graph)))
+    (show (length components) (apply max (map length components)))
+    (show (map (lambda (i) (total-distance graph (vector-ref graph i))) '(2 3 4)))
+    (show (spanning-weight graph)))
+  (let* ((graph (random-graph (quotient size 200) (quotient size 40)))
+         (row (vector-ref (all-distances graph) 1)))
+    (show (apply + (map (lambda (distance) (or distance 0)) (vector->list row)))
+          (total-distance graph (vector-ref graph 1)))))
+
+(main (string->number "20000"))
+
+;; Output:
+;; (2278 17723)
+;; ((6785729 5871133 7163775))
+;; (407188)
+;; (9423 9423)
