@@ -74,6 +74,7 @@ struct MemoryOptions {
   // Whether `accesses` and `references` are kept.
   bool observed = false;
   bool moves_frames = false;  // --move-frames; see memory/space/moving_frame.h.
+  bool heap_starts_at_home = false;  // See memory/space/frame_pool.h.
 
   SpaceOptions& operator[](Space space) { return spaces[index_of(space)]; }
   const SpaceOptions& operator[](Space space) const { return spaces[index_of(space)]; }

@@ -35,6 +35,7 @@ PagedMemory::PagedMemory(const MemoryOptions& options,
         std::move(policy), *shared_);
     pagers_[index] = shared_->spaces[index] = spaces_[index].get();
   }
+  if (options.heap_starts_at_home && !options.moves_frames) space(Space::heap).pool_.start_at_home();
   set_observed(options.observed);
 }
 

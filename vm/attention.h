@@ -68,6 +68,8 @@ class Attention {
     set_limit(room_limit_);
     return reinterpret_cast<std::uintptr_t>(frame) > room_limit_ || (pending_.load() & ~look) != 0;
   }
+  // For native code, which makes that comparison itself.
+  [[nodiscard]] const void* limit_address() const { return &limit_; }
   void set_limit(std::uintptr_t limit) {
     room_limit_ = limit;
     limit_.store(limit, std::memory_order_relaxed);

@@ -19,6 +19,7 @@ namespace {
 std::unique_ptr<MachineOptions> completed(const MachineOptions& given) {
   auto options = std::make_unique<MachineOptions>(given);
   options->memory.remote.layout_version = marking_rules().layout_version();
+  options->memory.heap_starts_at_home = options->native != NativeCode::off;
   return options;
 }
 

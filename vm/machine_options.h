@@ -14,11 +14,19 @@ struct CollectorOptions {
   bool stress = false;
 };
 
+enum class NativeCode : std::uint8_t {
+  off,
+  on,
+  eager,  // For testing: all code from its first call, even where that is slower.
+};
+
 struct MachineOptions {
   memory::MemoryOptions memory{};
   CollectorOptions collector{};
   std::uint64_t max_stack = std::uint64_t{1} << 30;
   std::uint64_t seed = 1;  // For `random`.
+  NativeCode native = NativeCode::on;
+  bool writes_perf_map = false;
 };
 
 }  // namespace mtvm::vm

@@ -30,6 +30,7 @@ class Value {
  public:
   static constexpr unsigned tag_bits = 3;
   static constexpr std::uint64_t tag_mask = 0b111;
+  static constexpr unsigned payload_shift = 8;  // Of a value with Tag::immediate.
   static constexpr std::int64_t max_fixnum = (std::int64_t{1} << 60) - 1;
   static constexpr std::int64_t min_fixnum = -max_fixnum - 1;
 
@@ -55,6 +56,8 @@ class Value {
   // A double is biased and rotated so that two bits of its exponent land on the tag. That makes
   // zero, the infinities, NaN and magnitudes from 2^-127 to 2^129 immediate. For most others the
   // result is not `is_small_flonum`, and they are boxed (Heap::make_flonum).
+  static constexpr std::uint64_t flonum_bias = std::uint64_t{5} << 59;
+  static constexpr int flonum_rotation = 4;
   static constexpr Value try_small_flonum(double number) {
     return Value{std::rotl(std::bit_cast<std::uint64_t>(number) + flonum_bias, flonum_rotation)};
   }
@@ -110,9 +113,6 @@ class Value {
 
  private:
   enum class Immediate : std::uint8_t { boolean, unique, character, symbol, record_type };
-  static constexpr unsigned payload_shift = 8;
-  static constexpr std::uint64_t flonum_bias = std::uint64_t{5} << 59;
-  static constexpr int flonum_rotation = 4;
 
   explicit constexpr Value(std::uint64_t bits) : bits_(bits) {}
   static constexpr Value immediate(Immediate kind, std::uint64_t payload) {

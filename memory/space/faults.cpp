@@ -24,19 +24,19 @@ void PagedSpace::fault(PageId page) {
   }
   const std::byte* contents = record.backed ? backing_.fetch(page) : nullptr;
 
-  const FrameId frame = full ? policy_->evict(page) : pool_.add();
+  const FrameId frame = full ? policy_->evict(page) : pool_.add(page);
   if (full) {
     evict(frame);
     ++counters_.evictions;
+    MTVM_CHECK(read_table_[number(pool_[frame].page)] == 0,
+               "a frame is reused only when its former page is unmapped");
+    pool_.reuse(frame, page);
   }
-  MTVM_CHECK(!full || read_table_[number(pool_[frame].page)] == 0,
-             "a frame is reused only when its former page is unmapped");
   if (contents != nullptr) {
     std::memcpy(pool_[frame].data, contents, page_size());
     ++counters_.reads;
   }
   ++counters_.faults;
-  pool_[frame].page = page;
   record.frame = frame;
   record.residence = Residence::clean;
   newest_ = number(page);
@@ -60,7 +60,7 @@ void PagedSpace::ask_for_frames() {
 
 // The policy has chosen the frame, and `Backing::make_room` has been called.
 void PagedSpace::evict(FrameId frame) {
-  const auto [page, data] = pool_[frame];
+  const auto [page, data, position] = pool_[frame];
   MTVM_CHECK(records_[number(page)].residence != Residence::absent &&
                  records_[number(page)].frame == frame,
              "a policy evicts only a frame that holds a page");

@@ -30,7 +30,11 @@ std::span<std::byte> MemoryLoan::borrow(std::size_t unit) {
   }
   for (PagedSpace* space : shared_.spaces) {
     const std::uint64_t left = space->pool_.size() - residences_[index_of(space->space_)].size();
-    const std::uint64_t count = std::min(left, (wanted - 1) / space->page_size() + 1);
+    // The buffers must be neighbours, which those of a pool that was at home may not be.
+    const auto buffer = [&](std::uint64_t back) { return space->pool_.at_position(left - back).data; };
+    const std::uint64_t most = std::min(left, (wanted - 1) / space->page_size() + 1);
+    std::uint64_t count = std::min<std::uint64_t>(most, 1);
+    while (count < most && buffer(count + 1) + space->page_size() == buffer(count)) ++count;
     if (count * space->page_size() < unit) continue;
     const std::span<std::byte> frames = borrow_frames(*space, count);
     lent_bytes_ += frames.size();
@@ -43,7 +47,7 @@ std::span<std::byte> MemoryLoan::borrow_frames(PagedSpace& space, std::uint64_t 
   std::vector<Residence>& residences = residences_[index_of(space.space_)];
   const std::uint64_t end = space.pool_.size() - residences.size();
   for (std::uint64_t position = end; position-- > end - count;) {
-    const auto [page, data] = space.pool_.at_position(position);
+    const auto [page, data, unused] = space.pool_.at_position(position);
     Residence& residence = space.records_[number(page)].residence;
     MTVM_CHECK(residence != Residence::in_snapshot, "a space that holds a snapshot lends nothing");
     if (residence == Residence::modified) {
@@ -55,7 +59,7 @@ std::span<std::byte> MemoryLoan::borrow_frames(PagedSpace& space, std::uint64_t 
     residence = Residence::absent;
     space.unmap(number(page));
   }
-  return {space.pool_.buffer(end - count), count * space.page_size()};
+  return {space.pool_.at_position(end - count).data, count * space.page_size()};
 }
 
 std::uint64_t MemoryLoan::repay() {
@@ -74,7 +78,7 @@ std::uint64_t MemoryLoan::refill_frames(PagedSpace& space) {
     const std::uint64_t first = space.pool_.size() - residences.size();
     batch.resize(std::min(residences.size(), most_loan_step / space.page_size()));
     for (std::uint64_t index = 0; index < batch.size(); ++index) {
-      const auto [page, data] = space.pool_.at_position(first + index);
+      const auto [page, data, unused] = space.pool_.at_position(first + index);
       batch[index] = {page, data};
     }
     fetched += space.read_pages(batch);

@@ -101,6 +101,10 @@ bool PagedSpace::has_reference_listener() const {
   return std::ranges::any_of(listeners_, &PageListener::wants_references);
 }
 
+bool PagedSpace::misses_at_every_change_of_page() const {
+  return moving_frame_ || has_reference_listener() || policy_->hearing() == policies::Hearing::all;
+}
+
 void PagedSpace::choose_miss_handler() {
   if (moving_frame_) {
     miss_ = miss_moving;

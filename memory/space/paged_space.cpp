@@ -118,7 +118,7 @@ void PagedSpace::check_frames() const {
 // go to the staging area, and only as many to the store as do not fit there.
 void PagedSpace::start_cold() {
   for (std::uint64_t position = 0; position < pool_.size(); ++position) {
-    const auto [page, data] = pool_.at_position(position);
+    const auto [page, data, unused] = pool_.at_position(position);
     save_for_snapshot(page);
     if (records_[number(page)].residence == Residence::modified) {
       backing_.make_room();

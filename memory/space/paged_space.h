@@ -66,6 +66,10 @@ class PagedSpace final : public Pager, private policies::Watcher {
   [[nodiscard]] const std::string& policy_name() const { return policy_kind_.name; }
   [[nodiscard]] std::uint64_t frames() const { return policy_->capacity(); }
   [[nodiscard]] std::uint64_t resident_count() const { return pool_.size(); }
+  // The entry that every mapped page has, or zero if they may differ.
+  [[nodiscard]] std::uintptr_t common_entry() const { return pool_.home(); }
+  // Whether only one page is mapped at a time, for the sake of the policy or a listener.
+  [[nodiscard]] bool misses_at_every_change_of_page() const;
   ReadCounters& read_counters() { return backing_.read_counters(); }
   // In the policy's order, nearest to eviction first.
   [[nodiscard]] std::vector<ResidentPage> resident_pages() const;

@@ -100,6 +100,11 @@ constexpr const OpcodeTraits& traits(Opcode plain) {
   return opcode_traits[static_cast<std::size_t>(plain)];
 }
 
+// Whether it is a call or a tail call.
+constexpr bool leaves_procedure(Opcode plain) {
+  return traits(plain).is_call() || plain == Opcode::TailCall || plain == Opcode::TailCallClosure;
+}
+
 // The steps that `opcode` stands for.
 std::span<const Step> run_of(Opcode opcode);
 

@@ -34,6 +34,11 @@ class ReturnWord {
   [[nodiscard]] constexpr bool is_live(std::uint64_t index) const {
     return index >= mask_width || (bits_ >> (mask_shift + index) & 1) != 0;
   }
+  // One bit for each.
+  [[nodiscard]] constexpr std::uint64_t live_registers() const {
+    const std::uint64_t live = static_cast<std::uint32_t>(bits_) >> mask_shift | ~0ULL << mask_width;
+    return live & ((std::uint64_t{1} << (distance() - 1)) - 1);
+  }
   [[nodiscard]] constexpr ReturnWord returning_to(CodeAddress address) const {
     return {address, static_cast<unsigned>(distance()), bits_ >> mask_shift};
   }

@@ -5,9 +5,17 @@
 #include "memory/check.h"
 #include "memory/system/out_of_memory.h"
 #include "vm/data/objects.h"
+#include "vm/evaluator/tiering.h"
+#include "vm/machine_options.h"
 #include "vm/spaces/code_space.h"
 
 namespace mtvm::vm {
+
+Evaluator::Evaluator(Machine& machine) : machine_(machine) {
+  if (machine.options().native != NativeCode::off) tiering_ = std::make_unique<Tiering>(*this);
+}
+
+Evaluator::~Evaluator() = default;
 
 Value Evaluator::run(Value procedure, std::span<const Value> arguments) {
   stack_.reset(Value::boolean(false));
@@ -28,7 +36,11 @@ Value Evaluator::run(Value procedure, std::span<const Value> arguments) {
       is_counting_ = stack_pager_.observed();
       const std::unique_ptr<bool, void (*)(bool*)> dispatching{&(is_dispatching_ = true),
                                                                [](bool* flag) { *flag = false; }};
-      is_counting_ ? run_observed() : run_plain();
+      if (is_counting_) {
+        run_observed();
+      } else {
+        tiering_ && tiering_->is_worthwhile() ? tiering_->run() : run_plain();
+      }
       return result_;
     } catch (const Error& error) {
       raised = prepare_raise(error);

@@ -9,10 +9,12 @@
 //   calls.cpp       case-lambda, rest lists, long argument lists and calls of primitives
 //   primitives.cpp  `apply`, `call/cc` and multiple values
 //
-// The scout (scout.h) runs the same steps and slow paths ahead of the program.
+// The scout (scout.h) runs the same steps and slow paths ahead of the program, and so does
+// Tiering (tiering.h) for what native code leaves to them.
 
 #include <algorithm>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -25,6 +27,8 @@
 #include "vm/spaces/stack.h"
 
 namespace mtvm::vm {
+
+class Tiering;
 
 // The part of the evaluator that changes as it runs. The scout borrows it, and puts it back.
 struct Activity {
@@ -40,7 +44,10 @@ struct Activity {
 
 class Evaluator : private Activity {
  public:
-  explicit Evaluator(Machine& machine) : machine_(machine) {}
+  explicit Evaluator(Machine& machine);
+  Evaluator(const Evaluator&) = delete;
+  Evaluator& operator=(const Evaluator&) = delete;
+  ~Evaluator();
 
   // See Machine::call.
   Value run(Value procedure, std::span<const Value> arguments);
@@ -67,6 +74,7 @@ class Evaluator : private Activity {
 
  private:
   friend class Scout;
+  friend class Tiering;
 
   // These run from `registers_` until the outermost procedure returns.
   void run_plain();
@@ -129,6 +137,7 @@ class Evaluator : private Activity {
   Tracer tracer_;
   std::optional<Cell> raise_;
   Scout scout_{machine_, *this};
+  std::unique_ptr<Tiering> tiering_;  // Null with --native off.
 };
 
 // Lays the arguments out in the top record as a primitive takes them, and returns their number.

@@ -54,11 +54,6 @@ constexpr bool needs_operand(Opcode opcode, std::size_t field) {
          !format.has(Feature::primitive_number);
 }
 
-constexpr bool leaves_procedure(Opcode opcode) {
-  return traits(opcode).is_call() || opcode == Opcode::TailCall ||
-         opcode == Opcode::TailCallClosure;
-}
-
 // Whether the primitive only stores this argument, in an object that it makes or is given.
 bool only_stores(const Primitive& primitive, std::size_t index, std::size_t count) {
   return primitive.intrinsic == Intrinsic::list || primitive.intrinsic == Intrinsic::vector ||

@@ -119,6 +119,7 @@ std::uint16_t CodeSpace::primitive_number(const Primitive& primitive) {
 }
 
 void CodeSpace::write(CodeAddress address, std::span<const Instruction> words) {
+  if (change_watcher_) change_watcher_(address, words.size(), Change::written);
   memory::write_runs(pager_, static_cast<std::uint64_t>(address), std::as_bytes(words));
 }
 
@@ -167,6 +168,10 @@ void CodeSpace::add(const Object& object) {
 void CodeSpace::free(const Object& object) {
   if (const StoredRow<Object> row = row_at(object.first)) {
     if (free_watcher_) free_watcher_(object);
+    if (change_watcher_) {
+      change_watcher_(object.start(), (object.last - object.first) * code_granule_size / cell_size,
+                      Change::freed);
+    }
     tables_.free(StoredTable<Object>{row, 1});
     for (std::uint64_t granule = object.first; granule < object.last; ++granule) {
       objects_.set(granule, {});

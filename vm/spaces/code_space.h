@@ -142,6 +142,11 @@ class CodeSpace {
   // Hears of each object just before it is freed, for the profiler. It must make no reference.
   std::function<void(const Object&)>& free_watcher() { return free_watcher_; }
 
+  // Hears of words just before they are overwritten or freed, for native code. Likewise.
+  enum class Change : std::uint8_t { written, freed };
+  using ChangeWatcher = std::function<void(CodeAddress, std::uint64_t words, Change)>;
+  ChangeWatcher& change_watcher() { return change_watcher_; }
+
   memory::Pager& pager() { return pager_; }
 
  private:
@@ -159,6 +164,7 @@ class CodeSpace {
   PagedVector<StoredRow<Object>> objects_;  // By granule.
   std::function<void(CodeAddress, Step)> load_watcher_;
   std::function<void(const Object&)> free_watcher_;
+  ChangeWatcher change_watcher_;
 };
 
 }  // namespace mtvm::vm

@@ -33,7 +33,8 @@ Heap::Heap(memory::Pager& pager, Attention& attention, const CollectorOptions& o
       old_start_(HeapAddress{options.enabled ? young_capacity(options) : 0}),
       nursery_(pager, options, HeapLimit{options.max_heap}.fit_nursery(options.nursery_size)),
       limit_(options.max_heap),
-      old_(std::make_unique<OldSpace>(pager, young_capacity(options), capacity(options))) {
+      old_(std::make_unique<OldSpace>(pager, young_capacity(options), capacity(options))),
+      most_remembered_(nursery_.whole_size() / nursery_bytes_per_range) {
   set_checkpoint();
 }
 
@@ -44,9 +45,7 @@ void Heap::remember(HeapAddress first, std::uint64_t count) {
   MTVM_CHECK(static_cast<std::uint64_t>(first + count * cell_size) <= old_->end(),
              "remembered cells lie in the old generation");
   memory::indivisibly([&] { remembered_.add({first, count}); });
-  if (remembered_.ranges().size() > nursery_.whole_size() / nursery_bytes_per_range) {
-    attention_.request(Attention::collection);
-  }
+  if (remembered_.ranges().size() > most_remembered_) attention_.request(Attention::collection);
 }
 
 // A large object would overfill the nursery, and copying it would lengthen the pause.

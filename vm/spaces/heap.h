@@ -9,6 +9,7 @@
 // - Young objects lie below `old_start`, old ones at or above it. Old objects never move.
 // - Every old cell that points at a young object is in the remembered set.
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <memory>
@@ -65,6 +66,12 @@ class Heap {
   }
   // For bulk writes through spans: these cells may now point at young objects.
   void remember(HeapAddress first, std::uint64_t count);
+
+  // How many more times `remember` can be called before it may ask for a collection.
+  [[nodiscard]] std::uint64_t room_to_remember() const {
+    return most_remembered_ - std::min(most_remembered_, remembered_.ranges().size());
+  }
+  [[nodiscard]] HeapAddress old_start() const { return old_start_; }
 
   [[nodiscard]] Value car(Value pair) { return load(car_address(pair)); }
   [[nodiscard]] Value cdr(Value pair) { return load(cdr_address(pair)); }
@@ -188,6 +195,7 @@ class Heap {
   std::uint64_t large_bytes_ = 0;  // Allocated straight in `old_` since the last collection.
   std::unique_ptr<OldSpace> old_;
   RememberedSet remembered_;
+  std::uint64_t most_remembered_;
   AllocationListener* listener_ = nullptr;
 };
 

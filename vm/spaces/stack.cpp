@@ -44,6 +44,7 @@ Stack::Stack(memory::Pager& pager, Heap& heap, Attention& attention, const Machi
 Value* Stack::start_page(std::uint64_t page, Value link, std::size_t cells_used) {
   Value* record =
       move_to((page << pager_.page_shift()) + first_record * cell_size, first_record + cells_used);
+  ++rearrangements_;
   record[-2] = link;
   record[-1] = stub_return.cell();
   return record;
@@ -96,6 +97,7 @@ void Stack::make_room() {
 }
 
 bool Stack::underflow() {
+  ++rearrangements_;
   live_ = 0;
   const Value link = *move_to(page_ << pager_.page_shift(), 1);
   if (page_ > 0) {

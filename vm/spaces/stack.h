@@ -91,17 +91,21 @@ class Stack {
   };
   [[nodiscard]] Position position() const { return {top_address(), live_, watermark_}; }
   memory::Pager& pager() { return pager_; }
+  // Changes whenever records have been replaced or moved to other addresses.
+  [[nodiscard]] std::uint64_t rearrangements() const { return rearrangements_; }
 
   // For undoing the scout's calls and returns, which change only copies of the pages.
   struct Bookmark {
     Position position;
     std::uintptr_t bias;
+    std::uint64_t rearrangements;
   };
-  [[nodiscard]] Bookmark bookmark() const { return {position(), bias_}; }
+  [[nodiscard]] Bookmark bookmark() const { return {position(), bias_, rearrangements_}; }
   void return_to(Bookmark place) {
     point_at(place.position.top, place.bias);
     live_ = place.position.live;
     watermark_ = place.position.watermark;
+    rearrangements_ = place.rearrangements;
   }
 
  private:
@@ -157,6 +161,7 @@ class Stack {
   unsigned live_ = 0;
   std::uint64_t page_ = 0;
   std::uint64_t watermark_ = 0;  // The lowest page that has changed since `update_roots`.
+  std::uint64_t rearrangements_ = 0;
   std::vector<CodeAddress> abandoned_;
 };
 

@@ -132,6 +132,14 @@ void add_run_options(CommandLine& line, RunOptions& options) {
               [&](const std::string& text) { session.machine.seed = memory::parse_count(text); });
   line.option("--no-optimize", "", "Compile without optimising",
               [&](const std::string& text) { session.optimize = !memory::parse_switch(text); });
+  line.option("--native", "on|off", "Translate hot code for the processor (default on, on x86-64)",
+              [&](const std::string& text) {
+                session.machine.native = text == "eager"              ? vm::NativeCode::eager
+                                         : memory::parse_switch(text) ? vm::NativeCode::on
+                                                                      : vm::NativeCode::off;
+              });
+  line.flag("--perf-map", "Name native code in /tmp/perf-PID.map, for perf",
+            session.machine.writes_perf_map);
   line.option("--preset", "mt",
               "The MT design's policies: fifo, but stack-lru for the stack and dll-lru for code",
               [&](const std::string& text) { apply_preset(session.machine.memory, text); });

@@ -1,39 +1,18 @@
 #include "frontend/compiler/flow/flow.h"
 
-#include <array>
+#include <bit>
 
 namespace mtvm::frontend {
 
-using vm::Opcode;
 using vm::Operation;
 
 RegisterSet registers_read(const Operation& operation) {
   if (!operation.is_instruction()) return 0;
-  const vm::Instruction& instruction = operation.instruction;
-  const vm::OpcodeTraits& format = operation.format();
-  const std::array fields{instruction.a, instruction.b, instruction.c, instruction.d};
-  RegisterSet read = 0;
-  for (std::size_t index = 0; index < fields.size(); ++index) {
-    if (format.fields[index] == 'r') read |= only_register(fields[index]);
-  }
-  if (format.has(vm::Feature::register_list)) {
-    for (std::size_t index = 0; index < instruction.c; ++index) {
-      read |= only_register(operation.listed[index]);
-    }
-  }
-  if (format.is_call()) return read | register_range(instruction.a + 1U, instruction.b);
-  switch (instruction.opcode) {
-    case Opcode::PrimitiveN: return register_range(instruction.b, instruction.c);
-    case Opcode::TailCall:
-    case Opcode::TailCallClosure: return read | registers_below(instruction.b);
-    default: return read;
-  }
+  return vm::registers_read(operation.instruction, std::bit_cast<vm::Instruction>(operation.listed));
 }
 
 RegisterSet registers_written(const Operation& operation) {
-  if (!operation.is_instruction() || !operation.format().writes()) return 0;
-  return operation.format().is_call() ? ~registers_below(operation.instruction.a)
-                                      : only_register(operation.instruction.a);
+  return operation.is_instruction() ? vm::registers_written(operation.instruction) : 0;
 }
 
 std::vector<std::size_t> branch_targets(std::span<const Operation> code, LabelPlaces& places) {

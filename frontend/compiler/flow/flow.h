@@ -4,24 +4,18 @@
 // values flow through it. A routine starts with a label, its Entry and another label.
 
 #include <cstdint>
-#include <limits>
 #include <span>
 #include <vector>
 
+#include "vm/bytecode/register_set.h"
 #include "vm/code/operation.h"
 
 namespace mtvm::frontend {
 
-// One bit for each register.
-using RegisterSet = std::uint64_t;
+using vm::only_register;
+using vm::registers_below;
+using vm::RegisterSet;
 
-constexpr RegisterSet only_register(unsigned index) { return RegisterSet{1} << index; }
-constexpr RegisterSet registers_below(unsigned end) {
-  return end >= std::numeric_limits<RegisterSet>::digits ? ~RegisterSet{0} : only_register(end) - 1;
-}
-constexpr RegisterSet register_range(unsigned first, unsigned count) {
-  return registers_below(first + count) & ~registers_below(first);
-}
 RegisterSet registers_read(const vm::Operation& operation);
 RegisterSet registers_written(const vm::Operation& operation);
 

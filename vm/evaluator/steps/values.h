@@ -19,7 +19,8 @@ Flow step(Is<IfSameAs>, auto& cpu) { return cpu.branch(cpu.a() == cpu.data()); }
 Flow step(Is<IfEqv>, auto& cpu) {
   const Value left = cpu.a();
   const Value right = cpu.b();
-  return seldom(left.is_object() && left != right) ? Flow::slow : cpu.branch(left == right);
+  if (seldom(left.is_object()) && right.is_object() && left != right) return Flow::slow;
+  return cpu.branch(left == right);
 }
 Flow step(Is<IfAlike>, auto& cpu) {
   const Value left = cpu.a();

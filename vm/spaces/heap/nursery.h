@@ -53,6 +53,10 @@ class Nursery {
   // Sets the next checkpoint, given that the limit lets the nursery hold `allowance` bytes in all.
   void set_checkpoint(std::uint64_t allowance);
 
+  // For native code, which bumps `top` itself, as far as the checkpoint.
+  [[nodiscard]] const void* top_address() const { return &top_; }
+  [[nodiscard]] HeapAddress checkpoint() const { return HeapAddress{checkpoint_}; }
+
   // For taking back all that the scout has allocated.
   struct Bookmark {
     std::uint64_t top;

@@ -1,0 +1,273 @@
+#include "vm/evaluator/tiering.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "memory/paged_memory.h"
+#include "vm/machine_options.h"
+
+namespace mtvm::vm {
+namespace {
+
+using native::Code;
+using native::SideExit;
+using native::Resumption;
+
+// Translating an instruction takes about as long as this many turns of it through the steps.
+constexpr unsigned first_hot_arrivals = 300;
+constexpr unsigned most_hot_arrivals = 60'000;
+// An exit costs far more than a step, so it is replaced sooner.
+constexpr unsigned arrivals_for_each_exit = 10;
+
+}  // namespace
+
+Tiering::Tiering(Evaluator& evaluator)
+    : Host{on_exit, on_primitive, on_perform},
+      evaluator_(evaluator),
+      is_eager_(machine_.options().native == NativeCode::eager),
+      hot_arrivals_(is_eager_ ? 0 : first_hot_arrivals) {
+  machine_.code().change_watcher() = [this](CodeAddress first, std::uint64_t words,
+                                            CodeSpace::Change change) {
+    if (engine_) engine_->note_change(first, words);
+    // Notes name code, which must still be there when they are used.
+    is_notebook_outdated_ = is_notebook_outdated_ || change == CodeSpace::Change::freed;
+  };
+}
+
+Tiering::~Tiering() { machine_.code().change_watcher() = nullptr; }
+
+// The stack changes page too seldom to matter.
+bool Tiering::is_worthwhile() const {
+  using memory::Space;
+  const auto misses_often = [&](Space space) {
+    return machine_.memory().space(space).misses_at_every_change_of_page();
+  };
+  return !has_given_up_ &&
+         (is_eager_ ||
+          std::ranges::none_of(std::array{Space::heap, Space::symbol, Space::code}, misses_often));
+}
+
+void Tiering::run() {
+  const Code code = entry_here();
+  if ((code != nullptr ? resume(Resumption::afresh, code) : warm_up()) == Resumption::leaving) return;
+  engine_->exchange().has_failed = false;
+  engine_->run();
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+// Native code's calls out
+
+template <class Work>
+[[gnu::always_inline]] inline auto Tiering::serve(Work work) noexcept {
+  try {
+    engine_->take_remembered_cells();
+    return work();
+  } catch (...) {
+    failure_ = std::current_exception();
+    engine_->exchange().has_failed = true;
+    return decltype(work()){};
+  }
+}
+
+Resumption Tiering::on_exit(Host& host, native::ExitId id) noexcept {
+  auto& self = static_cast<Tiering&>(host);
+  self.has_dropped_code_ = false;
+  return self.serve([&] {
+    return id == native::ExitId::unknown_return ? self.return_by_word()
+                                                : self.take(self.engine_->exit(id));
+  });
+}
+
+Value Tiering::on_primitive(Host& host, CodeAddress site, const Value* arguments, std::size_t count,
+                            const Primitive& primitive) noexcept {
+  auto& self = static_cast<Tiering&>(host);
+  return self.serve([&] {
+    Machine& machine = self.machine_;
+    machine.stack().suspend(self.engine_->exchange().record);
+    machine.code().suspend(site);
+    machine.primitive_arguments() = {arguments, count};
+    const Value result = primitive.function(machine, arguments, count);
+    self.engine_->set_limits();
+    return result;
+  });
+}
+
+bool Tiering::on_perform(Host& host, CodeAddress address) noexcept {
+  auto& self = static_cast<Tiering&>(host);
+  return self.serve([&] {
+    self.take_place(address);
+    const Instruction* next = self.registers_.pc + traits(unfused(self.registers_.pc->opcode)).words;
+    self.step();
+    self.engine_->set_limits();
+    return self.registers_.pc != next;
+  });
+}
+
+// Exits
+
+// Native code has only been running in the page, so that is still resident.
+void Tiering::take_place(CodeAddress address) {
+  const memory::PagedSpace& code = machine_.memory().space(memory::Space::code);
+  const auto number = static_cast<std::uint64_t>(address);
+  const std::byte* frame = code.peek(memory::PageId{number >> code.page_shift()});
+  registers_.pc = reinterpret_cast<const Instruction*>(frame + (number & (code.page_size() - 1)));
+  registers_.code_bias = reinterpret_cast<std::uintptr_t>(registers_.pc) - number;
+  registers_.record = engine_->exchange().record;
+}
+
+Tiering::Bearings Tiering::bearings() {
+  Stack& stack = machine_.stack();
+  stack.suspend(registers_.record);
+  return {stack.position().top, stack.rearrangements(), registers_.record[-1]};
+}
+
+Resumption Tiering::take(SideExit& exit) {
+  engine_->complete_record(exit);
+  registers_.record = engine_->exchange().record;
+  const Bearings before = bearings();
+  bool has_arrived = false;
+  if (exit.reason == SideExit::Reason::arrival) {
+    evaluator_.go_to(exit.address);
+  } else {
+    take_place(exit.address);
+    if (exit.reason >= SideExit::Reason::cold) {
+      if (const Code code = replacement(exit)) return resume(Resumption::same_record, code);
+      return go_on(before, false);
+    }
+    const Instruction instruction = *registers_.pc;
+    const Opcode opcode = unfused(instruction.opcode);
+    has_arrived = step();
+    if ((opcode == Opcode::CallClosure || opcode == Opcode::TailCallClosure) &&
+        took_arguments_as_they_were_ && is_hot(registers_.address())) {
+      const CodeAddress entry = registers_.address() + -static_cast<int>(traits(Opcode::Entry).words);
+      translate([&] { return engine_->cache_procedure(entry, instruction.b), Code{}; });
+    }
+  }
+  if (!has_arrived && exit.sequel != nullptr && !engine_->is_outdated() &&
+      engine_->prepare_sequel(exit, registers_.record)) {
+    return resume(Resumption::same_record, exit.sequel);
+  }
+  return go_on(before, has_arrived);
+}
+
+Code Tiering::replacement(SideExit& exit) {
+  if (++exit.times_taken <= hot_arrivals_ / arrivals_for_each_exit) return nullptr;
+  native::Note note{};
+  note.outcomes = notebook_[exit.address].outcomes;
+  const Instruction instruction = *registers_.pc;
+  note_operands(note, instruction, registers_.record);
+  if (leaves_procedure(unfused(instruction.opcode)) && exit.reason != SideExit::Reason::cold) {
+    // The guard that failed has just read this header.
+    const memory::Pager& heap = machine_.heap().pager();
+    const auto closure = static_cast<std::uint64_t>(registers_.record[instruction.c].address());
+    const std::uintptr_t entry = heap.table<memory::Access::read>()[closure >> heap.page_shift()];
+    note.callee = Header{*reinterpret_cast<const Value*>(entry + closure)}.code();
+  }
+  return translate([&] { return engine_->replace(exit, note); });
+}
+
+Resumption Tiering::return_by_word() {
+  native::Exchange& exchange = engine_->exchange();
+  registers_.record = exchange.record;
+  const ReturnWord word{registers_.record[-1]};
+  evaluator_.return_value(exchange.words[0]);
+  const Code code = is_hot(word.address()) ? translate([&] { return engine_->landing(word); })
+                                           : nullptr;
+  return code != nullptr ? resume(Resumption::same_record, code) : warm_up();
+}
+
+// The native stack is kept if the next native code comes after at most one call or return.
+Resumption Tiering::go_on(const Bearings& before, bool has_arrived) {
+  while (!has_arrived) has_arrived = step();
+  if (evaluator_.has_finished()) return Resumption::leaving;
+  drop_outdated_code();
+  const Bearings now = bearings();
+  const bool is_in_step = now.rearrangements == before.rearrangements;
+  if (is_in_step && !has_dropped_code_ && now.top < before.top) {
+    // It takes the return back, for native code to make again.
+    registers_.record += (before.top - now.top) / cell_size;
+    engine_->exchange().words[0] = std::exchange(registers_.record[-1], before.return_word);
+    return resume(Resumption::by_returning, nullptr);
+  }
+  const Code code = entry_here();
+  if (code == nullptr) return warm_up();
+  if (!is_in_step || has_dropped_code_) return resume(Resumption::afresh, code);
+  return resume(now.top > before.top ? Resumption::new_record : Resumption::same_record, code);
+}
+
+Resumption Tiering::warm_up() {
+  for (;;) {
+    if (has_given_up_) {
+      evaluator_.run_plain();
+      return Resumption::leaving;
+    }
+    while (!step()) {
+    }
+    if (evaluator_.has_finished()) return Resumption::leaving;
+    if (const Code code = entry_here()) return resume(Resumption::afresh, code);
+  }
+}
+
+Resumption Tiering::resume(Resumption how, Code target) {
+  native::Exchange& exchange = engine_->exchange();
+  exchange.record = registers_.record;
+  exchange.target = target;
+  engine_->set_limits();
+  return how;
+}
+
+// Translating
+
+bool Tiering::is_hot(CodeAddress address) {
+  if (address == CodeSpace::underflow_stub) return false;
+  std::uint16_t& arrivals = notebook_[address].arrivals;
+  if (arrivals >= hot_arrivals_) return true;
+  ++arrivals;
+  return false;
+}
+
+Code Tiering::entry_here() {
+  drop_outdated_code();
+  const CodeAddress address = registers_.address();
+  native::Note& note = notebook_[address];
+  if (note.entry_for == address) return note.entry;
+  if (!is_hot(address)) return nullptr;
+  const Code code = translate([&] { return engine_->entry(address); });
+  if (code != nullptr) {
+    note.entry_for = address;
+    note.entry = code;
+  }
+  return code;
+}
+
+// Returns null if there is no new code. Older code may have been dropped then.
+template <class Translate>
+Code Tiering::translate(Translate work) {
+  if (has_given_up_ || drop_outdated_code()) return nullptr;
+  try {
+    if (!engine_) engine_ = std::make_unique<native::Engine>(machine_, static_cast<Host&>(*this), notebook_);
+    if (!engine_->is_full()) return work();
+    hot_arrivals_ = std::min(4 * hot_arrivals_, most_hot_arrivals);
+    engine_->drop_code();
+  } catch (const native::ExecutionRefused&) {
+    has_given_up_ = true;
+  } catch (const std::bad_alloc&) {
+    has_given_up_ = true;  // The program itself may never need the memory that was refused.
+  }
+  notebook_.clear();
+  has_dropped_code_ = true;
+  return nullptr;
+}
+
+// Says whether it has dropped any.
+bool Tiering::drop_outdated_code() {
+  const bool is_outdated = engine_ && engine_->is_outdated();
+  if (is_outdated) [[unlikely]] {
+    engine_->drop_code();
+    has_dropped_code_ = true;
+  }
+  if (std::exchange(is_notebook_outdated_, false) || is_outdated) notebook_.clear();
+  return is_outdated;
+}
+
+}  // namespace mtvm::vm

@@ -1,0 +1,80 @@
+#pragma once
+
+// Runs a program partly as native code (vm/native/). Cold code goes through the steps one at a time,
+// which also fills the notebook; where calls, returns and loops keep arriving, native code takes
+// over. It comes back here for every instruction that is not a common case, and for every miss.
+//
+//   tiering.cpp  when to translate, and the way back into native code after an exit
+//   warming.cpp  the steps, one at a time
+
+#include <exception>
+#include <memory>
+
+#include "vm/evaluator/evaluator.h"
+#include "vm/native/engine.h"
+
+namespace mtvm::vm {
+
+class Tiering : private native::Host {
+ public:
+  explicit Tiering(Evaluator& evaluator);
+  Tiering(const Tiering&) = delete;
+  Tiering& operator=(const Tiering&) = delete;
+  ~Tiering();
+
+  // False if the plain `switch` would be faster, or there can be no native code.
+  [[nodiscard]] bool is_worthwhile() const;
+  // As Evaluator::run_plain.
+  void run();
+
+ private:
+  // What the native stack agreed with when native code left off.
+  struct Bearings {
+    std::uint64_t top;
+    std::uint64_t rearrangements;
+    Value return_word;
+  };
+
+  // Does one instruction, and says whether it was a call, a return or a jump that may close a loop.
+  bool step();
+  template <Opcode opcode>
+  static bool step_for(Tiering& self);
+  static void note_operands(native::Note& note, Instruction instruction, const Value* record);
+
+  static native::Resumption on_exit(Host& host, native::ExitId id) noexcept;
+  static Value on_primitive(Host& host, CodeAddress site, const Value* arguments, std::size_t count,
+                            const Primitive& primitive) noexcept;
+  static bool on_perform(Host& host, CodeAddress address) noexcept;
+  template <class Work>
+  auto serve(Work work) noexcept;
+
+  native::Resumption take(native::SideExit& exit);
+  native::Resumption return_by_word();
+  native::Resumption go_on(const Bearings& before, bool has_arrived);
+  native::Resumption warm_up();
+  native::Resumption resume(native::Resumption how, native::Code target);
+  native::Code entry_here();
+  native::Code replacement(native::SideExit& exit);
+  bool is_hot(CodeAddress address);
+  template <class Translate>
+  native::Code translate(Translate work);
+  bool drop_outdated_code();
+  void take_place(CodeAddress address);
+  Bearings bearings();
+
+  Evaluator& evaluator_;
+  Machine& machine_ = evaluator_.machine_;
+  Registers& registers_ = evaluator_.registers_;
+  const bool is_eager_;
+  // Arrivals before code is translated. It rises each time that the cap is reached.
+  unsigned hot_arrivals_;
+  native::Notebook notebook_;
+  bool is_notebook_outdated_ = false;
+  std::unique_ptr<native::Engine> engine_;  // Made when some code is first hot.
+  bool has_given_up_ = false;
+  bool has_dropped_code_ = false;  // Since the last exit.
+  std::exception_ptr failure_;     // On its way out of native code.
+  bool took_arguments_as_they_were_ = false;  // The last call of a closure did.
+};
+
+}  // namespace mtvm::vm

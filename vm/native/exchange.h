@@ -1,0 +1,94 @@
+#pragma once
+
+// All that passes between native code and C++.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "vm/native/context.h"
+
+namespace mtvm::vm {
+struct Primitive;
+}
+
+namespace mtvm::vm::native {
+
+using Code = const std::byte*;
+enum class ExitId : std::uint32_t {
+  // No instruction's: the TargetCache does not know where the top record's return word leads.
+  unknown_return = 0xffff'ffff,
+};
+
+// Finds native code from a bytecode address that is known only at run time: that of a closure or of
+// a return word. A later entry simply replaces an earlier one in its row.
+class TargetCache {
+ public:
+  struct Row {
+    std::uint32_t key;
+    Code code;
+  };
+  static constexpr std::uint32_t row_count = 1 << 15;
+  // A key has its row's offset in these bits.
+  static constexpr std::uint32_t offset_mask = (row_count - 1) * sizeof(Row);
+  // Stands in place of a number of arguments.
+  static constexpr unsigned returning = 15;
+
+  // An address is a multiple of 8 below 2^31, so doubling it leaves four bits free.
+  static constexpr std::uint32_t key(CodeAddress address, unsigned argument_count) {
+    return static_cast<std::uint32_t>(address) * 2 + argument_count;
+  }
+  Row& row(std::uint32_t key) { return rows_[(key & offset_mask) / sizeof(Row)]; }
+
+ private:
+  std::array<Row, row_count> rows_;
+};
+
+// How native code goes on after an exit. It keeps the addresses that its calls will return to on a
+// stack of its own, so that the processor can predict them. Each stands for one record, from the
+// top down; a record that has none returns through the TargetCache.
+enum class Resumption : std::uint8_t {
+  leaving,  // The run has ended, or an exception is waiting.
+  same_record,
+  new_record,   // One has been pushed.
+  by_returning,  // The top one is to return the value in place 0. There is no target.
+  afresh,       // Nothing on that stack is good any more.
+};
+
+struct Exchange {
+  // The processor's registers, during an exit. `record` is also set for the other calls out.
+  std::array<Value, word_places> words;
+  std::array<double, double_places> doubles;
+  std::uintptr_t heap_entry;  // The table entry of the heap pages that the context says are mapped.
+  Value* record;
+
+  // Native code and C++ each have a stack, and this is where they have got to.
+  void* native_stack;
+  void* host_stack;
+
+  Code target;
+  bool has_failed;  // A call out has ended in an exception, so native code must leave.
+  std::array<Value, 3> arguments;  // For a primitive.
+
+  // Native code may allocate up to this address, on the page that has this table entry.
+  std::uint64_t allocation_limit;
+  std::uintptr_t allocation_entry;
+  // It lists here the old cells that it has made to point at young objects, for C++ to remember.
+  HeapAddress* next_remembered;
+  HeapAddress* remembered_end;
+  std::array<HeapAddress, 1024> remembered;
+
+  TargetCache targets;
+};
+
+// The evaluator, as native code calls it. No exception may pass through native code, so these set
+// `has_failed` instead. They are not virtual, so that native code can call them directly.
+struct Host {
+  Resumption (*take_exit)(Host&, ExitId) noexcept;
+  Value (*call_primitive)(Host&, CodeAddress site, const Value* arguments, std::size_t count,
+                          const Primitive&) noexcept;
+  // Does one instruction that is not a call, and says whether it has branched.
+  bool (*perform)(Host&, CodeAddress) noexcept;
+};
+
+}  // namespace mtvm::vm::native
