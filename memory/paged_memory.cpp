@@ -1,5 +1,6 @@
 #include "memory/paged_memory.h"
 
+#include <numeric>
 #include <utility>
 
 #include "memory/space/paged_space.h"
@@ -18,8 +19,14 @@ policies::PolicyKind chosen_policy(const SpaceOptions& options) {
 }  // namespace
 
 PagedMemory::PagedMemory(const MemoryOptions& options,
-                         std::array<std::uint64_t, space_count> capacities)
-    : shared_(std::make_unique<SharedState>(options)) {
+                         std::array<std::uint64_t, space_count> capacities) {
+  const auto pages_in = [&](Space which) {
+    const std::uint64_t page_size = std::max(options[which].page_size, min_page_size);
+    return (capacities[index_of(which)] + page_size - 1) / page_size;
+  };
+  shared_ = std::make_unique<SharedState>(
+      options, std::transform_reduce(all_spaces.begin(), all_spaces.end(), std::uint64_t{0},
+                                     std::plus{}, pages_in));
   for (const Space which : all_spaces) {
     const std::size_t index = index_of(which);
     const SpaceOptions& chosen = options[which];
@@ -27,7 +34,7 @@ PagedMemory::PagedMemory(const MemoryOptions& options,
         .address = chosen.store,
         .space = which,
         .page_size = chosen.page_size,
-        .page_count = (capacities[index] + chosen.page_size - 1) / chosen.page_size,
+        .page_count = pages_in(which),
         .remote = options.remote};
     policies::PolicyKind policy = chosen_policy(chosen);
     spaces_[index] = std::make_unique<PagedSpace>(

@@ -1,7 +1,7 @@
-"""Times mtvm beside Guile's VM on the benchmark programs, and prints Markdown tables.
+"""Times mtvm beside Chez Scheme on the benchmark programs, and prints Markdown tables.
 
-A program times itself, so no system's start-up or compilation counts. It is run again and again in
-one process for at least half a second, and a figure is the time of one round in the best of several
+A program times itself, so no system's start-up or compiling beforehand counts, but mtvm's
+translation to native code does. It is run again and again in one process for at least half a second, and a figure is the time of one round in the best of several
 such runs. A run counts only if every round prints the program's expected output, which follows the
 line ";; Output:" in its source.
 """
@@ -21,7 +21,7 @@ SUITES = {"classic-held-out": "Classic programs, held out",
           "held-out": "Held-out programs",
           "programs": "Programs used in tuning"}
 PEERS = ("guile", "jit", "chez")
-MTVM_FLAGS = {"mtvm": [], "stats": ["--stats"], "lru": ["--policy", "dll-lru"]}
+MTVM_FLAGS = {"mtvm": [], "switch": ["--native", "off"], "stats": ["--stats"], "lru": ["--policy", "dll-lru"]}
 
 
 class Bench:
@@ -76,25 +76,26 @@ def ratio(numerator, denominator):
     return numerator / denominator if numerator and denominator else None
 
 
-# The columns of ratios for each system: a heading, and whose times are divided.
+# The column of ratios for each system: a heading, and whose times are divided.
 RATIOS = {
-    "mtvm": [("mtvm speed", "guile", "mtvm")],
-    "jit": [("Guile JIT speed", "guile", "jit")],
-    "chez": [("Chez speed", "guile", "chez"), ("mtvm's time ÷ Chez's", "mtvm", "chez")],
-    "repl": [("REPL speed", "guile", "repl")],
-    "stats": [("`--stats` cost", "stats", "mtvm")],
-    "lru": [("`dll-lru` cost", "lru", "mtvm")],
+    "mtvm": ("mtvm speed", "chez", "mtvm"),
+    "switch": ("`--native off` speed", "chez", "switch"),
+    "guile": ("Guile VM speed", "chez", "guile"),
+    "jit": ("Guile JIT speed", "chez", "jit"),
+    "repl": ("REPL cost", "repl", "mtvm"),
+    "stats": ("`--stats` cost", "stats", "mtvm"),
+    "lru": ("`dll-lru` cost", "lru", "mtvm"),
 }
 
 
 def report_suite(bench, title, programs, systems):
-    columns = [column for system in systems for column in RATIOS[system]]
-    print_heading(title, "Program", "Guile VM, s", "mtvm, s", *(column[0] for column in columns))
+    columns = [RATIOS[system] for system in systems]
+    print_heading(title, "Program", "Chez, s", "mtvm, s", *(column[0] for column in columns))
     rows = []
     for program in programs:
-        seconds = {system: bench.time(system, program) for system in ["guile", *systems]}
+        seconds = {system: bench.time(system, program) for system in ["chez", *systems]}
         rows.append([ratio(seconds[above], seconds[below]) for _, above, below in columns])
-        print_row(program.name, figure(seconds["guile"], 3), figure(seconds["mtvm"], 3),
+        print_row(program.name, figure(seconds["chez"], 3), figure(seconds["mtvm"], 3),
                   *map(figure, rows[-1]))
     for name, summarise in (("Geometric mean", statistics.geometric_mean),
                             ("Lowest", min), ("Highest", max)):
@@ -132,12 +133,12 @@ def report_loading(options):
 
 
 def print_method(options):
-    versions = [peers.guile_version()] + ([peers.chez_version()] if "chez" in options.extras else [])
+    versions = [peers.chez_version(), peers.guile_version()]
     print(f"{describe_machine()}; {', '.join(versions)}.\n"
           f"{'CPU' if options.cpu else 'Wall'} time of one round, without start-up or "
           f"compilation, best of {options.repeat} runs"
           f"{', with saved times for the peers' if options.reuse else ''}.\n"
-          "A speed is Guile's VM's time divided by the system's;\n"
+          "A speed is Chez's time divided by the system's;\n"
           "a cost is the time divided by that of mtvm with default options.")
 
 
@@ -164,8 +165,8 @@ command = Command("bench", __doc__)
 command.add_names("program", {*SUITES, *(path.stem for suite in SUITES for path in sources(suite))},
                   f"a program's name, or a suite: {', '.join(SUITES)} (default: all)")
 command.add_argument("--with", dest="extras", action="append", choices=EXTRAS, default=[],
-                     help="also measure Guile's JIT, Chez, the programs piped into the REPL, "
-                          "--stats, --policy dll-lru, or start-up and loading; may be repeated")
+                     help="also measure --native off, Guile's VM or JIT, the programs piped into "
+                          "the REPL, --stats, --policy dll-lru, or start-up and loading; may be repeated")
 command.add_argument("--all", dest="extras", action="store_const", const=EXTRAS,
                      help="measure all of those")
 command.add_argument("--only-loading", action="store_true", help="run no benchmark programs")

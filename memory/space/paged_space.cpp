@@ -17,12 +17,10 @@ PagedSpace::PagedSpace(const StoreOptions& store_options, std::unique_ptr<Store>
       space_(store_options.space),
       shared_(shared),
       policy_kind_(std::move(policy)),
-      read_entries_(page_count_ + 1),
-      write_entries_(page_count_ + 1),
       backing_(store_options, std::move(store), shared.budget.staging(space_), records_.data(),
                counters_.stall_seconds) {
-  read_table_ = read_entries_.data();
-  write_table_ = write_entries_.data();
+  read_table_ = shared.take_table(page_count_);
+  write_table_ = shared.take_table(page_count_);
   page_shift_ = static_cast<unsigned>(std::countr_zero(store_options.page_size));
   pool_.reserve(shared_.budget.frame_ceiling(space_));
   if (shared_.moves_frames) moving_frame_.emplace(page_size());

@@ -17,6 +17,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "memory/backing/backing.h"
@@ -35,11 +36,21 @@ class PagedSpace;
 
 // What the four spaces of a PagedMemory have in common.
 struct SharedState {
-  explicit SharedState(const MemoryOptions& options)
-      : budget(options),
+  // `page_count` is that of all four.
+  SharedState(const MemoryOptions& options, std::uint64_t page_count)
+      : tables(2 * (page_count + space_count)),
+        budget(options),
         moves_frames(options.moves_frames),
         run_ahead(spaces, options.run_ahead, budget.preview_bytes()) {}
 
+  // It has an entry for one page more than that.
+  std::uintptr_t* take_table(std::uint64_t page_count) {
+    return tables.data() + std::exchange(entries_taken, entries_taken + page_count + 1);
+  }
+
+  // They lie together so that native code can reach them all from one register.
+  LazyArray<std::uintptr_t> tables;
+  std::uint64_t entries_taken = 0;
   Budget budget;
   bool moves_frames;
   std::array<PagedSpace*, space_count> spaces{};
@@ -167,8 +178,6 @@ class PagedSpace final : public Pager, private policies::Watcher {
   Space space_;
   SharedState& shared_;
   policies::PolicyKind policy_kind_;
-  LazyArray<std::uintptr_t> read_entries_;
-  LazyArray<std::uintptr_t> write_entries_;
   std::vector<PageListener*> listeners_;
   bool newest_was_written_ = false;
   // Frames at this position and beyond hold nothing that the snapshot still needs.

@@ -95,6 +95,8 @@ class Evaluator : private Activity {
   static void slow_path(Evaluator& evaluator);
   template <Opcode opcode>
   void call_fallback();
+  // What that calls, for an opcode that names a primitive.
+  static Primitive::Function general_function(Opcode opcode);
   void access_empty_cell(Instruction instruction);
   void notice_observation();
   void make_object();

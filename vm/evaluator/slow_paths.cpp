@@ -135,6 +135,15 @@ void Evaluator::slow_step(Opcode opcode) {
   slow_paths[static_cast<std::size_t>(opcode)](*this);
 }
 
+Primitive::Function Evaluator::general_function(Opcode opcode) {
+  static constexpr std::array<Primitive::Function, opcode_traits.size()> functions{
+#define MTVM_OPCODE(name, format, primitive) &apply_primitive_of<Opcode::name>,
+#include "vm/bytecode/opcodes.h"
+#undef MTVM_OPCODE
+  };
+  return functions[static_cast<std::size_t>(opcode)];
+}
+
 void Evaluator::make_object() {
   Heap& heap = machine_.heap();
   const Instruction* pc = registers_.pc;

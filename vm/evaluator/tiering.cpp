@@ -22,7 +22,7 @@ constexpr unsigned arrivals_for_each_exit = 10;
 }  // namespace
 
 Tiering::Tiering(Evaluator& evaluator)
-    : Host{on_exit, on_primitive, on_perform},
+    : Host{on_exit, on_call, on_return, on_primitive, Evaluator::general_function},
       evaluator_(evaluator),
       is_eager_(machine_.options().native == NativeCode::eager),
       hot_arrivals_(is_eager_ ? 0 : first_hot_arrivals) {
@@ -72,34 +72,52 @@ template <class Work>
 Resumption Tiering::on_exit(Host& host, native::ExitId id) noexcept {
   auto& self = static_cast<Tiering&>(host);
   self.has_dropped_code_ = false;
+  return self.serve([&] { return self.take(self.engine_->exit(id)); });
+}
+
+Resumption Tiering::on_call(Host& host, unsigned count) noexcept {
+  auto& self = static_cast<Tiering&>(host);
+  self.has_dropped_code_ = false;
   return self.serve([&] {
-    return id == native::ExitId::unknown_return ? self.return_by_word()
-                                                : self.take(self.engine_->exit(id));
+    native::Engine& engine = *self.engine_;
+    self.registers_.record = engine.exchange().record;
+    const Bearings before = self.bearings();
+    self.code_.suspend(engine.exchange().call_site);
+    const Value closure = self.registers_.record[count];
+    const CodeAddress entry = self.code_of(closure);
+    if (!engine.has_cached(entry, count) && self.is_hot(entry)) [[unlikely]] {
+      self.translate([&] { return engine.cache_procedure(entry, count); });
+    }
+    self.evaluator_.call_closure(closure, count);
+    self.evaluator_.notice_observation();
+    return self.go_on(before, true);
   });
 }
 
-Value Tiering::on_primitive(Host& host, CodeAddress site, const Value* arguments, std::size_t count,
-                            const Primitive& primitive) noexcept {
+Resumption Tiering::on_return(Host& host) noexcept {
   auto& self = static_cast<Tiering&>(host);
   return self.serve([&] {
-    Machine& machine = self.machine_;
-    machine.stack().suspend(self.engine_->exchange().record);
-    machine.code().suspend(site);
-    machine.primitive_arguments() = {arguments, count};
-    const Value result = primitive.function(machine, arguments, count);
-    self.engine_->set_limits();
+    native::Engine& engine = *self.engine_;
+    self.registers_.record = engine.exchange().record;
+    const ReturnWord word{self.registers_.record[-1]};
+    self.evaluator_.return_value(engine.exchange().words[0]);
+    const Code code =
+        self.is_hot(word.address()) ? self.translate([&] { return engine.landing(word); }) : nullptr;
+    return code != nullptr ? self.resume(Resumption::same_record, code) : self.warm_up();
+  });
+}
+
+Value Tiering::on_primitive(Host& host, const Value* arguments, std::size_t count,
+                            Primitive::Function function, CodeAddress site,
+                            Value* record) noexcept {
+  auto& self = static_cast<Tiering&>(host);
+  self.stack_.suspend(record);
+  self.code_.suspend(site);
+  self.machine_.primitive_arguments() = {arguments, count};
+  return self.serve([&] {
+    const Value result = function(self.machine_, arguments, count);
+    self.engine_->update_limits();
     return result;
-  });
-}
-
-bool Tiering::on_perform(Host& host, CodeAddress address) noexcept {
-  auto& self = static_cast<Tiering&>(host);
-  return self.serve([&] {
-    self.take_place(address);
-    const Instruction* next = self.registers_.pc + traits(unfused(self.registers_.pc->opcode)).words;
-    self.step();
-    self.engine_->set_limits();
-    return self.registers_.pc != next;
   });
 }
 
@@ -116,9 +134,8 @@ void Tiering::take_place(CodeAddress address) {
 }
 
 Tiering::Bearings Tiering::bearings() {
-  Stack& stack = machine_.stack();
-  stack.suspend(registers_.record);
-  return {stack.position().top, stack.rearrangements(), registers_.record[-1]};
+  stack_.suspend(registers_.record);
+  return {stack_.position().top, stack_.rearrangements(), registers_.record[-1]};
 }
 
 Resumption Tiering::take(SideExit& exit) {
@@ -134,14 +151,7 @@ Resumption Tiering::take(SideExit& exit) {
       if (const Code code = replacement(exit)) return resume(Resumption::same_record, code);
       return go_on(before, false);
     }
-    const Instruction instruction = *registers_.pc;
-    const Opcode opcode = unfused(instruction.opcode);
     has_arrived = step();
-    if ((opcode == Opcode::CallClosure || opcode == Opcode::TailCallClosure) &&
-        took_arguments_as_they_were_ && is_hot(registers_.address())) {
-      const CodeAddress entry = registers_.address() + -static_cast<int>(traits(Opcode::Entry).words);
-      translate([&] { return engine_->cache_procedure(entry, instruction.b), Code{}; });
-    }
   }
   if (!has_arrived && exit.sequel != nullptr && !engine_->is_outdated() &&
       engine_->prepare_sequel(exit, registers_.record)) {
@@ -157,23 +167,17 @@ Code Tiering::replacement(SideExit& exit) {
   const Instruction instruction = *registers_.pc;
   note_operands(note, instruction, registers_.record);
   if (leaves_procedure(unfused(instruction.opcode)) && exit.reason != SideExit::Reason::cold) {
-    // The guard that failed has just read this header.
-    const memory::Pager& heap = machine_.heap().pager();
-    const auto closure = static_cast<std::uint64_t>(registers_.record[instruction.c].address());
-    const std::uintptr_t entry = heap.table<memory::Access::read>()[closure >> heap.page_shift()];
-    note.callee = Header{*reinterpret_cast<const Value*>(entry + closure)}.code();
+    note.callee = code_of(registers_.record[instruction.c]);
   }
   return translate([&] { return engine_->replace(exit, note); });
 }
 
-Resumption Tiering::return_by_word() {
-  native::Exchange& exchange = engine_->exchange();
-  registers_.record = exchange.record;
-  const ReturnWord word{registers_.record[-1]};
-  evaluator_.return_value(exchange.words[0]);
-  const Code code = is_hot(word.address()) ? translate([&] { return engine_->landing(word); })
-                                           : nullptr;
-  return code != nullptr ? resume(Resumption::same_record, code) : warm_up();
+// It makes no reference. Native code has just read the header, so its page is mapped.
+CodeAddress Tiering::code_of(Value closure) {
+  const memory::Pager& heap = machine_.heap().pager();
+  const auto address = static_cast<std::uint64_t>(closure.address());
+  const std::uintptr_t entry = heap.table<memory::Access::read>()[address >> heap.page_shift()];
+  return Header{*reinterpret_cast<const Value*>(entry + address)}.code();
 }
 
 // The native stack is kept if the next native code comes after at most one call or return.
@@ -262,11 +266,13 @@ Code Tiering::translate(Translate work) {
 // Says whether it has dropped any.
 bool Tiering::drop_outdated_code() {
   const bool is_outdated = engine_ && engine_->is_outdated();
-  if (is_outdated) [[unlikely]] {
-    engine_->drop_code();
-    has_dropped_code_ = true;
+  if (!is_outdated && !is_notebook_outdated_) [[likely]] {
+    return false;
   }
-  if (std::exchange(is_notebook_outdated_, false) || is_outdated) notebook_.clear();
+  if (is_outdated) engine_->drop_code();
+  has_dropped_code_ = has_dropped_code_ || is_outdated;
+  notebook_.clear();
+  is_notebook_outdated_ = false;
   return is_outdated;
 }
 

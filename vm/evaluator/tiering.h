@@ -42,14 +42,14 @@ class Tiering : private native::Host {
   static void note_operands(native::Note& note, Instruction instruction, const Value* record);
 
   static native::Resumption on_exit(Host& host, native::ExitId id) noexcept;
-  static Value on_primitive(Host& host, CodeAddress site, const Value* arguments, std::size_t count,
-                            const Primitive& primitive) noexcept;
-  static bool on_perform(Host& host, CodeAddress address) noexcept;
+  static native::Resumption on_call(Host& host, unsigned count) noexcept;
+  static native::Resumption on_return(Host& host) noexcept;
+  static Value on_primitive(Host& host, const Value* arguments, std::size_t count,
+                            Primitive::Function function, CodeAddress site, Value* record) noexcept;
   template <class Work>
   auto serve(Work work) noexcept;
 
   native::Resumption take(native::SideExit& exit);
-  native::Resumption return_by_word();
   native::Resumption go_on(const Bearings& before, bool has_arrived);
   native::Resumption warm_up();
   native::Resumption resume(native::Resumption how, native::Code target);
@@ -61,9 +61,12 @@ class Tiering : private native::Host {
   bool drop_outdated_code();
   void take_place(CodeAddress address);
   Bearings bearings();
+  CodeAddress code_of(Value closure);
 
   Evaluator& evaluator_;
   Machine& machine_ = evaluator_.machine_;
+  Stack& stack_ = machine_.stack();
+  CodeSpace& code_ = machine_.code();
   Registers& registers_ = evaluator_.registers_;
   const bool is_eager_;
   // Arrivals before code is translated. It rises each time that the cap is reached.
@@ -74,7 +77,6 @@ class Tiering : private native::Host {
   bool has_given_up_ = false;
   bool has_dropped_code_ = false;  // Since the last exit.
   std::exception_ptr failure_;     // On its way out of native code.
-  bool took_arguments_as_they_were_ = false;  // The last call of a closure did.
 };
 
 }  // namespace mtvm::vm

@@ -5,7 +5,7 @@ namespace mtvm::vm {
 namespace {
 
 constexpr bool is_arithmetic(Opcode opcode) {
-  return (opcode >= Opcode::Add && opcode <= Opcode::Divide) ||
+  return opcode == Opcode::Primitive1 || (opcode >= Opcode::Add && opcode <= Opcode::Divide) ||
          (opcode >= Opcode::IfEqual && opcode <= Opcode::IfNotBelow);
 }
 
@@ -40,8 +40,11 @@ template <Opcode opcode>
   const bool is_done = cpu.run<step_of(opcode)>();
   registers = cpu.registers();
   if constexpr (opcode == CallClosure || opcode == TailCallClosure) {
-    self.took_arguments_as_they_were_ = is_done;
-    if (is_done) note.note_callee(registers.address() + -static_cast<int>(traits(Entry).words));
+    if (is_done) {
+      note.note_callee(registers.address() + -static_cast<int>(traits(Entry).words));
+    } else if (registers.pc->opcode == Entry) {
+      note.note_callee(registers.address());
+    }
   }
   if (!is_done) self.evaluator_.slow_step(unfused(registers.pc->opcode));
 

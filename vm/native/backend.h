@@ -44,12 +44,14 @@ class Backend {
   // Runs from the Exchange's target, until the host says to leave.
   virtual void run() = 0;
 
-  // The next two also translate all the warm code that they lead to. If one throws, all that has
-  // been translated must be dropped.
+  // The rest also translate all the warm code that they lead to. If one throws, all that has been
+  // translated must be dropped.
 
-  // Code that goes on at `address` when things are as `context` says, and takes an exit for that
-  // reason if the address's page is not mapped.
-  virtual Code translate(CodeAddress address, const Context& context, SideExit::Reason if_unmapped) = 0;
+  // Code that goes on at `address` with every register in the record.
+  virtual Code translate_entry(CodeAddress address) = 0;
+  // These two are for the TargetCache.
+  virtual Code translate_landing(ReturnWord word) = 0;
+  virtual Code translate_procedure(CodeAddress first_entry, unsigned argument_count) = 0;
   // Code to take the place of the exit, from now on. `note` describes the present operands.
   virtual Code replace(SideExit& exit, const Note& note) = 0;
 };

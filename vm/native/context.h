@@ -26,7 +26,7 @@ enum class Type : std::uint8_t {
   object,  // Anything with that tag, such as the next three.
   vector,
   bytevector,
-  record,
+  record,  // Or multiple values, which are also known by their whole header.
 };
 
 // The narrowest type that the value's own bits show.

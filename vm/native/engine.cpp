@@ -33,6 +33,7 @@ std::unique_ptr<Workshop> make_workshop(Machine& machine, Host& host, const Note
 
 Engine::Engine(Machine& machine, Host& host, const Notebook& notebook)
     : heap_(machine.heap()),
+      symbols_(machine.symbols()),
       heap_pages_(machine.memory().space(memory::Space::heap)),
       code_pages_(machine.memory().space(memory::Space::code)),
       workshop_(make_workshop(machine, host, notebook)),
@@ -51,25 +52,25 @@ Engine::~Engine() = default;
 
 Code Engine::entry(CodeAddress address) {
   Code& code = starts_[TargetCache::key(address, from_evaluator)];
-  if (code == nullptr) code = backend_->translate(address, {}, SideExit::Reason::cold);
+  if (code == nullptr) code = backend_->translate_entry(address);
   return code;
 }
 
-Code Engine::cached(CodeAddress address, std::uint32_t key, const Context& context) {
+Code Engine::cached(std::uint32_t key, const auto& translate) {
   Code& code = starts_[key];
-  if (code == nullptr) code = backend_->translate(address, context, SideExit::Reason::arrival);
+  if (code == nullptr) code = translate();
   exchange_.targets.row(key) = {key, code};
   return code;
 }
 
 Code Engine::landing(ReturnWord word) {
-  return cached(word.address(), TargetCache::key(word.address(), TargetCache::returning),
-                context_on_return(word.distance() - 1));
+  return cached(TargetCache::key(word.address(), TargetCache::returning),
+                [&] { return backend_->translate_landing(word); });
 }
 
-void Engine::cache_procedure(CodeAddress entry, unsigned argument_count) {
-  cached(entry + traits(Opcode::Entry).words, TargetCache::key(entry, argument_count),
-         context_on_entry(argument_count));
+Code Engine::cache_procedure(CodeAddress entry, unsigned argument_count) {
+  return cached(TargetCache::key(entry, argument_count),
+                [&] { return backend_->translate_procedure(entry, argument_count); });
 }
 
 void Engine::note_change(CodeAddress first, std::uint64_t words) {
@@ -91,9 +92,13 @@ void Engine::drop_code() {
 }
 
 void Engine::remember_cells() {
-  const HeapAddress* end = std::exchange(exchange_.next_remembered, exchange_.remembered.data());
-  for (const HeapAddress* cell = exchange_.remembered.data(); cell != end; ++cell) {
-    heap_.remember(*cell, 1);
+  const std::uint64_t* end = std::exchange(exchange_.next_remembered, exchange_.remembered.data());
+  for (const std::uint64_t* cell = exchange_.remembered.data(); cell != end; ++cell) {
+    if ((*cell & Exchange::global_mark) != 0) {
+      symbols_.remember(static_cast<Cell>(*cell - Exchange::global_mark));
+    } else {
+      heap_.remember(HeapAddress{*cell}, 1);
+    }
   }
 }
 

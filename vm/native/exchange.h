@@ -7,18 +7,12 @@
 #include <cstdint>
 
 #include "vm/native/context.h"
-
-namespace mtvm::vm {
-struct Primitive;
-}
+#include "vm/primitives/primitive.h"
 
 namespace mtvm::vm::native {
 
 using Code = const std::byte*;
-enum class ExitId : std::uint32_t {
-  // No instruction's: the TargetCache does not know where the top record's return word leads.
-  unknown_return = 0xffff'ffff,
-};
+enum class ExitId : std::uint32_t {};
 
 // Finds native code from a bytecode address that is known only at run time: that of a closure or of
 // a return word. A later entry simply replaces an earlier one in its row.
@@ -38,6 +32,7 @@ class TargetCache {
   static constexpr std::uint32_t key(CodeAddress address, unsigned argument_count) {
     return static_cast<std::uint32_t>(address) * 2 + argument_count;
   }
+  static constexpr std::uint32_t count_mask = 0b1111;
   Row& row(std::uint32_t key) { return rows_[(key & offset_mask) / sizeof(Row)]; }
 
  private:
@@ -56,7 +51,8 @@ enum class Resumption : std::uint8_t {
 };
 
 struct Exchange {
-  // The processor's registers, during an exit. `record` is also set for the other calls out.
+  // The processor's registers, during an exit. A general call or return has only `record`, and the
+  // value to return in the first word.
   std::array<Value, word_places> words;
   std::array<double, double_places> doubles;
   std::uintptr_t heap_entry;  // The table entry of the heap pages that the context says are mapped.
@@ -68,27 +64,35 @@ struct Exchange {
 
   Code target;
   bool has_failed;  // A call out has ended in an exception, so native code must leave.
-  std::array<Value, 3> arguments;  // For a primitive.
+  std::array<Value, argument_places> arguments;  // For a primitive, or on their way from `apply`.
+  // The last call that went through the TargetCache, and the row that it uses if its own is absent.
+  CodeAddress call_site;
+  TargetCache::Row absent_row;
 
   // Native code may allocate up to this address, on the page that has this table entry.
   std::uint64_t allocation_limit;
   std::uintptr_t allocation_entry;
-  // It lists here the old cells that it has made to point at young objects, for C++ to remember.
-  HeapAddress* next_remembered;
-  HeapAddress* remembered_end;
-  std::array<HeapAddress, 1024> remembered;
+  // It lists here the addresses of the cells that it has made to point at young objects, for C++ to
+  // remember. That of a global variable has this added.
+  static constexpr std::uint64_t global_mark = 1;
+  std::uint64_t* next_remembered;
+  std::uint64_t* remembered_end;
+  std::array<std::uint64_t, 1024> remembered;
 
   TargetCache targets;
 };
 
-// The evaluator, as native code calls it. No exception may pass through native code, so these set
-// `has_failed` instead. They are not virtual, so that native code can call them directly.
+// The evaluator, as native code calls it. No exception may pass through native code, so these leave
+// or set `has_failed` instead. They are not virtual, so that native code can call them directly.
 struct Host {
   Resumption (*take_exit)(Host&, ExitId) noexcept;
-  Value (*call_primitive)(Host&, CodeAddress site, const Value* arguments, std::size_t count,
-                          const Primitive&) noexcept;
-  // Does one instruction that is not a call, and says whether it has branched.
-  bool (*perform)(Host&, CodeAddress) noexcept;
+  // The general paths of a call whose record has been pushed and filled, and of a return.
+  Resumption (*call)(Host&, unsigned argument_count) noexcept;
+  Resumption (*return_value)(Host&) noexcept;
+  Value (*call_primitive)(Host&, const Value* arguments, std::size_t count, Primitive::Function,
+                          CodeAddress site, Value* record) noexcept;
+  // What to pass to that for the whole of an instruction that names a primitive.
+  Primitive::Function (*general_function)(Opcode);
 };
 
 }  // namespace mtvm::vm::native

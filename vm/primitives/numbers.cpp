@@ -237,10 +237,10 @@ PrimitiveTable numbers_primitives() {
   static constexpr auto table = all_confined(std::array{
       predicate<truth_of<has_type_up_to<Type::complex>>>("number?", base, Effect::none),
       predicate<truth_of<has_type_up_to<Type::complex>>>("complex?", base, Effect::none),
-      predicate<truth_of<has_type_up_to<Type::flonum>>>("real?", base, Effect::none),
-      predicate<truth_of<is_rational>>("rational?", base, Effect::none),
-      predicate<truth_of<is_integer>>("integer?", base, Effect::none),
-      predicate<truth_of<has_type_up_to<Type::bignum>>>("exact-integer?", base, Effect::none),
+      predicate<truth_of<has_type_up_to<Type::flonum>>>("real?", base, Effect::none).with(Shortcut::accepts_integers),
+      predicate<truth_of<is_rational>>("rational?", base, Effect::none).with(Shortcut::accepts_integers),
+      predicate<truth_of<is_integer>>("integer?", base, Effect::none).with(Shortcut::accepts_integers),
+      predicate<truth_of<has_type_up_to<Type::bignum>>>("exact-integer?", base, Effect::none).with(Shortcut::accepts_integers),
       predicate<truth_of<has_type_up_to<Type::ratio>>>("exact-rational?", library::extras,
                                                        Effect::none),
       predicate<truth_of<is_natural>>("exact-nonnegative-integer?", library::extras, Effect::none),
@@ -261,11 +261,11 @@ PrimitiveTable numbers_primitives() {
       predicate<truth_of<against_zero<greater>>>("positive?", base, pure)
           .as(Intrinsic::is_positive),
       predicate<truth_of<against_zero<less>>>("negative?", base, pure).as(Intrinsic::is_negative),
-      predicate<truth_of<is_odd>>("odd?", base, pure)
+      predicate<truth_of<is_odd>>("odd?", base, pure).with(Shortcut::is_odd)
           .composed_of(Intrinsic::is_false, Intrinsic::is_even),
       predicate<truth_of<is_even>>("even?", base, pure).as(Intrinsic::is_even),
-      primitive<extreme<greater>>("max", base, pure),
-      primitive<extreme<less>>("min", base, pure),
+      primitive<extreme<greater>>("max", base, pure).with(Shortcut::maximum),
+      primitive<extreme<less>>("min", base, pure).with(Shortcut::minimum),
 
       primitive<accumulate<add, 0>>("+", base, pure).as(Intrinsic::add).with(Trait::quick),
       primitive<accumulate<multiply, 1>>("*", base, pure)
@@ -273,8 +273,8 @@ PrimitiveTable numbers_primitives() {
           .with(Trait::quick),
       primitive<difference>("-", base, pure).as(Intrinsic::subtract).with(Trait::quick),
       primitive<division>("/", base, pure).as(Intrinsic::divide).with(Trait::quick),
-      primitive<unary<absolute>>("abs", base, pure),
-      primitive<unary<square>>("square", base, pure),
+      primitive<unary<absolute>>("abs", base, pure).with(Shortcut::absolute),
+      primitive<unary<square>>("square", base, pure).with(Shortcut::square),
 
       primitive<quotient_and_remainder<Rounding::floor>>("floor/", base),
       primitive<quotient_only<Rounding::floor>>("floor-quotient", base, pure),
@@ -297,7 +297,7 @@ PrimitiveTable numbers_primitives() {
       primitive<rounded<Rounding::nearest_even>>("round", base, pure),
 
       primitive<binary<power>>("expt", base, pure),
-      primitive<unary<square_root>>("sqrt", library::inexact, pure),
+      primitive<unary<square_root>>("sqrt", library::inexact, pure).with(Shortcut::square_root),
       primitive<unary<exponential>>("exp", library::inexact, pure),
       primitive<logarithm_in_base>("log", library::inexact, pure),
       primitive<unary<sine>>("sin", library::inexact, pure),
@@ -315,9 +315,9 @@ PrimitiveTable numbers_primitives() {
       primitive<unary<magnitude>>("magnitude", library::complex, pure),
       primitive<unary<angle>>("angle", library::complex, pure),
 
-      primitive<unary<to_inexact>>("inexact", base, pure),
+      primitive<unary<to_inexact>>("inexact", base, pure).with(Shortcut::to_inexact),
       primitive<unary<to_exact>>("exact", base, pure),
-      primitive<unary<to_inexact>>("exact->inexact", library::extras, pure),
+      primitive<unary<to_inexact>>("exact->inexact", library::extras, pure).with(Shortcut::to_inexact),
       primitive<unary<to_exact>>("inexact->exact", library::extras, pure),
       primitive<number_to_string>("number->string", base),
       primitive<string_to_number>("string->number", base),

@@ -106,6 +106,20 @@ enum class Intrinsic : std::uint8_t {
   values, check_values, apply, apply_values, fail_unbound,
   make_record_type, make_record, is_record, record_ref, record_set,
 };
+
+// The common cases that native code does without a call (vm/native/x86_64/shortcuts.cpp). It knows
+// the intrinsics too.
+enum class Shortcut : std::uint8_t {
+  none,
+  // `find_identical` is for eq?. `find_alike` is for a test that is eq? unless the key is a pointer.
+  find_identical, find_alike, look_up_identical, look_up_alike,
+  length, reverse, list_tail, list_ref,
+  is_odd, absolute, square, minimum, maximum, square_root, to_inexact,
+  bits_and, bits_or, bits_xor, bits_not, shift,
+  accepts_integers,  // A predicate that holds for every fixnum, and only for numbers.
+  is_boolean, is_string, bytevector_length, to_character,
+  character_less, character_greater, character_at_most, character_at_least,
+};
 // clang-format on
 
 struct Primitive {
@@ -123,8 +137,14 @@ struct Primitive {
   // If these are set, a call with one argument is the same as outer(inner(argument)).
   Intrinsic outer = Intrinsic::none;
   Intrinsic inner = Intrinsic::none;
+  Shortcut shortcut = Shortcut::none;
 
-  // These three add to a declaration.
+  // These four add to a declaration.
+  [[nodiscard]] constexpr Primitive with(Shortcut common_case) const {
+    Primitive declared = *this;
+    declared.shortcut = common_case;
+    return declared;
+  }
   [[nodiscard]] constexpr Primitive with(Trait trait) const {
     Primitive declared = *this;
     declared.traits |= static_cast<std::uint8_t>(trait);

@@ -26,8 +26,6 @@ namespace mtvm::vm {
 namespace {
 
 constexpr std::uint64_t initial_table_slots = 512;
-// Keeps a collection's pause short.
-constexpr std::size_t max_remembered_cells = 1 << 16;
 // More than the names of any ordinary program, and little beside a nursery.
 constexpr std::uint64_t usual_charge_step = std::uint64_t{256} << 10;
 constexpr std::uint64_t charge_step_under_stress = 256;

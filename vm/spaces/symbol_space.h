@@ -125,6 +125,12 @@ class SymbolSpace {
     }
   }
 
+  // For native code, which has that test of its own. See Heap::room_to_remember.
+  void remember(Cell cell);
+  [[nodiscard]] std::uint64_t room_to_remember() const {
+    return max_remembered_cells - 1 - std::min(max_remembered_cells - 1, remembered_.size());
+  }
+
   // Whole pages, whose contents are unspecified. Throws Error if the space is full.
   SymbolAddress take_pages(std::uint64_t bytes);
   void free_pages(SymbolAddress first, std::uint64_t bytes);
@@ -170,6 +176,8 @@ class SymbolSpace {
   friend class NameArea;
   friend class SymbolHolder;
   struct Parts;
+  // Keeps a collection's pause short.
+  static constexpr std::size_t max_remembered_cells = 1 << 16;
 
   template <memory::Access access>
   Value* word(std::uint64_t address) {
@@ -196,7 +204,6 @@ class SymbolSpace {
   void enter(std::uint64_t entry);
   void grow_table();
   void sweep_table(const Bits& live);
-  void remember(Cell cell);
 
   memory::Pager& pager_;
   const Heap& heap_;

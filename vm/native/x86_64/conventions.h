@@ -39,6 +39,17 @@ inline Gp word_register(Place place) {
 }
 inline Xmm double_register(Place place) { return x86::xmm(place); }
 
+// Where the parts of a pair or an object lie, from a pointer that has its tag.
+inline constexpr std::int32_t car_displacement = -static_cast<int>(Tag::pair);
+inline constexpr std::int32_t cdr_displacement = car_displacement + cell_size;
+inline constexpr std::int32_t header_displacement = -static_cast<int>(Tag::object);
+inline constexpr std::int32_t payload_displacement = header_displacement + cell_size;
+inline constexpr std::int32_t code_displacement = 4 - static_cast<int>(Tag::closure);
+
+// That byte tells the kind of an immediate value, or of a header.
+constexpr std::uint8_t low_byte(Value value) { return static_cast<std::uint8_t>(value.bits()); }
+constexpr std::uint8_t low_byte(Kind kind) { return low_byte(Header{kind, 0}.cell()); }
+
 inline Mem record_cell(int index) { return x86::qword_ptr(record_register, index * 8); }
 // For what lies in the CodeMemory, and so is near.
 inline Mem near(const void* address) {

@@ -23,12 +23,13 @@ class GatewayWriter {
     write_numbers();
     write_enter_and_leave();
     write_exit();
-    gateway_.call_primitive = write_call_out(workshop_.host.call_primitive);
-    gateway_.perform = write_call_out(workshop_.host.perform);
+    write_any_procedure();
+    write_call_of_primitive();
     // It has its pages to itself, so that a refusal to change others can still return through it.
     emit_.embedUInt8(0, (0 - emit_.offset()) % getpagesize());
     workshop_.memory.append(emit_.finished_code());
     workshop_.memory.seal();
+    exchange_.absent_row.code = gateway_.any_procedure;
   }
 
  private:
@@ -70,7 +71,6 @@ class GatewayWriter {
   }
 
   void call_host(auto function) {
-    emit_.mov(near(&exchange_.record), record_register);
     emit_.mov(nursery_top_, nursery_top_register);
     emit_.mov(near(&exchange_.native_stack), x86::rsp);
     emit_.mov(x86::rsp, near(&exchange_.host_stack));
@@ -80,15 +80,31 @@ class GatewayWriter {
     emit_.mov(x86::rsp, near(&exchange_.native_stack));
   }
 
-  Code write_call_out(auto function) {
+  void write_call_of_primitive() {
     emit_.align(asmjit::AlignMode::kCode, 32);
-    const Code start = emit_.here();
-    call_host(function);
+    gateway_.call_primitive = emit_.here();
+    emit_.mov(x86::r9, record_register);
+    call_host(workshop_.host.call_primitive);
     emit_.mov(nursery_top_register, nursery_top_);
     emit_.cmp(near(&exchange_.has_failed).cloneResized(1), 0);
     emit_.jne(leave_);
     emit_.ret();
-    return start;
+  }
+
+  // Places beyond the arguments go to registers that are dead.
+  void write_any_procedure() {
+    emit_.align(asmjit::AlignMode::kCode, 32);
+    gateway_.any_procedure = emit_.here();
+    emit_.mov(x86::eax, x86::dword_ptr(rdx, offsetof(TargetCache::Row, key)));
+    emit_.and_(x86::eax, TargetCache::count_mask);
+    gateway_.any_procedure_with_count = emit_.here();
+    for (Place place = 0; place < argument_places; ++place) {
+      emit_.mov(record_cell(place), word_register(place));
+    }
+    emit_.mov(x86::esi, x86::eax);
+    emit_.mov(near(&exchange_.record), record_register);
+    call_host(workshop_.host.call);
+    emit_.jmp(resume_);
   }
 
   void write_exit() {
@@ -102,15 +118,17 @@ class GatewayWriter {
     }
     emit_.mov(near(&exchange_.heap_entry), heap_entry_register);
     emit_.mov(x86::esi, x86::eax);
+    emit_.mov(near(&exchange_.record), record_register);
     call_host(workshop_.host.take_exit);
 
-    emit_.bind(resume_);
-    for (Place place = 0; place < word_places; ++place) {
+    for (Place place = 1; place < word_places; ++place) {
       emit_.mov(word_register(place), near(&exchange_.words[place]));
     }
     for (Place place = 0; place < double_places; ++place) {
       emit_.movsd(double_register(place), near(&exchange_.doubles[place]));
     }
+    emit_.bind(resume_);
+    emit_.mov(word_register(0), near(exchange_.words.data()));
     emit_.mov(heap_entry_register, near(&exchange_.heap_entry));
     emit_.mov(record_register, near(&exchange_.record));
     emit_.mov(nursery_top_register, nursery_top_);
@@ -164,8 +182,10 @@ class GatewayWriter {
     emit_.sub(record_register, rax);
     emit_.jmp(target);
     emit_.bind(absent);
-    emit_.mov(x86::eax, ExitId::unknown_return);
-    emit_.jmp(gateway_.exit);
+    emit_.mov(near(exchange_.words.data()), word_register(0));
+    emit_.mov(near(&exchange_.record), record_register);
+    call_host(workshop_.host.return_value);
+    emit_.jmp(resume_);
   }
 
   Workshop& workshop_;

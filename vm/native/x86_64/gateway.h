@@ -13,9 +13,12 @@ struct Gateway {
 
   Code enter;  // A C++ function with no parameters.
   Code exit;   // Jump here with an ExitId in eax. It keeps every place.
-  // Call these as the Host's functions, but for the first argument. They keep no place.
+  // Call it as the Host's function, but for the first and last arguments. It keeps no place.
   Code call_primitive;
-  Code perform;
+  // These two stand in for any procedure. The first finds the number of arguments in the row of the
+  // TargetCache that rdx points at, and the second in eax.
+  Code any_procedure;
+  Code any_procedure_with_count;
 
   // Numbers that are too wide to be part of an instruction.
   Mem old_start;
@@ -27,8 +30,8 @@ struct Gateway {
   Mem write_table_index;  // How many entries the heap's table for writing lies beyond the other.
 };
 
-// Goes to `absent` unless the TargetCache has the key that is in eax, and returns its code. It uses
-// rdx, which that operand then needs.
+// Points rdx at the TargetCache's row for the key that is in eax, and goes to `absent` if that has
+// another key. Returns the row's code.
 Mem emit_target_search(Emitter& emit, Mem target_rows, Label absent);
 
 }  // namespace mtvm::vm::native::x86_64

@@ -53,12 +53,12 @@ Xmm CodeTranslator::double_operand(const Number& number, Xmm spare) {
 CodeTranslator::Flow CodeTranslator::arithmetic(Opcode operation, unsigned left, const Number& right) {
   const Type left_type = require_number({left}, 0);
   const Type right_type = left_type == Type::any ? Type::any : require_number(right, 1);
-  if (right_type == Type::any) return perform();
+  if (right_type == Type::any) return call_general_function();
   if (left_type == Type::fixnum && right_type == Type::fixnum) {
-    return operation == Opcode::Divide ? perform() : fixnum_arithmetic(operation, left, right);
+    return operation == Opcode::Divide ? call_general_function() : fixnum_arithmetic(operation, left, right);
   }
   if (operation == Opcode::Divide && right_type == Type::fixnum) {  // An exact zero is an error.
-    if (!right.index && right.constant == Value::fixnum(0)) return perform();
+    if (!right.index && right.constant == Value::fixnum(0)) return call_general_function();
     if (right.index) {
       emit_.test(word(*right.index), word(*right.index));
       exit_if(CondCode::kZero, Reason::hard_case);
@@ -75,8 +75,12 @@ CodeTranslator::Flow CodeTranslator::arithmetic(Opcode operation, unsigned left,
              : operation == Opcode::Multiply ? x86::Inst::kIdMulsd
                                              : x86::Inst::kIdDivsd,
              result, y);
-  // A double that is not immediate must be allocated now, as the step's slow path would.
-  emit_.movq(rax, result);
+  return define_double(place);
+}
+
+// A double that is not immediate must be allocated now, as the step's slow path would.
+CodeTranslator::Flow CodeTranslator::define_double(Place place) {
+  emit_.movq(rax, double_register(place));
   emit_.add(rax, gateway_.flonum_test_bias);
   emit_.test(gateway_.flonum_test_mask, rax);
   exit_if(CondCode::kNotZero, Reason::hard_case);
@@ -178,7 +182,7 @@ CodeTranslator::Flow CodeTranslator::compare(CondCode relation, const Number& ri
   const unsigned left = instruction_.a;
   const Type left_type = require_number({left}, 0);
   const Type right_type = left_type == Type::any ? Type::any : require_number(right, 1);
-  if (right_type == Type::any) return perform();
+  if (right_type == Type::any) return call_general_function();
   if (left_type == Type::fixnum && right_type == Type::fixnum) {
     const Gp x = word(left);
     emit_.emit(x86::Inst::kIdCmp, x, fixnum_operand(right));
@@ -203,7 +207,7 @@ CodeTranslator::Flow CodeTranslator::compare(CondCode relation, const Number& ri
 CodeTranslator::Flow CodeTranslator::branch_on_number() {
   const Slot slot = context_.get(instruction_.a);
   if (slot.type == Type::fixnum || slot.type == Type::flonum) return branch_on(true);
-  if (includes(Type::object, slot.type)) return perform();
+  if (includes(Type::object, slot.type)) return call_general_function();
   if (slot.type == Type::any) exit_if(test_tag(slot.index, Type::object), Reason::hard_case);
   // One bit for each tag.
   constexpr unsigned number_tags = 1U << static_cast<int>(Tag::fixnum) |

@@ -4,16 +4,6 @@
 #include "vm/native/x86_64/translator.h"
 
 namespace mtvm::vm::native::x86_64 {
-namespace {
-
-// From a pointer that has its tag.
-constexpr std::int32_t header_displacement = -static_cast<int>(Tag::object);
-constexpr std::int32_t payload_displacement = header_displacement + cell_size;
-
-constexpr std::uint8_t low_byte(Value value) { return static_cast<std::uint8_t>(value.bits()); }
-constexpr std::uint8_t low_byte(Kind kind) { return low_byte(Header{kind, 0}.cell()); }
-
-}  // namespace
 
 // Types
 
@@ -283,24 +273,33 @@ CodeTranslator::Flow CodeTranslator::store(unsigned object, unsigned value,
   emit_.mov(target, stored);
 
   rare_paths_.emplace_back([=, this, is_full = exit_label(Reason::unusual)] {
-    const Label remember = emit_.newLabel();
     emit_.bind(young_in_old);
-    emit_.mov(rax, target);
-    emit_.test(x86::al, 1);
-    emit_.short_().jz(remember);
-    emit_.cmp(rax, gateway_.old_start);
-    emit_.jb(plain);
-    emit_.bind(remember);
-    emit_.mov(rax, near(&exchange_.next_remembered));
-    emit_.cmp(rax, near(&exchange_.remembered_end));
-    emit_.jae(is_full);
-    emit_.lea(rdx, x86::ptr(x86::gpq(target.indexId()), target.offsetLo32()));
-    emit_.mov(x86::qword_ptr(rax), rdx);
-    emit_.add(rax, sizeof(HeapAddress));
-    emit_.mov(near(&exchange_.next_remembered), rax);
-    emit_.jmp(plain);
+    remember_unless_young(target, plain, is_full, rax, [&] {
+      emit_.lea(rdx, x86::ptr(x86::gpq(target.indexId()), target.offsetLo32()));
+      emit_.mov(x86::qword_ptr(rax), rdx);
+    });
   });
   return Flow::next;
+}
+
+// A cell that holds a young object is remembered already. `write_address` puts the cell's address
+// where `spare` points.
+void CodeTranslator::remember_unless_young(Mem cell, Label plain, Label is_full, Gp spare,
+                                           const std::function<void()>& write_address) {
+  const Label remember = emit_.newLabel();
+  emit_.mov(spare, cell);
+  emit_.test(spare.r8(), 1);
+  emit_.short_().jz(remember);
+  emit_.cmp(spare, gateway_.old_start);
+  emit_.jb(plain);
+  emit_.bind(remember);
+  emit_.mov(spare, near(&exchange_.next_remembered));
+  emit_.cmp(spare, near(&exchange_.remembered_end));
+  emit_.jae(is_full);
+  write_address();
+  emit_.add(spare, sizeof(std::uint64_t));
+  emit_.mov(near(&exchange_.next_remembered), spare);
+  emit_.jmp(plain);
 }
 
 // The header's kind ends in three zero bits for a vector, so a shift makes the length a fixnum.
@@ -394,10 +393,7 @@ CodeTranslator::Flow CodeTranslator::allocate(std::uint64_t bytes, Tag tag, Type
   }
   emit_.cmp(bytes > granule_size ? rax : nursery_top_register, near(&exchange_.allocation_limit));
   exit_if(CondCode::kAE);
-  if (workshop_.heap_home == 0) {
-    context_.forget_heap_pages();
-    emit_.mov(heap_entry_register, near(&exchange_.allocation_entry));
-  }
+  use_allocation_page();
   fill(x86::qword_ptr(heap_entry_register, nursery_top_register));
   emit_.lea(word_register(result), x86::ptr(nursery_top_register, static_cast<int>(tag)));
   emit_.add(nursery_top_register, bytes);
@@ -405,6 +401,12 @@ CodeTranslator::Flow CodeTranslator::allocate(std::uint64_t bytes, Tag tag, Type
   Slot& slot = context_[instruction_.a];
   slot.readable = slot.writable = static_cast<Granules>(registers_below(bytes / granule_size));
   return Flow::next;
+}
+
+void CodeTranslator::use_allocation_page() {
+  if (workshop_.heap_home != 0) return;
+  context_.forget_heap_pages();
+  emit_.mov(heap_entry_register, near(&exchange_.allocation_entry));
 }
 
 CodeTranslator::Flow CodeTranslator::cons() {
@@ -417,7 +419,7 @@ CodeTranslator::Flow CodeTranslator::cons() {
 CodeTranslator::Flow CodeTranslator::make() {
   const Header header{site_->words[1].data()};
   const Type type = header.is(Kind::closure)  ? Type::closure
-                    : header.is(Kind::record) ? Type::record
+                    : header.is(Kind::record) || header.is(Kind::values) ? Type::record
                     : header.is(Kind::vector) ? Type::vector
                                               : Type::object;
   const std::uint64_t detail = type == Type::closure  ? static_cast<std::uint32_t>(header.code())
@@ -458,7 +460,7 @@ CodeTranslator::Flow CodeTranslator::load_global() {
   const Place result = take_result();
   emit_.mov(word_register(result), global_cell(Access::read));
   emit_.cmp(word_register(result), Value::unbound().bits());
-  exit_if(CondCode::kEqual, Reason::hard_case);
+  exit_if(CondCode::kEqual);
   return define_result(result);
 }
 
@@ -468,22 +470,25 @@ CodeTranslator::Flow CodeTranslator::store_global() {
   const Mem target = global_cell(Access::write);
   if (instruction_.b == 0) {
     emit_.cmp(target, Value::unbound().bits());
-    exit_if(CondCode::kEqual, Reason::hard_case);
+    exit_if(CondCode::kEqual);
   }
   if (may_be_young) {
-    // The step remembers the cell if the value is young and the one that it replaces is not.
     const Gp value = word(instruction_.a);
     const Label plain = emit_.newLabel();
+    const Label young = emit_.newLabel();
     emit_.test(value.r8(), 1);
     emit_.short_().jz(plain);
     emit_.cmp(value, gateway_.old_start);
-    emit_.short_().jae(plain);
-    emit_.mov(rdx, target);
-    emit_.test(x86::dl, 1);
-    exit_if(CondCode::kZero, Reason::hard_case);
-    emit_.cmp(rdx, gateway_.old_start);
-    exit_if(CondCode::kAE, Reason::hard_case);
+    emit_.jb(young);
     emit_.bind(plain);
+    const std::uint32_t marked = instruction_.address() + Exchange::global_mark;
+    rare_paths_.emplace_back([=, this, is_full = exit_label(Reason::unusual)] {
+      emit_.bind(young);
+      remember_unless_young(target, plain, is_full, rdx, [&] {
+        emit_.mov(x86::qword_ptr(rdx), 0);
+        emit_.mov(x86::dword_ptr(rdx), marked);
+      });
+    });
   }
   places_.write(target, instruction_.a, rdx);
   return Flow::next;

@@ -17,8 +17,14 @@ class X86Backend final : public Backend {
   explicit X86Backend(Workshop& workshop) : workshop_(workshop), gateway_(workshop) {}
 
   void run() override { std::bit_cast<void (*)()>(gateway_.enter)(); }
-  Code translate(CodeAddress address, const Context& context, SideExit::Reason if_unmapped) override {
-    return CodeTranslator{workshop_, gateway_}.translate(address, context, if_unmapped);
+  Code translate_entry(CodeAddress address) override {
+    return CodeTranslator{workshop_, gateway_}.translate_entry(address);
+  }
+  Code translate_landing(ReturnWord word) override {
+    return CodeTranslator{workshop_, gateway_}.translate_landing(word);
+  }
+  Code translate_procedure(CodeAddress first_entry, unsigned argument_count) override {
+    return CodeTranslator{workshop_, gateway_}.translate_procedure(first_entry, argument_count);
   }
   Code replace(SideExit& exit, const Note& note) override {
     return CodeTranslator{workshop_, gateway_}.replace(exit, note);
@@ -34,19 +40,29 @@ class X86Backend final : public Backend {
 CodeTranslator::CodeTranslator(Workshop& workshop, const Gateway& gateway)
     : workshop_(workshop), gateway_(gateway), emit_(workshop.memory.end()) {}
 
-Code CodeTranslator::translate(CodeAddress address, const Context& context, Reason if_unmapped) {
+Code CodeTranslator::translate_entry(CodeAddress address) {
   begin_at(address);
-  graph_[address].is_join = true;
-  context_ = context;
-  context_.keep_only(site_->live);
-  require_code_page(address, if_unmapped);
-  note_sequel();
-  // The evaluator leaves all in the record, but native callers will bring their arguments in places.
-  for (Place place = 0; if_unmapped == Reason::cold && place < argument_places; ++place) {
+  require_code_page(address, Reason::cold);
+  // Native callers will bring their arguments in places, and should find a version that suits them.
+  for (Place place = 0; place < argument_places; ++place) {
     if ((site_->live & only_register(place)) == 0) continue;
     places_.word(place, place);
     context_[place].is_stored = false;
   }
+  return finish_at(address);
+}
+
+Code CodeTranslator::translate_landing(ReturnWord word) {
+  begin_at(word.address());
+  context_ = context_on_return(word.distance() - 1);
+  context_.keep_only(site_->live);
+  require_code_page(address_, Reason::arrival);
+  note_sequel();
+  return finish_at(address_);
+}
+
+Code CodeTranslator::finish_at(CodeAddress address) {
+  graph_[address].is_join = true;
   go_to(address, Approach::calling);
   const Code start = finish();
   workshop_.memory.seal();
@@ -131,7 +147,8 @@ Code CodeTranslator::finish() {
 void CodeTranslator::translate_path() {
   while (next_) {
     const CodeAddress address = *std::exchange(next_, std::nullopt);
-    if (is_full()) {
+    // At a join this is the start of a version, to which a cold exit would only lead back.
+    if (is_full() && !graph_[address].is_join) {
       begin_at(address);
       return exit_as_cold();
     }
@@ -151,8 +168,8 @@ void CodeTranslator::begin_at(CodeAddress address) {
 void CodeTranslator::translate_instruction(CodeAddress address, const Note& note) {
   begin_at(address);
   note_ = note;
-  const bool needs_step = is_hard_case_ && !leaves_procedure(instruction_.opcode);
-  if ((needs_step ? perform() : translate_opcode()) == Flow::next) {
+  const bool is_general = is_hard_case_ && !traits(instruction_.opcode).primitive.empty();
+  if ((is_general ? call_general_function() : translate_opcode()) == Flow::next) {
     context_.keep_only(live_after());
     note_sequel();
     go_to(next_address());
@@ -167,10 +184,9 @@ CodeTranslator::Flow CodeTranslator::translate_opcode() {
   const Value data = site_->words[1].data();
   const std::int32_t wide = instruction_.wide();
   const Number small{.constant = Value::fixnum(instruction_.small())};
-  // From a pointer that has its tag.
-  constexpr std::int32_t car = -static_cast<int>(Tag::pair);
-  constexpr std::int32_t cdr = car + cell_size;
-  constexpr std::int32_t fields = cell_size - static_cast<int>(Tag::object);
+  constexpr std::int32_t car = car_displacement;
+  constexpr std::int32_t cdr = cdr_displacement;
+  constexpr std::int32_t fields = payload_displacement;
 
   switch (opcode) {
     case Move: places_.copy(a, b, wished_place()); return Flow::next;
@@ -284,10 +300,9 @@ CodeTranslator::Flow CodeTranslator::translate_opcode() {
     case CallClosure:
     case TailCallClosure: return call_closure();
     case Return: return return_value();
-    case SafePoint:
-    case Underflow:
-    case Entry: emit_.jmp(exit_label(Reason::unusual)); return Flow::elsewhere;
-    default: return perform();
+    default:  // It has no native form, so it is left to its step.
+      emit_.jmp(exit_label(Reason::unusual));
+      return Flow::elsewhere;
   }
 }
 

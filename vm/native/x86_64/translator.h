@@ -6,6 +6,7 @@
 //   calls.cpp       calls, returns and primitives
 //   objects.cpp     types, the heap and global variables
 //   numbers.cpp     arithmetic and comparison
+//   shortcuts.cpp   the common cases of some primitives, such as `assq`
 //
 // Invariants:
 // - Native code makes no reference. It looks in the page table for every page that the step would
@@ -29,7 +30,9 @@ class CodeTranslator {
   CodeTranslator(Workshop& workshop, const Gateway& gateway);
 
   // See Backend. Call only one, once.
-  Code translate(CodeAddress address, const Context& context, SideExit::Reason if_unmapped);
+  Code translate_entry(CodeAddress address);
+  Code translate_landing(ReturnWord word);
+  Code translate_procedure(CodeAddress first_entry, unsigned count);
   Code replace(SideExit& exit, const Note& note);
 
  private:
@@ -39,6 +42,7 @@ class CodeTranslator {
   enum class Flow : std::uint8_t { next, elsewhere };
 
   // translator.cpp
+  Code finish_at(CodeAddress address);
   Code finish();
   void translate_path();
   void translate_instruction(CodeAddress address, const Note& note);
@@ -73,12 +77,19 @@ class CodeTranslator {
   Flow call_body(CodeAddress body, unsigned count);
   Flow call_closure();
   Flow call_unknown_closure();
+  Flow call_by_apply(CodeAddress entry, bool takes_values);
+  Mem find_target();
+  Flow call_target(Mem target);
+  void gather_rest(unsigned required, unsigned count);
   void pass_arguments(const Context& callees, RegisterSet live);
   Flow make_call(const std::function<void()>& emit_call);
   Flow return_value();
   Flow call_primitive();
-  Flow perform();
+  Flow call_general_function();
+  void call_out(Primitive::Function function, unsigned count);
+  Flow define_returned(Type type);
   void require_no_attention(unsigned distance);
+  void test_code_page(CodeAddress address);
   void require_code_page(CodeAddress address, Reason reason = Reason::unusual);
   [[nodiscard]] unsigned first_argument() const;
 
@@ -99,6 +110,7 @@ class CodeTranslator {
   void require_object(unsigned index, Type type, std::uint64_t detail = 0);
   Flow load(std::int32_t displacement);
   Flow load_through(std::int32_t first, std::int32_t second);
+  void remember_unless_young(Mem cell, Label plain, Label is_full, Gp spare, const std::function<void()>& write_address);
   Flow store(unsigned object, unsigned value, const std::function<Mem()>& find_cell);
   Mem array_element(unsigned object, unsigned index, Kind kind, Access access);
   Mem vector_element_at(unsigned object, Access access);
@@ -110,6 +122,7 @@ class CodeTranslator {
                 const std::function<void(Mem)>& fill);
   Flow cons();
   Flow make();
+  void use_allocation_page();
   Mem global_cell(Access access);
   Flow load_global();
   Flow store_global();
@@ -127,11 +140,33 @@ class CodeTranslator {
   Xmm double_operand(const Number& number, Xmm spare);
   Flow arithmetic(Opcode operation, unsigned left, const Number& right);
   Flow fixnum_arithmetic(Opcode operation, unsigned left, const Number& right);
+  Flow define_double(Place place);
   Flow divide_integers();
   void divide_by_constant(Gp result, Gp dividend, std::int32_t divisor);
   Flow compare(CondCode relation, const Number& right);
   Flow branch_on_number();
   Flow branch_on_even();
+
+  // shortcuts.cpp
+  std::optional<Flow> take_shortcut(const Primitive& primitive);
+  std::optional<Flow> unary_shortcut(const Primitive& primitive);
+  std::optional<Flow> binary_shortcut(const Primitive& primitive);
+  Flow define_truth(CondCode test);
+  Gp take_spare();
+  void require_pair_in(Gp value, Label otherwise);
+  Mem part_of(Gp pointer, std::int32_t displacement);
+  void walk_list(Gp cursor, const std::function<void()>& visit);
+  Flow search_list(bool looks_up, bool needs_immediate_key);
+  Flow list_length();
+  Flow skip_pairs(bool takes_element);
+  Flow copy_list(bool reverses);
+  std::optional<Flow> negate(bool only_if_negative);
+  std::optional<Flow> take_root_or_convert(bool takes_root);
+  Flow combine_fixnums(asmjit::InstId instruction, bool compares);
+  Flow shift();
+  Flow test_integer();
+  Flow test_string();
+  Flow compare_characters(CondCode relation);
 
   Workshop& workshop_;
   const Gateway& gateway_;
