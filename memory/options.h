@@ -73,7 +73,7 @@ struct MemoryOptions {
   AutoSwitch run_ahead = AutoSwitch::automatic;
   // Whether `accesses` and `references` are kept.
   bool observed = false;
-  bool moves_frames = false;  // --move-frames; see memory/space/moving_frame.h.
+  bool moves_frames = false;         // --move-frames; see memory/space/moving_frame.h.
   bool heap_starts_at_home = false;  // See memory/space/frame_pool.h.
 
   SpaceOptions& operator[](Space space) { return spaces[index_of(space)]; }

@@ -30,19 +30,19 @@ PagedMemory::PagedMemory(const MemoryOptions& options,
   for (const Space which : all_spaces) {
     const std::size_t index = index_of(which);
     const SpaceOptions& chosen = options[which];
-    const StoreOptions store{
-        .address = chosen.store,
-        .space = which,
-        .page_size = chosen.page_size,
-        .page_count = pages_in(which),
-        .remote = options.remote};
+    const StoreOptions store{.address = chosen.store,
+                             .space = which,
+                             .page_size = chosen.page_size,
+                             .page_count = pages_in(which),
+                             .remote = options.remote};
     policies::PolicyKind policy = chosen_policy(chosen);
     spaces_[index] = std::make_unique<PagedSpace>(
         store, chosen.custom_store ? chosen.custom_store(store) : open_store(store),
         std::move(policy), *shared_);
     pagers_[index] = shared_->spaces[index] = spaces_[index].get();
   }
-  if (options.heap_starts_at_home && !options.moves_frames) space(Space::heap).pool_.start_at_home();
+  if (options.heap_starts_at_home && !options.moves_frames)
+    space(Space::heap).pool_.start_at_home();
   set_observed(options.observed);
 }
 

@@ -22,9 +22,11 @@ constexpr std::size_t huge_page_size = std::size_t{2} << 20;
 // Where buffers start in a mapping that is one huge page larger than they need.
 std::byte* prepare_for_buffers(const Mapping& mapping) {
   const std::size_t bytes = mapping.size() - huge_page_size;
-  std::byte* first = mapping.data() +
+  std::byte* first =
+      mapping.data() +
       (0 - (reinterpret_cast<std::uintptr_t>(mapping.data()) + ordinary_bytes)) % huge_page_size;
-  if (bytes > ordinary_bytes) madvise(first + ordinary_bytes, bytes - ordinary_bytes, MADV_HUGEPAGE);
+  if (bytes > ordinary_bytes)
+    madvise(first + ordinary_bytes, bytes - ordinary_bytes, MADV_HUGEPAGE);
   return first;
 }
 
@@ -37,7 +39,8 @@ void FramePool::start_at_home() {
   // The huge pages that are only partly used must not matter beside the frames. A buffer at home is
   // given back by itself, so it must be whole pages of the system's.
   constexpr std::uint64_t least_bytes = 16 * huge_page_size;
-  if (reserved_ * page_size_ < least_bytes || page_size_ < static_cast<std::size_t>(getpagesize()) ||
+  if (reserved_ * page_size_ < least_bytes ||
+      page_size_ < static_cast<std::size_t>(getpagesize()) ||
       address_space_limit() != no_memory_limit) {
     return;
   }

@@ -17,9 +17,10 @@ using policies::FrameId;
 // One space's frames. Their buffers are packed at the start of one mapping, so that huge pages can
 // back them and shrinking returns memory whatever the page size.
 //
-// A pool may instead begin *at home*: each page's buffer is then at one base plus the page's address,
-// so every table entry is that base, and native code can predict it. That lasts until a frame is
-// used for another page or removed. The buffers stay where they are, and later ones are packed.
+// A pool may instead begin *at home*: each page's buffer is then at one base plus the page's
+// address, so every table entry is that base, and native code can predict it. That lasts until a
+// frame is used for another page or removed. The buffers stay where they are, and later ones are
+// packed.
 class FramePool {
  public:
   struct Frame {

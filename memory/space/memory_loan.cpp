@@ -31,7 +31,9 @@ std::span<std::byte> MemoryLoan::borrow(std::size_t unit) {
   for (PagedSpace* space : shared_.spaces) {
     const std::uint64_t left = space->pool_.size() - residences_[index_of(space->space_)].size();
     // The buffers must be neighbours, which those of a pool that was at home may not be.
-    const auto buffer = [&](std::uint64_t back) { return space->pool_.at_position(left - back).data; };
+    const auto buffer = [&](std::uint64_t back) {
+      return space->pool_.at_position(left - back).data;
+    };
     const std::uint64_t most = std::min(left, (wanted - 1) / space->page_size() + 1);
     std::uint64_t count = std::min<std::uint64_t>(most, 1);
     while (count < most && buffer(count + 1) + space->page_size() == buffer(count)) ++count;

@@ -36,7 +36,8 @@ class ReturnWord {
   }
   // One bit for each.
   [[nodiscard]] constexpr std::uint64_t live_registers() const {
-    const std::uint64_t live = static_cast<std::uint32_t>(bits_) >> mask_shift | ~0ULL << mask_width;
+    const std::uint64_t live = static_cast<std::uint32_t>(bits_) >> mask_shift | ~0ULL
+                                                                                     << mask_width;
     return live & ((std::uint64_t{1} << (distance() - 1)) - 1);
   }
   [[nodiscard]] constexpr ReturnWord returning_to(CodeAddress address) const {

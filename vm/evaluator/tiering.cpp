@@ -10,8 +10,8 @@ namespace mtvm::vm {
 namespace {
 
 using native::Code;
-using native::SideExit;
 using native::Resumption;
+using native::SideExit;
 
 // Translating an instruction takes about as long as this many turns of it through the steps.
 constexpr unsigned first_hot_arrivals = 300;
@@ -49,7 +49,8 @@ bool Tiering::is_worthwhile() const {
 
 void Tiering::run() {
   const Code code = entry_here();
-  if ((code != nullptr ? resume(Resumption::afresh, code) : warm_up()) == Resumption::leaving) return;
+  if ((code != nullptr ? resume(Resumption::afresh, code) : warm_up()) == Resumption::leaving)
+    return;
   engine_->exchange().has_failed = false;
   engine_->run();
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
@@ -101,8 +102,9 @@ Resumption Tiering::on_return(Host& host) noexcept {
     self.registers_.record = engine.exchange().record;
     const ReturnWord word{self.registers_.record[-1]};
     self.evaluator_.return_value(engine.exchange().words[0]);
-    const Code code =
-        self.is_hot(word.address()) ? self.translate([&] { return engine.landing(word); }) : nullptr;
+    const Code code = self.is_hot(word.address())
+                          ? self.translate([&] { return engine.landing(word); })
+                          : nullptr;
     return code != nullptr ? self.resume(Resumption::same_record, code) : self.warm_up();
   });
 }
@@ -249,7 +251,8 @@ template <class Translate>
 Code Tiering::translate(Translate work) {
   if (has_given_up_ || drop_outdated_code()) return nullptr;
   try {
-    if (!engine_) engine_ = std::make_unique<native::Engine>(machine_, static_cast<Host&>(*this), notebook_);
+    if (!engine_)
+      engine_ = std::make_unique<native::Engine>(machine_, static_cast<Host&>(*this), notebook_);
     if (!engine_->is_full()) return work();
     hot_arrivals_ = std::min(4 * hot_arrivals_, most_hot_arrivals);
     engine_->drop_code();

@@ -1,8 +1,9 @@
 #pragma once
 
-// Runs a program partly as native code (vm/native/). Cold code goes through the steps one at a time,
-// which also fills the notebook; where calls, returns and loops keep arriving, native code takes
-// over. It comes back here for every instruction that is not a common case, and for every miss.
+// Runs a program partly as native code (vm/native/). Cold code goes through the steps one at a
+// time, which also fills the notebook; where calls, returns and loops keep arriving, native code
+// takes over. It comes back here for every instruction that is not a common case, and for every
+// miss.
 //
 //   tiering.cpp  when to translate, and the way back into native code after an exit
 //   warming.cpp  the steps, one at a time

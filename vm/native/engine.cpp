@@ -105,9 +105,10 @@ void Engine::remember_cells() {
 void Engine::complete_record(const SideExit& exit) {
   for (const Slot& slot : workshop_->catalogue.slots(exit.context)) {
     if (slot.is_stored) continue;
-    exchange_.record[slot.index] = slot.is_constant       ? Value::from_bits(slot.detail)
-                                   : slot.word != nowhere ? exchange_.words[slot.word]
-                                   : Value::try_small_flonum(exchange_.doubles[slot.unboxed]);
+    exchange_.record[slot.index] = slot.is_constant ? Value::from_bits(slot.detail)
+                                   : slot.word != nowhere
+                                       ? exchange_.words[slot.word]
+                                       : Value::try_small_flonum(exchange_.doubles[slot.unboxed]);
   }
 }
 

@@ -45,9 +45,9 @@ class TargetCache {
 enum class Resumption : std::uint8_t {
   leaving,  // The run has ended, or an exception is waiting.
   same_record,
-  new_record,   // One has been pushed.
+  new_record,    // One has been pushed.
   by_returning,  // The top one is to return the value in place 0. There is no target.
-  afresh,       // Nothing on that stack is good any more.
+  afresh,        // Nothing on that stack is good any more.
 };
 
 struct Exchange {

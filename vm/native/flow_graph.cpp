@@ -13,7 +13,8 @@ namespace {
 constexpr std::size_t most_explored_at_once = 2048;
 
 // Within the procedure.
-boost::container::static_vector<CodeAddress, 2> successors(CodeAddress address, const Decoded& site) {
+boost::container::static_vector<CodeAddress, 2> successors(CodeAddress address,
+                                                           const Decoded& site) {
   const Instruction instruction = site.words[0];
   const OpcodeTraits& format = traits(instruction.opcode);
   boost::container::static_vector<CodeAddress, 2> found;

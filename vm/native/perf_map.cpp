@@ -28,9 +28,9 @@ void PerfMap::add(CodeAddress address, Code begin, Code end) {
     if (symbol.is_symbol()) name = machine_.symbols().name(symbol);
   });
   std::ranges::replace(name, '\n', ' ');
-  memory::write_within(std::chrono::seconds(1), file_.get(),
-                       fmt::format("{:x} {:x} {}\n", reinterpret_cast<std::uintptr_t>(begin),
-                                   end - begin, name));
+  memory::write_within(
+      std::chrono::seconds(1), file_.get(),
+      fmt::format("{:x} {:x} {}\n", reinterpret_cast<std::uintptr_t>(begin), end - begin, name));
 }
 
 }  // namespace mtvm::vm::native

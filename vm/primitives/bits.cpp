@@ -140,16 +140,21 @@ constexpr auto bitwise_xor = bitwise<std::bit_xor<>, mpz_xor, 0>;
 PrimitiveTable bits_primitives() {
   using namespace numbers;
   static constexpr std::array table{
-      primitive<bitwise_not>("bitwise-not", library::bits, Effect::foldable).with(Shortcut::bits_not),
-      primitive<bitwise_and>("bitwise-and", library::bits, Effect::foldable).with(Shortcut::bits_and),
+      primitive<bitwise_not>("bitwise-not", library::bits, Effect::foldable)
+          .with(Shortcut::bits_not),
+      primitive<bitwise_and>("bitwise-and", library::bits, Effect::foldable)
+          .with(Shortcut::bits_and),
       primitive<bitwise_or>("bitwise-ior", library::bits, Effect::foldable).with(Shortcut::bits_or),
-      primitive<bitwise_xor>("bitwise-xor", library::bits, Effect::foldable).with(Shortcut::bits_xor),
-      primitive<arithmetic_shift>("arithmetic-shift", library::bits, Effect::foldable).with(Shortcut::shift),
+      primitive<bitwise_xor>("bitwise-xor", library::bits, Effect::foldable)
+          .with(Shortcut::bits_xor),
+      primitive<arithmetic_shift>("arithmetic-shift", library::bits, Effect::foldable)
+          .with(Shortcut::shift),
       primitive<bit_count>("bit-count", library::bits, Effect::foldable),
       primitive<integer_length>("integer-length", library::bits, Effect::foldable),
       primitive<first_set_bit>("first-set-bit", library::bits, Effect::foldable),
       predicate<is_bit_set>("bit-set?", library::bits, Effect::foldable),
-      primitive<bitwise_or>("bitwise-or", library::extras, Effect::foldable).with(Shortcut::bits_or),
+      primitive<bitwise_or>("bitwise-or", library::extras, Effect::foldable)
+          .with(Shortcut::bits_or),
   };
   return table;
 }

@@ -18,7 +18,8 @@ PrimitiveTable booleans_primitives() {
   static constexpr std::array table{
       predicate<test_value<&Value::is_false>>("not", library::base, Effect::none)
           .as(Intrinsic::is_false),
-      predicate<test_value<&Value::is_boolean>>("boolean?", library::base, Effect::none).with(Shortcut::is_boolean),
+      predicate<test_value<&Value::is_boolean>>("boolean?", library::base, Effect::none)
+          .with(Shortcut::is_boolean),
       predicate<all_identical<expect_boolean>>("boolean=?", library::base, Effect::foldable),
   };
   return table;

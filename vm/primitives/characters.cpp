@@ -85,13 +85,18 @@ PrimitiveTable characters_primitives() {
   static constexpr std::array table{
       predicate<test_value<&Value::is_character>>("char?", library::base, Effect::none),
       predicate<compare_characters<std::equal_to<>>>("char=?", library::base, Effect::foldable),
-      predicate<compare_characters<std::less<>>>("char<?", library::base, Effect::foldable).with(Shortcut::character_less),
-      predicate<compare_characters<std::greater<>>>("char>?", library::base, Effect::foldable).with(Shortcut::character_greater),
-      predicate<compare_characters<std::less_equal<>>>("char<=?", library::base, Effect::foldable).with(Shortcut::character_at_most),
+      predicate<compare_characters<std::less<>>>("char<?", library::base, Effect::foldable)
+          .with(Shortcut::character_less),
+      predicate<compare_characters<std::greater<>>>("char>?", library::base, Effect::foldable)
+          .with(Shortcut::character_greater),
+      predicate<compare_characters<std::less_equal<>>>("char<=?", library::base, Effect::foldable)
+          .with(Shortcut::character_at_most),
       predicate<compare_characters<std::greater_equal<>>>("char>=?", library::base,
-                                                          Effect::foldable).with(Shortcut::character_at_least),
+                                                          Effect::foldable)
+          .with(Shortcut::character_at_least),
       primitive<character_to_integer>("char->integer", library::base, Effect::foldable),
-      primitive<integer_to_character>("integer->char", library::base, Effect::foldable).with(Shortcut::to_character),
+      primitive<integer_to_character>("integer->char", library::base, Effect::foldable)
+          .with(Shortcut::to_character),
 
       character_test<compare_characters<IgnoringCase<std::equal_to<>>>>("char-ci=?"),
       character_test<compare_characters<IgnoringCase<std::less<>>>>("char-ci<?"),

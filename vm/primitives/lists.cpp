@@ -237,10 +237,14 @@ PrimitiveTable lists_primitives() {
       primitive<list_set>("list-set!", library::base, Effect::mutates),
       primitive<find_member<Sameness::eq>>("memq", library::base).with(Shortcut::find_identical),
       primitive<find_member<Sameness::eqv>>("memv", library::base).with(Shortcut::find_alike),
-      primitive<find_member<Sameness::equal>>("%member", library::internal).with(Shortcut::find_alike),
-      primitive<find_association<Sameness::eq>>("assq", library::base).with(Shortcut::look_up_identical),
-      primitive<find_association<Sameness::eqv>>("assv", library::base).with(Shortcut::look_up_alike),
-      primitive<find_association<Sameness::equal>>("%assoc", library::internal).with(Shortcut::look_up_alike),
+      primitive<find_member<Sameness::equal>>("%member", library::internal)
+          .with(Shortcut::find_alike),
+      primitive<find_association<Sameness::eq>>("assq", library::base)
+          .with(Shortcut::look_up_identical),
+      primitive<find_association<Sameness::eqv>>("assv", library::base)
+          .with(Shortcut::look_up_alike),
+      primitive<find_association<Sameness::equal>>("%assoc", library::internal)
+          .with(Shortcut::look_up_alike),
       predicate<is_circular_list>("circular-list?", library::lists, Effect::none),
       primitive<length_unless_circular>("length+", library::lists),
       primitive<dotted_list_of_arguments>("cons*", library::lists),

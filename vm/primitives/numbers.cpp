@@ -237,10 +237,14 @@ PrimitiveTable numbers_primitives() {
   static constexpr auto table = all_confined(std::array{
       predicate<truth_of<has_type_up_to<Type::complex>>>("number?", base, Effect::none),
       predicate<truth_of<has_type_up_to<Type::complex>>>("complex?", base, Effect::none),
-      predicate<truth_of<has_type_up_to<Type::flonum>>>("real?", base, Effect::none).with(Shortcut::accepts_integers),
-      predicate<truth_of<is_rational>>("rational?", base, Effect::none).with(Shortcut::accepts_integers),
-      predicate<truth_of<is_integer>>("integer?", base, Effect::none).with(Shortcut::accepts_integers),
-      predicate<truth_of<has_type_up_to<Type::bignum>>>("exact-integer?", base, Effect::none).with(Shortcut::accepts_integers),
+      predicate<truth_of<has_type_up_to<Type::flonum>>>("real?", base, Effect::none)
+          .with(Shortcut::accepts_integers),
+      predicate<truth_of<is_rational>>("rational?", base, Effect::none)
+          .with(Shortcut::accepts_integers),
+      predicate<truth_of<is_integer>>("integer?", base, Effect::none)
+          .with(Shortcut::accepts_integers),
+      predicate<truth_of<has_type_up_to<Type::bignum>>>("exact-integer?", base, Effect::none)
+          .with(Shortcut::accepts_integers),
       predicate<truth_of<has_type_up_to<Type::ratio>>>("exact-rational?", library::extras,
                                                        Effect::none),
       predicate<truth_of<is_natural>>("exact-nonnegative-integer?", library::extras, Effect::none),
@@ -261,7 +265,8 @@ PrimitiveTable numbers_primitives() {
       predicate<truth_of<against_zero<greater>>>("positive?", base, pure)
           .as(Intrinsic::is_positive),
       predicate<truth_of<against_zero<less>>>("negative?", base, pure).as(Intrinsic::is_negative),
-      predicate<truth_of<is_odd>>("odd?", base, pure).with(Shortcut::is_odd)
+      predicate<truth_of<is_odd>>("odd?", base, pure)
+          .with(Shortcut::is_odd)
           .composed_of(Intrinsic::is_false, Intrinsic::is_even),
       predicate<truth_of<is_even>>("even?", base, pure).as(Intrinsic::is_even),
       primitive<extreme<greater>>("max", base, pure).with(Shortcut::maximum),
@@ -317,7 +322,8 @@ PrimitiveTable numbers_primitives() {
 
       primitive<unary<to_inexact>>("inexact", base, pure).with(Shortcut::to_inexact),
       primitive<unary<to_exact>>("exact", base, pure),
-      primitive<unary<to_inexact>>("exact->inexact", library::extras, pure).with(Shortcut::to_inexact),
+      primitive<unary<to_inexact>>("exact->inexact", library::extras, pure)
+          .with(Shortcut::to_inexact),
       primitive<unary<to_exact>>("inexact->exact", library::extras, pure),
       primitive<number_to_string>("number->string", base),
       primitive<string_to_number>("string->number", base),

@@ -188,7 +188,8 @@ Value utf8_to_string(Machine& machine, Value bytevector, Optional start, Optiona
 
 PrimitiveTable strings_primitives() {
   static constexpr auto table = all_confined(std::array{
-      predicate<truth_of<is_string>>("string?", library::base, Effect::none).with(Shortcut::is_string),
+      predicate<truth_of<is_string>>("string?", library::base, Effect::none)
+          .with(Shortcut::is_string),
       primitive<make_filled_string>("make-string", library::base),
       primitive<string_of_characters>("string", library::base),
       primitive<string_length>("string-length", library::base),

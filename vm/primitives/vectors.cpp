@@ -153,7 +153,8 @@ PrimitiveTable vectors_primitives() {
       predicate<test_kind<Kind::bytevector>>("bytevector?", library::base, Effect::none),
       primitive<Bytevectors::make>("make-bytevector", library::base),
       primitive<Bytevectors::of_arguments>("bytevector", library::base),
-      primitive<Bytevectors::length>("bytevector-length", library::base).with(Shortcut::bytevector_length),
+      primitive<Bytevectors::length>("bytevector-length", library::base)
+          .with(Shortcut::bytevector_length),
       primitive<Bytevectors::ref>("bytevector-u8-ref", library::base),
       primitive<Bytevectors::set>("bytevector-u8-set!", library::base, Effect::mutates),
       primitive<Bytevectors::copy>("bytevector-copy", library::base),

@@ -8,7 +8,8 @@ using vm::Operation;
 
 RegisterSet registers_read(const Operation& operation) {
   if (!operation.is_instruction()) return 0;
-  return vm::registers_read(operation.instruction, std::bit_cast<vm::Instruction>(operation.listed));
+  return vm::registers_read(operation.instruction,
+                            std::bit_cast<vm::Instruction>(operation.listed));
 }
 
 RegisterSet registers_written(const Operation& operation) {

@@ -13,7 +13,7 @@ void check_random_programs(std::uint32_t first_seed, std::uint32_t count) {
     const std::string file = directory.write("program.scm", program);
     CAPTURE(seed);
     INFO(program);
-    const Outcome plain = run_mtvm({"run", "--no-optimize", file});
+    const Outcome plain = run_mtvm({"run", "--no-optimize", "--native", "off", file});
     REQUIRE(plain.errors.empty());
     REQUIRE(plain.status == 0);
     REQUIRE_FALSE(plain.output.empty());
@@ -21,9 +21,11 @@ void check_random_programs(std::uint32_t first_seed, std::uint32_t count) {
     // A command with no file is the REPL, which reads the program from its input.
     const std::vector<std::vector<std::string>> commands{
         {"run", file},
-        {"run", "--page-size", "256", "--frames", "2", "--store", "memory", file},
+        {"run", "--page-size", "256", "--frames", "2", "--store", "memory", "--native", "eager",
+         file},
         {"run", "--page-size", "256", "--no-optimize", file},
-        {"run", "--gc-stress", file},
+        {"run", "--native", "eager", file},
+        {"run", "--gc-stress", "--native", "eager", file},
         {}};
     for (const auto& arguments : commands) {
       const Outcome outcome = run_mtvm(arguments, {.input = program});
@@ -33,14 +35,17 @@ void check_random_programs(std::uint32_t first_seed, std::uint32_t count) {
     }
 
     // The other spaces have frames to spare, so that the scout is not stopped for want of code.
-    const auto trace_with = [&](const std::string& run_ahead) {
+    const auto trace_with = [&](const std::string& run_ahead, const std::string& native) {
       const Outcome outcome =
           run_mtvm({"run", "--page-size", "256", "--heap-frames", "2", "--nursery", "4K", "--store",
-                    "memory", "--run-ahead", run_ahead, "--trace", directory.path("trace"), file});
+                    "memory", "--run-ahead", run_ahead, "--native", native, "--trace",
+                    directory.path("trace"), file});
       REQUIRE(outcome.output == plain.output);
       return directory.read("trace");
     };
-    const bool has_same_trace = trace_with("on") == trace_with("off");
+    const std::string trace = trace_with("off", "off");
+    const bool has_same_trace =
+        trace_with("on", "off") == trace && trace_with("on", "eager") == trace;
     REQUIRE(has_same_trace);
   }
 }

@@ -199,7 +199,8 @@ CodeTranslator::Flow CodeTranslator::call_target(Mem target) {
   return Flow::elsewhere;
 }
 
-// It goes along the clauses as Evaluator::call does, and leaves to that whatever would miss or fail.
+// It goes along the clauses as Evaluator::call does, and leaves to that whatever would miss or
+// fail.
 Code CodeTranslator::translate_procedure(CodeAddress first_entry, unsigned count) {
   const Label general = emit_.newLabel();
   begin_at(first_entry);

@@ -50,12 +50,14 @@ Xmm CodeTranslator::double_operand(const Number& number, Xmm spare) {
   return spare;
 }
 
-CodeTranslator::Flow CodeTranslator::arithmetic(Opcode operation, unsigned left, const Number& right) {
+CodeTranslator::Flow CodeTranslator::arithmetic(Opcode operation, unsigned left,
+                                                const Number& right) {
   const Type left_type = require_number({left}, 0);
   const Type right_type = left_type == Type::any ? Type::any : require_number(right, 1);
   if (right_type == Type::any) return call_general_function();
   if (left_type == Type::fixnum && right_type == Type::fixnum) {
-    return operation == Opcode::Divide ? call_general_function() : fixnum_arithmetic(operation, left, right);
+    return operation == Opcode::Divide ? call_general_function()
+                                       : fixnum_arithmetic(operation, left, right);
   }
   if (operation == Opcode::Divide && right_type == Type::fixnum) {  // An exact zero is an error.
     if (!right.index && right.constant == Value::fixnum(0)) return call_general_function();
@@ -89,7 +91,7 @@ CodeTranslator::Flow CodeTranslator::define_double(Place place) {
 }
 
 CodeTranslator::Flow CodeTranslator::fixnum_arithmetic(Opcode operation, unsigned left,
-                                               const Number& right) {
+                                                       const Number& right) {
   const Gp x = word(left);
   const asmjit::Operand y = fixnum_operand(right);
   const Place place = take_result();

@@ -250,7 +250,7 @@ CodeTranslator::Flow CodeTranslator::load_through(std::int32_t first, std::int32
 
 // This is Heap::overwrite, but for the remembering itself, which C++ does later.
 CodeTranslator::Flow CodeTranslator::store(unsigned object, unsigned value,
-                                   const std::function<Mem()>& find_cell) {
+                                           const std::function<Mem()>& find_cell) {
   const Type type = context_.get(value).type;
   if (includes(Type::immediate, type)) {
     places_.write(find_cell(), value, rax);
@@ -366,7 +366,8 @@ CodeTranslator::Flow CodeTranslator::store_byte() {
   const Gp value = word(instruction_.c);
   emit_.test(value, static_cast<std::int64_t>(~Value::fixnum(0xff).bits()));
   exit_if(CondCode::kNotZero);
-  const Mem element = array_element(instruction_.a, instruction_.b, Kind::bytevector, Access::write);
+  const Mem element =
+      array_element(instruction_.a, instruction_.b, Kind::bytevector, Access::write);
   emit_.mov(x86::eax, value.r32());
   emit_.shr(x86::eax, Value::tag_bits);
   emit_.mov(element.cloneResized(1), x86::al);
@@ -385,8 +386,9 @@ CodeTranslator::Flow CodeTranslator::length(Kind kind) {
 }
 
 // The allocation limit is within one page, which is mapped for writing. `fill` may use rdx.
-CodeTranslator::Flow CodeTranslator::allocate(std::uint64_t bytes, Tag tag, Type type, std::uint64_t detail,
-                                      const std::function<void(Mem)>& fill) {
+CodeTranslator::Flow CodeTranslator::allocate(std::uint64_t bytes, Tag tag, Type type,
+                                              std::uint64_t detail,
+                                              const std::function<void(Mem)>& fill) {
   const Place result = take_result();
   if (bytes > granule_size) {
     emit_.lea(rax, x86::ptr(nursery_top_register, static_cast<std::int32_t>(bytes - granule_size)));
@@ -418,10 +420,10 @@ CodeTranslator::Flow CodeTranslator::cons() {
 
 CodeTranslator::Flow CodeTranslator::make() {
   const Header header{site_->words[1].data()};
-  const Type type = header.is(Kind::closure)  ? Type::closure
+  const Type type = header.is(Kind::closure)                             ? Type::closure
                     : header.is(Kind::record) || header.is(Kind::values) ? Type::record
-                    : header.is(Kind::vector) ? Type::vector
-                                              : Type::object;
+                    : header.is(Kind::vector)                            ? Type::vector
+                                                                         : Type::object;
   const std::uint64_t detail = type == Type::closure  ? static_cast<std::uint32_t>(header.code())
                                : type == Type::record ? header.cell().bits()
                                                       : 0;

@@ -205,7 +205,7 @@ void Placer::conform(const Context& wanted) {
 }
 
 void Placer::fill_places(const Context& wanted, Place Slot::*kind, const auto& register_at,
-                            const auto& spare) {
+                         const auto& spare) {
   struct Move {
     Place to;
     Place from;  // `nowhere` stands for the spare register.

@@ -262,6 +262,8 @@ std::optional<CodeTranslator::Flow> CodeTranslator::negate(bool only_if_negative
     const Xmm number = places_.unboxed(instruction_.b);
     const Place place = places_.take_double();
     constexpr int sign_bit = 63;
+    emit_.ucomisd(number, number);
+    exit_if(CondCode::kP, Reason::hard_case);  // There is only one NaN, so its sign stays.
     emit_.movq(rax, number);
     emit_.emit(only_if_negative ? x86::Inst::kIdBtr : x86::Inst::kIdBtc, rax, sign_bit);
     emit_.movq(double_register(place), rax);

@@ -332,7 +332,7 @@ void CodeTranslator::go_to(Version& version, Approach approach) {
 }
 
 Version& CodeTranslator::choose_version(CodeAddress address, const Context& context,
-                                    Approach approach) {
+                                        Approach approach) {
   Version& version = catalogue_.choose_version(address, context, approach);
   if (version.code == nullptr && !labels_.contains(&version)) {
     labels_[&version] = emit_.newLabel();
@@ -453,7 +453,9 @@ void CodeTranslator::note_sequel() {
   untagged_.reset();
 }
 
-CodeAddress CodeTranslator::next_address() const { return address_ + traits(instruction_.opcode).words; }
+CodeAddress CodeTranslator::next_address() const {
+  return address_ + traits(instruction_.opcode).words;
+}
 
 RegisterSet CodeTranslator::live_after() const { return graph_[next_address()].live; }
 

@@ -110,7 +110,8 @@ class CodeTranslator {
   void require_object(unsigned index, Type type, std::uint64_t detail = 0);
   Flow load(std::int32_t displacement);
   Flow load_through(std::int32_t first, std::int32_t second);
-  void remember_unless_young(Mem cell, Label plain, Label is_full, Gp spare, const std::function<void()>& write_address);
+  void remember_unless_young(Mem cell, Label plain, Label is_full, Gp spare,
+                             const std::function<void()>& write_address);
   Flow store(unsigned object, unsigned value, const std::function<Mem()>& find_cell);
   Mem array_element(unsigned object, unsigned index, Kind kind, Access access);
   Mem vector_element_at(unsigned object, Access access);
@@ -207,7 +208,7 @@ class CodeTranslator {
   std::deque<Version*> callees_;
   std::vector<std::function<void()>> rare_paths_;
   std::vector<std::pair<Label, ExitId>> stubs_;
-  std::unordered_map<const Version*, Label> labels_;  // Of those that have no code yet.
+  std::unordered_map<const Version*, Label> labels_;     // Of those that have no code yet.
   std::vector<std::pair<CodeAddress, Code>> stretches_;  // For the workshop's watcher.
 };
 
