@@ -53,7 +53,7 @@ class Bench:
     def run(self, name, arguments, memory, nodes=0, link=(), flags=()):
         with contextlib.ExitStack() as stack:
             words = [self.options.mtvm, "run", "--memory", f"{memory * 1024:.0f}K",
-                     "--max-heap", "32G", *flags]
+                     "--max-heap", "32G", "--native", self.options.native, *flags]
             if nodes:
                 stores = [stack.enter_context(self.node(link))[1] for _ in range(nodes)]
                 words += ["--store", ",".join(stores)]
@@ -270,5 +270,6 @@ command.add_argument("--program", dest="programs", action="append", metavar="NAM
                      help="only this program; may be repeated")
 command.add_argument("--quick", dest="scale", action="store_const", const=1 / 4, default=1,
                      help="a quarter of the data; the nursery then crowds local memory")
+command.add_argument("--native", choices=["on", "off"], default="on", help="mtvm's option")
 command.add_repeat(1)
 command.start(main)

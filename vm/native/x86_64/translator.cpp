@@ -300,7 +300,10 @@ CodeTranslator::Flow CodeTranslator::translate_opcode() {
     case CallClosure:
     case TailCallClosure: return call_closure();
     case Return: return return_value();
-    default:  // It has no native form, so it is left to its step.
+    default:  // It has no native form.
+      if (!traits(opcode).primitive.empty() && !traits(opcode).has(Feature::data_word)) {
+        return call_general_function();
+      }
       emit_.jmp(exit_label(Reason::unusual));
       return Flow::elsewhere;
   }
