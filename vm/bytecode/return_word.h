@@ -12,6 +12,7 @@ class ReturnWord {
  public:
   // Registers past these count as live, so compiled code clears the dead ones before a call.
   static constexpr unsigned mask_width = 21;
+  static constexpr unsigned mask_shift = 11;
 
   explicit constexpr ReturnWord(Value cell) : bits_(cell.bits()) {}
   constexpr ReturnWord(CodeAddress address, unsigned distance, std::uint64_t live_mask)
@@ -45,8 +46,6 @@ class ReturnWord {
   }
 
  private:
-  static constexpr unsigned mask_shift = 11;
-
   std::uint64_t bits_;
 };
 

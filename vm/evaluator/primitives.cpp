@@ -125,9 +125,11 @@ PrimitiveTable evaluator_primitives() {
       predicate<has_procedure_tag>("%tagged-procedure?", library::internal).with(Trait::confined),
       primitive<call_with_raw_continuation>("%call/cc", library::internal, Effect::machine)
           .with(Trait::confined)
-          .with(Trait::captures),
+          .with(Trait::captures)
+          .with(Shortcut::capture),
       primitive<resume_continuation>("%resume", library::internal, Effect::machine)
-          .with(Trait::confined),
+          .with(Trait::confined)
+          .with(Shortcut::resume),
       primitive<apply_values>("%apply-values", library::internal, Effect::machine)
           .with(Trait::confined)
           .as(Intrinsic::apply_values),

@@ -105,7 +105,9 @@ Resumption Tiering::on_return(Host& host) noexcept {
     const Code code = self.is_hot(word.address())
                           ? self.translate([&] { return engine.landing(word); })
                           : nullptr;
-    return code != nullptr ? self.resume(Resumption::same_record, code) : self.warm_up();
+    // The stub's landing has only a common case, and may be what has just failed.
+    if (code == nullptr || word.address() == CodeSpace::underflow_stub) return self.warm_up();
+    return self.resume(Resumption::same_record, code);
   });
 }
 
@@ -225,7 +227,6 @@ Resumption Tiering::resume(Resumption how, Code target) {
 // Translating
 
 bool Tiering::is_hot(CodeAddress address) {
-  if (address == CodeSpace::underflow_stub) return false;
   std::uint16_t& arrivals = notebook_[address].arrivals;
   if (arrivals >= hot_arrivals_) return true;
   ++arrivals;
@@ -237,7 +238,7 @@ Code Tiering::entry_here() {
   const CodeAddress address = registers_.address();
   native::Note& note = notebook_[address];
   if (note.entry_for == address) return note.entry;
-  if (!is_hot(address)) return nullptr;
+  if (address == CodeSpace::underflow_stub || !is_hot(address)) return nullptr;
   const Code code = translate([&] { return engine_->entry(address); });
   if (code != nullptr) {
     note.entry_for = address;

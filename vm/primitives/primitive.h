@@ -119,6 +119,7 @@ enum class Shortcut : std::uint8_t {
   accepts_integers,  // A predicate that holds for every fixnum, and only for numbers.
   is_boolean, is_string, bytevector_length, to_character,
   character_less, character_greater, character_at_most, character_at_least,
+  capture, resume,
 };
 // clang-format on
 

@@ -12,10 +12,6 @@ namespace {
 
 using memory::Access;
 
-// The fields of a Kind::saved_record object. Dead registers are zero. The marker expects the return
-// word first, in the header's granule, where it can never be on another page.
-enum SavedField : std::uint8_t { saved_return_word, saved_caller, saved_registers };
-
 // The smallest page holds exactly one record of this size.
 constexpr unsigned min_register_limit = 30;
 // How many of the innermost return addresses `abandon` keeps.

@@ -39,6 +39,9 @@ class Stack {
   static constexpr unsigned max_register_limit = 64;
   // The cell of each page at which its records start, after the link and the stub's return word.
   static constexpr std::size_t first_record = 2;
+  // The fields of a Kind::saved_record object. Dead registers are zero. The marker expects the
+  // return word first, in the header's granule, where it can never be on another page.
+  enum SavedField : std::uint8_t { saved_return_word, saved_caller, saved_registers };
 
   static std::uint64_t capacity(const MachineOptions& options);
   Stack(memory::Pager& pager, Heap& heap, Attention& attention, const MachineOptions& options);

@@ -25,15 +25,19 @@ std::string native_program(const std::string& name) {
 std::string account_of_run(const std::string& program, frontend::SessionOptions options,
                            vm::NativeCode native) {
   options.machine.native = native;
-  frontend::Session session{options};
-  std::string account;
-  set_console_output(session.machine(), [&](std::string_view text) { account += text; });
-  session.run_file(native_program(program));
-  for (const memory::Space space : memory::all_spaces) {
-    const memory::Counters& counts = session.machine().memory().pager(space).counters();
-    account += fmt::format("{} {} {}\n", counts.faults, counts.reads, counts.writes);
+  std::string output;
+  std::string counts;
+  {
+    frontend::Session session{options};  // It writes the last of its output as it ends.
+    set_console_output(session.machine(), [&](std::string_view text) { output += text; });
+    session.run_file(native_program(program));
+    for (const memory::Space space : memory::all_spaces) {
+      const memory::Counters& each = session.machine().memory().pager(space).counters();
+      counts += fmt::format("{} {} {}\n", each.faults, each.reads, each.writes);
+    }
+    counts += std::to_string(session.machine().collector().statistics().minor);
   }
-  return account + std::to_string(session.machine().collector().statistics().minor);
+  return output + counts;
 }
 
 TEST_CASE("Native code gives the answers, faults and collections of the switch") {

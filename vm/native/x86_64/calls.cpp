@@ -181,7 +181,7 @@ CodeTranslator::Flow CodeTranslator::call_by_apply(CodeAddress entry, bool takes
 Mem CodeTranslator::find_target() {
   const Label absent = emit_.newLabel();
   const Label found = emit_.newLabel();
-  const Mem target = emit_target_search(emit_, gateway_.target_rows, absent);
+  const Mem target = emit_target_search(emit_, gateway_.target_rows, [&](CondCode condition) { emit_.j(condition, absent); });
   emit_.bind(found);
   rare_paths_.emplace_back([=, this] {
     emit_.bind(absent);
@@ -210,7 +210,9 @@ Code CodeTranslator::translate_procedure(CodeAddress first_entry, unsigned count
     test_code_page(entry.address);
     emit_.je(general);
   }
-  if (!entry.accepts(count) || entry.primitive != nullptr ||
+  const Shortcut shortcut = entry.primitive != nullptr ? entry.primitive->shortcut : Shortcut::none;
+  const bool is_continuation = shortcut == Shortcut::capture || shortcut == Shortcut::resume;
+  if (!entry.accepts(count) || (entry.primitive != nullptr && !is_continuation) ||
       entry.least >= max_register_arguments + (entry.has_rest() ? 0 : 1)) {
     return gateway_.any_procedure;
   }
@@ -219,6 +221,10 @@ Code CodeTranslator::translate_procedure(CodeAddress first_entry, unsigned count
     emit_.mov(x86::eax, count);
     emit_.jmp(gateway_.any_procedure_with_count);
   });
+  if (is_continuation) {
+    shortcut == Shortcut::capture ? capture_continuation(general) : resume_continuation(general);
+    return finish_and_seal();
+  }
   context_ = context_on_entry(count);
   context_.is_code_mapped = true;
   if (entry.has_rest()) {

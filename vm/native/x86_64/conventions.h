@@ -8,6 +8,7 @@
 #include <array>
 #include <span>
 
+#include "vm/bytecode/return_word.h"
 #include "vm/native/exchange.h"
 
 namespace mtvm::vm::native::x86_64 {
@@ -45,6 +46,9 @@ inline constexpr std::int32_t cdr_displacement = car_displacement + cell_size;
 inline constexpr std::int32_t header_displacement = -static_cast<int>(Tag::object);
 inline constexpr std::int32_t payload_displacement = header_displacement + cell_size;
 inline constexpr std::int32_t code_displacement = 4 - static_cast<int>(Tag::closure);
+
+// A return word's distance lies just above its tag, so these bits are the distance in bytes.
+inline constexpr std::uint32_t distance_bytes_mask = ReturnWord{{}, 0xff, 0}.cell().bits();
 
 // That byte tells the kind of an immediate value, or of a header.
 constexpr std::uint8_t low_byte(Value value) { return static_cast<std::uint8_t>(value.bits()); }

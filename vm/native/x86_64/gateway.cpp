@@ -140,6 +140,7 @@ class GatewayWriter {
   void write_resumptions() {
     const Label to_target = emit_.newLabel();
     const Label unknown_return = emit_.newLabel();
+    const Label bottom = emit_.newLabel();
     const auto when = [&](Resumption resumption, const auto& write_case) {
       const Label other = emit_.newLabel();
       emit_.cmp(x86::al, resumption);
@@ -159,29 +160,30 @@ class GatewayWriter {
     when(Resumption::afresh, [&] {
       emit_.mov(x86::rsp, workshop_.memory.stack_end());
       emit_.call(to_target);
-      // Any number of records may return here, so this puts itself back each time.
-      const Label bottom = emit_.newLabel();
-      emit_.bind(bottom);
-      emit_.call(unknown_return);
       emit_.jmp(bottom);
     });
     emit_.jmp(leave_);
+
+    gateway_.return_afresh = emit_.here();
+    emit_.mov(x86::rsp, workshop_.memory.stack_end());
+    emit_.jmp(bottom);
+    gateway_.call_afresh = emit_.here();
+    emit_.mov(x86::rsp, workshop_.memory.stack_end());
+    emit_.call(x86::qword_ptr(rdx, offsetof(TargetCache::Row, code)));
+    // Any number of records may return here, so this puts itself back each time.
+    emit_.bind(bottom);
+    emit_.call(unknown_return);
+    emit_.jmp(bottom);
     emit_.bind(unknown_return);
     write_return_by_word();
   }
 
   void write_return_by_word() {
     const Label absent = emit_.newLabel();
-    const Mem word = record_cell(-1).cloneResized(4);
-    emit_.mov(x86::eax, word.cloneAdjusted(4));
-    emit_.lea(x86::eax, x86::ptr(rax, rax, 0, TargetCache::returning));
-    const Mem target = emit_target_search(emit_, gateway_.target_rows, absent);
-    // The distance lies just above the tag, so those bits are the distance in bytes.
-    emit_.mov(x86::eax, word);
-    emit_.and_(x86::eax, ReturnWord{{}, 0xff, 0}.cell().bits());
-    emit_.sub(record_register, rax);
-    emit_.jmp(target);
+    emit_.jmp(emit_return_by_word(emit_, gateway_.target_rows,
+                                  [&](CondCode condition) { emit_.j(condition, absent); }));
     emit_.bind(absent);
+    gateway_.return_generally = emit_.here();
     emit_.mov(near(exchange_.words.data()), word_register(0));
     emit_.mov(near(&exchange_.record), record_register);
     call_host(workshop_.host.return_value);
@@ -202,13 +204,25 @@ class GatewayWriter {
 
 Gateway::Gateway(Workshop& workshop) { GatewayWriter{workshop, *this}.write(); }
 
-Mem emit_target_search(Emitter& emit, Mem target_rows, Label absent) {
+Mem emit_target_search(Emitter& emit, Mem target_rows, const std::function<void(CondCode)>& jump_if) {
   emit.mov(x86::edx, x86::eax);
   emit.and_(x86::edx, TargetCache::offset_mask);
   emit.add(rdx, target_rows);
   emit.cmp(x86::eax, x86::dword_ptr(rdx, offsetof(TargetCache::Row, key)));
-  emit.jne(absent);
+  jump_if(CondCode::kNotEqual);
   return x86::qword_ptr(rdx, offsetof(TargetCache::Row, code));
+}
+
+Mem emit_return_by_word(Emitter& emit, Mem target_rows,
+                        const std::function<void(CondCode)>& jump_if) {
+  const Mem word = record_cell(-1).cloneResized(4);
+  emit.mov(x86::eax, word.cloneAdjusted(4));
+  emit.lea(x86::eax, x86::ptr(rax, rax, 0, TargetCache::returning));
+  const Mem target = emit_target_search(emit, target_rows, jump_if);
+  emit.mov(x86::eax, word);
+  emit.and_(x86::eax, distance_bytes_mask);
+  emit.sub(record_register, rax);
+  return target;
 }
 
 }  // namespace mtvm::vm::native::x86_64

@@ -19,6 +19,10 @@ struct Gateway {
   // TargetCache that rdx points at, and the second in eax.
   Code any_procedure;
   Code any_procedure_with_count;
+  // These return the value in place 0. The second, like the third, first empties the native stack.
+  Code return_generally;
+  Code return_afresh;
+  Code call_afresh;  // Goes to the code of the row that rdx points at.
 
   // Numbers that are too wide to be part of an instruction.
   Mem old_start;
@@ -30,8 +34,11 @@ struct Gateway {
   Mem write_table_index;  // How many entries the heap's table for writing lies beyond the other.
 };
 
-// Points rdx at the TargetCache's row for the key that is in eax, and goes to `absent` if that has
-// another key. Returns the row's code.
-Mem emit_target_search(Emitter& emit, Mem target_rows, Label absent);
+// Points rdx at the TargetCache's row for the key that is in eax, and returns the row's code.
+// `jump_if` is given the condition that holds if the row has another key.
+Mem emit_target_search(Emitter& emit, Mem target_rows, const std::function<void(CondCode)>& jump_if);
+// The same for the top record's return word. If that is found, the record is popped.
+Mem emit_return_by_word(Emitter& emit, Mem target_rows,
+                        const std::function<void(CondCode)>& jump_if);
 
 }  // namespace mtvm::vm::native::x86_64

@@ -150,9 +150,9 @@ Mem CodeTranslator::table_entry(const std::uintptr_t* entry) {
   return x86::qword_ptr(rax);
 }
 
-// Translates the heap address that is in rax. While every frame is at home the entry is only
+// Translates the heap address that is in rax, and returns the condition of a miss. While every frame is at home the entry is only
 // compared with what it should be, so that the access need not wait for the table.
-void CodeTranslator::require_page(Access access) {
+CondCode CodeTranslator::test_page(Access access) {
   const memory::Pager& pager = workshop_.machine.heap().pager();
   emit_.shr(rax, pager.page_shift());
   Mem entry = x86::qword_ptr(heap_table_register, rax, 3);
@@ -167,13 +167,13 @@ void CodeTranslator::require_page(Access access) {
   }
   if (workshop_.heap_home != 0) {
     emit_.cmp(heap_entry_register, entry);
-    return exit_if(CondCode::kNotEqual);
+    return CondCode::kNotEqual;
   }
   context_.forget_heap_pages();
   for (OpenExit& open : open_exits_) open.is_stale = catalogue_[open.id].reason >= Reason::cold;
   emit_.mov(heap_entry_register, entry);
   emit_.test(heap_entry_register, heap_entry_register);
-  exit_if(CondCode::kZero);
+  return CondCode::kZero;
 }
 
 // The register is known to be a pointer. An object may go on to another page at any granule.

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "memory/check.h"
+#include "vm/spaces/code_space.h"
 
 namespace mtvm::vm::native::x86_64 {
 namespace {
@@ -53,6 +54,7 @@ Code CodeTranslator::translate_entry(CodeAddress address) {
 }
 
 Code CodeTranslator::translate_landing(ReturnWord word) {
+  if (word.address() == CodeSpace::underflow_stub) return translate_underflow();
   begin_at(word.address());
   context_ = context_on_return(word.distance() - 1);
   context_.keep_only(site_->live);
@@ -64,6 +66,10 @@ Code CodeTranslator::translate_landing(ReturnWord word) {
 Code CodeTranslator::finish_at(CodeAddress address) {
   graph_[address].is_join = true;
   go_to(address, Approach::calling);
+  return finish_and_seal();
+}
+
+Code CodeTranslator::finish_and_seal() {
   const Code start = finish();
   workshop_.memory.seal();
   return start;

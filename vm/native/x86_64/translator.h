@@ -2,11 +2,12 @@
 
 // Makes one piece of native code: from one place, through all the warm bytecode that it leads to.
 //
-//   translator.cpp  the order of work, versions, branches and exits
-//   calls.cpp       calls, returns and primitives
-//   objects.cpp     types, the heap and global variables
-//   numbers.cpp     arithmetic and comparison
-//   shortcuts.cpp   the common cases of some primitives, such as `assq`
+//   translator.cpp     the order of work, versions, branches and exits
+//   calls.cpp          calls, returns and primitives
+//   continuations.cpp  capturing and resuming them
+//   objects.cpp        types, the heap and global variables
+//   numbers.cpp        arithmetic and comparison
+//   shortcuts.cpp      the common cases of some primitives, such as `assq`
 //
 // Invariants:
 // - Native code makes no reference. It looks in the page table for every page that the step would
@@ -43,6 +44,7 @@ class CodeTranslator {
 
   // translator.cpp
   Code finish_at(CodeAddress address);
+  Code finish_and_seal();
   Code finish();
   void translate_path();
   void translate_instruction(CodeAddress address, const Note& note);
@@ -93,6 +95,12 @@ class CodeTranslator {
   void require_code_page(CodeAddress address, Reason reason = Reason::unusual);
   [[nodiscard]] unsigned first_argument() const;
 
+  // continuations.cpp
+  void require_first_stack_page(Gp frame, Label otherwise);
+  void capture_continuation(Label general);
+  void resume_continuation(Label general);
+  Code translate_underflow();
+
   // objects.cpp
   CondCode test_tag(unsigned index, Type type);
   void require(unsigned index, Type type, Reason reason = Reason::unusual);
@@ -104,7 +112,8 @@ class CodeTranslator {
   Flow branch_on_same();
   Flow branch_on_equivalent();
   Mem table_entry(const std::uintptr_t* entry);
-  void require_page(Access access);
+  CondCode test_page(Access access);
+  void require_page(Access access) { exit_if(test_page(access)); }
   Mem cell(unsigned index, std::int32_t displacement, Access access);
   CondCode test_header(unsigned index, Type type, std::uint64_t detail);
   void require_object(unsigned index, Type type, std::uint64_t detail = 0);
