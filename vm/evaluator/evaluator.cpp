@@ -36,12 +36,12 @@ Value Evaluator::run(Value procedure, std::span<const Value> arguments) {
       is_counting_ = stack_pager_.observed();
       const std::unique_ptr<bool, void (*)(bool*)> dispatching{&(is_dispatching_ = true),
                                                                [](bool* flag) { *flag = false; }};
-      if (is_counting_) {
-        run_observed();
-      } else {
-        tiering_ && tiering_->is_worthwhile() ? tiering_->run() : run_plain();
+      if (is_counting_ || !tiering_ || !tiering_->is_worthwhile()) {
+        is_counting_ ? run_observed() : run_plain();
+        return result_;
       }
-      return result_;
+      raised = tiering_->run();
+      if (raised.is_absent()) return result_;
     } catch (const Error& error) {
       raised = prepare_raise(error);
     } catch (const std::bad_alloc& failure) {

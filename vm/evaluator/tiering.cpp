@@ -47,13 +47,14 @@ bool Tiering::is_worthwhile() const {
           std::ranges::none_of(std::array{Space::heap, Space::symbol, Space::code}, misses_often));
 }
 
-void Tiering::run() {
+Value Tiering::run() {
   const Code code = entry_here();
-  if ((code != nullptr ? resume(Resumption::afresh, code) : warm_up()) == Resumption::leaving)
-    return;
-  engine_->exchange().has_failed = false;
-  engine_->run();
+  if ((code != nullptr ? resume(Resumption::afresh, code) : warm_up()) != Resumption::leaving) {
+    engine_->exchange().has_failed = false;
+    engine_->run();
+  }
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  return std::exchange(raised_, Value::absent());
 }
 
 // Native code's calls out
@@ -63,10 +64,23 @@ template <class Work>
   try {
     engine_->take_remembered_cells();
     return work();
+  } catch (const Error& error) {
+    keep_error(error);
   } catch (...) {
-    failure_ = std::current_exception();
-    engine_->exchange().has_failed = true;
-    return decltype(work()){};
+    keep_failure();
+  }
+  engine_->exchange().has_failed = true;
+  return decltype(work()){};
+}
+
+void Tiering::keep_failure() noexcept { failure_ = std::current_exception(); }
+
+void Tiering::keep_error(const Error& error) noexcept {
+  evaluator_.is_dispatching_ = false;
+  try {
+    raised_ = evaluator_.prepare_raise(error);
+  } catch (...) {
+    keep_failure();
   }
 }
 

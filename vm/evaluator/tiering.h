@@ -25,8 +25,9 @@ class Tiering : private native::Host {
 
   // False if the plain `switch` would be faster, or there can be no native code.
   [[nodiscard]] bool is_worthwhile() const;
-  // As Evaluator::run_plain.
-  void run();
+  // As Evaluator::run_plain. If an Error ends native code, it is not thrown a second time: this
+  // returns what Evaluator::prepare_raise has made of it. Otherwise the result is absent.
+  Value run();
 
  private:
   // What the native stack agreed with when native code left off.
@@ -50,6 +51,8 @@ class Tiering : private native::Host {
   template <class Work>
   auto serve(Work work) noexcept;
 
+  void keep_failure() noexcept;
+  void keep_error(const Error& error) noexcept;
   native::Resumption take(native::SideExit& exit);
   native::Resumption go_on(const Bearings& before, bool has_arrived);
   native::Resumption warm_up();
@@ -77,6 +80,7 @@ class Tiering : private native::Host {
   std::unique_ptr<native::Engine> engine_;  // Made when some code is first hot.
   bool has_given_up_ = false;
   bool has_dropped_code_ = false;  // Since the last exit.
+  Value raised_ = Value::absent();
   std::exception_ptr failure_;     // On its way out of native code.
 };
 

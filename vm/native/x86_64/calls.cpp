@@ -85,8 +85,7 @@ CodeTranslator::Flow CodeTranslator::call_closure() {
   const Primitive* primitive = decode_entry(workshop_.machine.code(), entry, words).primitive;
   const Intrinsic which = primitive != nullptr ? primitive->intrinsic : Intrinsic::none;
   const bool applies = (which == Intrinsic::apply || which == Intrinsic::apply_values) &&
-                       !is_hard_case_ && primitive->accepts(instruction_.b) &&
-                       instruction_.b < argument_places;
+                       !is_hard_case_ && primitive->accepts(instruction_.b);
   if (words->a != instruction_.b && !applies) return call_unknown_closure();
   if (entry != known) {
     emit_.cmp(code, static_cast<std::uint32_t>(entry));
@@ -109,7 +108,7 @@ CodeTranslator::Flow CodeTranslator::call_unknown_closure() {
   return call_target(target);
 }
 
-// For `apply` and its like, if all that they pass fits in places. It is gathered in the Exchange,
+// For `apply` and its like, if all that they pass fits in registers. It is gathered in the Exchange,
 // since the registers must not change while an exit may still be taken.
 CodeTranslator::Flow CodeTranslator::call_by_apply(CodeAddress entry, bool takes_values) {
   const unsigned first = first_argument();
@@ -129,7 +128,7 @@ CodeTranslator::Flow CodeTranslator::call_by_apply(CodeAddress entry, bool takes
   emit_.mov(x86::edx, leading);
   const Mem next_argument = x86::qword_ptr(buffer, rdx, 3);
   const auto add_argument = [&](Mem source) {
-    emit_.cmp(x86::edx, argument_places - 1);
+    emit_.cmp(x86::edx, max_register_arguments);
     exit_if(CondCode::kAE, Reason::hard_case);
     emit_.mov(rax, source);
     emit_.mov(next_argument, rax);
@@ -171,6 +170,20 @@ CodeTranslator::Flow CodeTranslator::call_by_apply(CodeAddress entry, bool takes
   emit_.lea(x86::eax, x86::ptr(rdx, rax, 1));
   const Mem target = find_target();
   pass_arguments({}, 0);
+  const Label has_more = emit_.newLabel();
+  const Label passed = emit_.newLabel();
+  emit_.test(x86::dword_ptr(rdx, offsetof(TargetCache::Row, key)), TargetCache::count_mask & ~0b11);
+  emit_.jnz(has_more);
+  emit_.bind(passed);
+  // With four arguments or more, some may lie beyond the places. The others go to dead registers.
+  rare_paths_.emplace_back([=, this] {
+    emit_.bind(has_more);
+    for (unsigned index = argument_places; index < exchange_.arguments.size(); ++index) {
+      emit_.mov(rax, near(&exchange_.arguments[index]));
+      emit_.mov(record_cell(first + index), rax);
+    }
+    emit_.jmp(passed);
+  });
   for (Place place = 0; place < argument_places; ++place) {
     emit_.mov(word_register(place), near(&exchange_.arguments[place]));
   }

@@ -14,6 +14,7 @@ constexpr std::int32_t most_turns = 1 << 20;
 std::optional<CodeTranslator::Flow> CodeTranslator::take_shortcut(const Primitive& primitive) {
   if (instruction_.opcode == Opcode::Primitive1) return unary_shortcut(primitive);
   if (instruction_.opcode == Opcode::Primitive2) return binary_shortcut(primitive);
+  if (instruction_.opcode == Opcode::Primitive3) return ternary_shortcut(primitive);
   return std::nullopt;
 }
 
@@ -84,6 +85,39 @@ std::optional<CodeTranslator::Flow> CodeTranslator::binary_shortcut(const Primit
     case Shortcut::character_at_least: return compare_characters(CondCode::kGE);
     default: return std::nullopt;
   }
+}
+
+std::optional<CodeTranslator::Flow> CodeTranslator::ternary_shortcut(const Primitive& primitive) {
+  const bool chooses =
+      primitive.shortcut == Shortcut::minimum || primitive.shortcut == Shortcut::maximum;
+  const std::optional<CondCode> order = [&]() -> std::optional<CondCode> {
+    switch (primitive.intrinsic) {
+      case Intrinsic::less: return CondCode::kL;
+      case Intrinsic::at_most: return CondCode::kLE;
+      case Intrinsic::equal: return CondCode::kEqual;
+      default: return std::nullopt;
+    }
+  }();
+  if (!chooses && !order) return std::nullopt;
+  const std::array operands{instruction_.b, instruction_.c, instruction_.d};
+  for (const unsigned operand : operands) require(operand, Type::fixnum, Reason::hard_case);
+  const std::array numbers{word(operands[0]), word(operands[1]), word(operands[2])};
+  if (order) {
+    emit_.cmp(numbers[0], numbers[1]);
+    emit_.set(*order, x86::al);
+    emit_.cmp(numbers[1], numbers[2]);
+    emit_.set(*order, x86::dl);
+    emit_.test(x86::al, x86::dl);
+    return define_truth(CondCode::kNotZero);
+  }
+  const Place place = take_result();
+  emit_.mov(rax, numbers[0]);
+  for (const Gp& other : std::span{numbers}.subspan(1)) {
+    emit_.cmp(rax, other);
+    emit_.cmov(primitive.shortcut == Shortcut::minimum ? CondCode::kG : CondCode::kL, rax, other);
+  }
+  emit_.mov(word_register(place), rax);
+  return define_result(place, Type::fixnum);
 }
 
 // If the next instruction only tests the result, the two become one branch.

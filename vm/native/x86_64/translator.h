@@ -161,6 +161,7 @@ class CodeTranslator {
   std::optional<Flow> take_shortcut(const Primitive& primitive);
   std::optional<Flow> unary_shortcut(const Primitive& primitive);
   std::optional<Flow> binary_shortcut(const Primitive& primitive);
+  std::optional<Flow> ternary_shortcut(const Primitive& primitive);
   Flow define_truth(CondCode test);
   Gp take_spare();
   void require_pair_in(Gp value, Label otherwise);

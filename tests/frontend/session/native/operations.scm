@@ -30,6 +30,7 @@
  (lambda (body) (try-all `(lambda (x y) (list ,body (if ,body x y))) number-pairs))
  '((+ x y) (- x y) (* x y) (/ x y) (quotient x y) (remainder x y) (modulo x y) (= x y) (< x y)
    (<= x y) (min x y) (max x y) (bitwise-xor x y) (bitwise-ior x y) (eqv? x y)
+   (min 1 x y) (max x y 1) (< 0 x y) (<= x 1 y) (= x y 1)
    (arithmetic-shift x (max -70 (min y 70))) (- (* (+ x y) y) (/ x 3.0))))
 
 (for-each
