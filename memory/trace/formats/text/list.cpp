@@ -75,14 +75,12 @@ struct Opening {
 // Where the keys start. A label ends in a colon or an equals sign that no key could hold, or else
 // before the first number or single letter.
 std::size_t end_of_label(std::string_view line) {
-  for (std::size_t mark = 0; mark < line.size(); ++mark) {
+  const std::size_t first = line.find_first_of(":=");
+  const bool is_only_mark = first == line.find_last_of(":=");
+  for (std::size_t mark = first; mark < line.size(); mark = line.find_first_of(":=", mark + 1)) {
     const bool ends_word = mark + 1 == line.size() || is_blank(line[mark + 1]) ||
                            opening_brackets.find(line[mark + 1]) != std::string_view::npos;
-    const bool is_only_mark = mark == line.find_first_of(":=") && mark == line.find_last_of(":=");
-    if ((line[mark] == ':' || line[mark] == '=') &&
-        (ends_word || (is_only_mark && names_string(line.substr(0, mark))))) {
-      return mark + 1;
-    }
+    if (ends_word || (is_only_mark && names_string(line.substr(0, mark)))) return mark + 1;
   }
   std::string_view rest = line;
   for (std::string_view word; !(word = take_word(rest)).empty();) {
