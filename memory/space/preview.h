@@ -72,7 +72,7 @@ class Preview {
 
     Preview& preview_;
     PagedSpace& space_;
-    std::array<Known, 256> known_{};
+    std::array<Known, 1024> known_{};
     std::unordered_map<std::uint64_t, std::byte*> copies_;
   };
 

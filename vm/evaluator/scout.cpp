@@ -22,8 +22,8 @@ struct PreviewedSpace {
   [[nodiscard]] std::uintptr_t find(std::uint64_t page, std::size_t /*cells*/) const {
     return view.find<access>(page);
   }
-  [[nodiscard, gnu::noinline]] std::uintptr_t miss(std::uint64_t page,
-                                                   memory::Access access) const {
+  // It is inlined so that the address of the Processor that holds this never escapes.
+  [[nodiscard]] std::uintptr_t miss(std::uint64_t page, memory::Access access) const {
     const std::uintptr_t entry = missed ? 0 : view.open(page, access);
     missed = entry == 0;
     return missed ? reinterpret_cast<std::uintptr_t>(spare_page) - (page << shift) : entry;
@@ -160,7 +160,8 @@ class Scout::Pass {
     const bool is_done = can_run && cpu.run<step_of(opcode)>();
     if (is_done && !missed_) [[likely]] {
       if constexpr (traits(opcode).has(Feature::test)) {
-        guesses_.note(start.address(), cpu.pc() != start.pc + traits(opcode).words);
+        constexpr unsigned words = traits(opcode).words;
+        guesses_.note(start.address(), cpu.pc() != start.pc + words);
       }
       return;
     }
@@ -177,9 +178,11 @@ class Scout::Pass {
   template <Opcode opcode>
   bool has_operands(ScoutProcessor& cpu) {
     const Instruction instruction = *cpu.pc();
-    if ((needs_operand(opcode, 0) && cpu.get(instruction.a) == unknown) ||
-        (needs_operand(opcode, 1) && cpu.get(instruction.b) == unknown) ||
-        (needs_operand(opcode, 2) && cpu.get(instruction.c) == unknown)) {
+    constexpr std::array needs{needs_operand(opcode, 0), needs_operand(opcode, 1),
+                               needs_operand(opcode, 2)};
+    if ((needs[0] && cpu.get(instruction.a) == unknown) ||
+        (needs[1] && cpu.get(instruction.b) == unknown) ||
+        (needs[2] && cpu.get(instruction.c) == unknown)) {
       return false;
     }
     if constexpr (opcode == Opcode::CallClosure || opcode == Opcode::TailCallClosure) {

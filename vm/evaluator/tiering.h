@@ -81,7 +81,7 @@ class Tiering : private native::Host {
   bool has_given_up_ = false;
   bool has_dropped_code_ = false;  // Since the last exit.
   Value raised_ = Value::absent();
-  std::exception_ptr failure_;     // On its way out of native code.
+  std::exception_ptr failure_;  // On its way out of native code.
 };
 
 }  // namespace mtvm::vm

@@ -72,7 +72,7 @@ SavedContext Catalogue::save(const Context& context) {
 
 std::size_t Catalogue::bytes() const {
   return versions_.size() * (sizeof(Version) + 32) + exits_.size() * sizeof(SideExit) +
-         slots_.capacity() * sizeof(Slot);
+         2 * slots_.capacity() * sizeof(Slot);  // It is copied as it grows.
 }
 
 }  // namespace mtvm::vm::native

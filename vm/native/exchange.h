@@ -64,7 +64,8 @@ struct Exchange {
 
   Code target;
   bool has_failed;  // A call out has ended in an exception, so native code must leave.
-  std::array<Value, max_register_arguments + 1> arguments;  // For a primitive, or on their way from `apply`.
+  std::array<Value, max_register_arguments + 1>
+      arguments;  // For a primitive, or on their way from `apply`.
   // The last call that went through the TargetCache, and the row that it uses if its own is absent.
   CodeAddress call_site;
   TargetCache::Row absent_row;

@@ -108,8 +108,8 @@ CodeTranslator::Flow CodeTranslator::call_unknown_closure() {
   return call_target(target);
 }
 
-// For `apply` and its like, if all that they pass fits in registers. It is gathered in the Exchange,
-// since the registers must not change while an exit may still be taken.
+// For `apply` and its like, if all that they pass fits in registers. It is gathered in the
+// Exchange, since the registers must not change while an exit may still be taken.
 CodeTranslator::Flow CodeTranslator::call_by_apply(CodeAddress entry, bool takes_values) {
   const unsigned first = first_argument();
   const unsigned leading = instruction_.b - 2U;
@@ -194,7 +194,8 @@ CodeTranslator::Flow CodeTranslator::call_by_apply(CodeAddress entry, bool takes
 Mem CodeTranslator::find_target() {
   const Label absent = emit_.newLabel();
   const Label found = emit_.newLabel();
-  const Mem target = emit_target_search(emit_, gateway_.target_rows, [&](CondCode condition) { emit_.j(condition, absent); });
+  const Mem target = emit_target_search(emit_, gateway_.target_rows,
+                                        [&](CondCode condition) { emit_.j(condition, absent); });
   emit_.bind(found);
   rare_paths_.emplace_back([=, this] {
     emit_.bind(absent);

@@ -1,6 +1,6 @@
-// The common cases of Stack::capture, Stack::reset and Stack::underflow: those in which the stack is
-// all on its first page, as it is for a while after any capture. Each changes nothing until it knows
-// that it will succeed, and otherwise leaves the whole call or return to the evaluator.
+// The common cases of Stack::capture, Stack::reset and Stack::underflow: those in which the stack
+// is all on its first page, as it is for a while after any capture. Each changes nothing until it
+// knows that it will succeed, and otherwise leaves the whole call or return to the evaluator.
 
 #include "vm/bytecode/return_word.h"
 #include "vm/machine.h"

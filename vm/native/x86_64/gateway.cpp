@@ -204,7 +204,8 @@ class GatewayWriter {
 
 Gateway::Gateway(Workshop& workshop) { GatewayWriter{workshop, *this}.write(); }
 
-Mem emit_target_search(Emitter& emit, Mem target_rows, const std::function<void(CondCode)>& jump_if) {
+Mem emit_target_search(Emitter& emit, Mem target_rows,
+                       const std::function<void(CondCode)>& jump_if) {
   emit.mov(x86::edx, x86::eax);
   emit.and_(x86::edx, TargetCache::offset_mask);
   emit.add(rdx, target_rows);

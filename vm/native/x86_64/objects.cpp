@@ -150,8 +150,9 @@ Mem CodeTranslator::table_entry(const std::uintptr_t* entry) {
   return x86::qword_ptr(rax);
 }
 
-// Translates the heap address that is in rax, and returns the condition of a miss. While every frame is at home the entry is only
-// compared with what it should be, so that the access need not wait for the table.
+// Translates the heap address that is in rax, and returns the condition of a miss. While every
+// frame is at home the entry is only compared with what it should be, so that the access need not
+// wait for the table.
 CondCode CodeTranslator::test_page(Access access) {
   const memory::Pager& pager = workshop_.machine.heap().pager();
   emit_.shr(rax, pager.page_shift());
