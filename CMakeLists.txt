@@ -34,12 +34,14 @@ add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${MTVM_WERROR}>:-Werror>)
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
-# With MTVM_UNITY, compiles the target's sources a folder at a time.
+# With MTVM_UNITY, compiles the target's sources a folder at a time, such as memory/store/ with all
+# that is below it. Most of the time of the compiler and of clang-tidy goes on libraries' headers.
 function(mtvm_group_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${MTVM_UNITY} UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS ARGN)
     get_filename_component(folder ${source} DIRECTORY)
     file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
+    string(REGEX MATCH "^[^/]+(/[^/]+)?" folder ${folder})
     string(MAKE_C_IDENTIFIER ${folder} group)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()

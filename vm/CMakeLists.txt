@@ -1,15 +1,13 @@
 mtvm_add_layer(vm)
 target_link_libraries(mtvm_vm PUBLIC mtvm_memory PRIVATE libgmp.a libunistring.a xxhash)
 
-# Native code has a backend for x86-64. Other processors get one that declines.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_definitions(mtvm_vm PRIVATE ASMJIT_STATIC)
   target_link_libraries(mtvm_vm PRIVATE libasmjit.a)
-  set(unused_sources native/no_backend.cpp)
 else()
-  file(GLOB unused_sources native/x86_64/*.cpp)
+  file(GLOB backend native/x86_64/*.cpp)
+  set_source_files_properties(${backend} PROPERTIES HEADER_FILE_ONLY ON)
 endif()
-set_source_files_properties(${unused_sources} PROPERTIES HEADER_FILE_ONLY ON)
 
 # GCC's -O2 leaves loops over characters scalar.
 set_source_files_properties(text/cases.cpp text/text.cpp text/utf8.cpp PROPERTIES

@@ -45,6 +45,7 @@ class Profile final : public memory::PageListener {
     std::string file{};
     std::string line = "-";
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): it is the 0 that the compiler compares with.
     friend auto operator<=>(const Place&, const Place&) = default;
   };
   // What faults are charged to: an instruction, or what is still known of one that has been freed.

@@ -49,11 +49,13 @@ TEST_CASE("The examples print what they promise") {
 #ifndef MTVM_SANITIZED  // They take too long with the evaluator unoptimised.
 TEST_CASE("The benchmark programs print what they promise") {
   CHECK(check_promised_outputs("benchmarks/programs", {}) >= 26);
+  CHECK(check_promised_outputs("benchmarks/classic", {}) >= 12);
 }
 #endif
 
 TEST_CASE("The held-out programs print what they promise", "[.full]") {
   CHECK(check_promised_outputs("benchmarks/held-out", {}) >= 15);
+  CHECK(check_promised_outputs("benchmarks/classic-held-out", {}) >= 12);
 }
 
 TEST_CASE("The benchmark programs print the same unoptimised and on small pages", "[.full]") {

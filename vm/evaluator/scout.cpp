@@ -97,7 +97,7 @@ class Scout::Pass {
         guesses_(scout.experience_->guesses),
         lookout_(scout.experience_->lookout),
         preview_(preview),
-        activity_(evaluator_),
+        activity_(static_cast<const Activity&>(evaluator_)),
         bookmark_(machine_) {
     evaluator_.is_counting_ = true;  // The pagers seem observed, but that must start no `switch`.
   }

@@ -31,6 +31,10 @@ std::unique_ptr<Workshop> make_workshop(Machine& machine, Host& host, const Note
 
 }  // namespace
 
+#ifndef __x86_64__
+std::unique_ptr<Backend> make_backend(Workshop& /*workshop*/) { throw ExecutionRefused{}; }
+#endif
+
 Engine::Engine(Machine& machine, Host& host, const Notebook& notebook)
     : heap_(machine.heap()),
       symbols_(machine.symbols()),

@@ -83,9 +83,10 @@ TEST_CASE("Native code agrees with the switch on many more random procedures", "
 }
 
 TEST_CASE("Native code goes on when the heap outgrows its frames, and gives some to the stack") {
-  CHECK(output_of({"--memory", "48M", "--store", "memory", "-e",
-                   "(define (sum items) (if (null? items) 0 (+ (car items) (sum (cdr items)))))"
-                   "(display (sum (list-tabulate 4000000 (lambda (n) n))))"}) == "7999998000000");
+  const std::string program = R"(
+    (define (sum items) (if (null? items) 0 (+ (car items) (sum (cdr items)))))
+    (display (sum (list-tabulate 4000000 (lambda (n) n)))))";
+  CHECK(output_of({"--memory", "48M", "--store", "memory", "-e", program}) == "7999998000000");
 }
 
 constexpr const char* hot_loop = "(define (spin n) (if (> n 0) (begin (spin 0) (spin (- n 1)))))";

@@ -8,7 +8,7 @@
 namespace mtvm::testing {
 namespace {
 
-struct FarRun {
+struct FarRun {  // NOLINT(bugprone-exception-escape): moving JSON throws nothing.
   std::string output;
   std::string trace;
   nlohmann::json counts;  // All the statistics that depend on neither timing nor staging.

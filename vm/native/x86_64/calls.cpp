@@ -127,7 +127,7 @@ CodeTranslator::Flow CodeTranslator::call_by_apply(CodeAddress entry, bool takes
   }
   emit_.mov(x86::edx, leading);
   const Mem next_argument = x86::qword_ptr(buffer, rdx, 3);
-  const auto add_argument = [&](Mem source) {
+  const auto add_argument = [&](const Mem& source) {
     emit_.cmp(x86::edx, max_register_arguments);
     exit_if(CondCode::kAE, Reason::hard_case);
     emit_.mov(rax, source);
@@ -206,7 +206,7 @@ Mem CodeTranslator::find_target() {
   return target;
 }
 
-CodeTranslator::Flow CodeTranslator::call_target(Mem target) {
+CodeTranslator::Flow CodeTranslator::call_target(const Mem& target) {
   emit_.mov(near(&exchange_.call_site).cloneResized(4), static_cast<std::uint32_t>(address_));
   if (first_argument() != 0) return make_call([&] { emit_.call(target); });
   emit_.jmp(target);

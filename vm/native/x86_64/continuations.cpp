@@ -17,7 +17,7 @@ constexpr std::int32_t offset_of(Stack::SavedField field) { return (1 + field) *
 }  // namespace
 
 // Leaves the address of the page's frame in `frame`. For page 0 that is its table entry.
-void CodeTranslator::require_first_stack_page(Gp frame, Label otherwise) {
+void CodeTranslator::require_first_stack_page(const Gp& frame, const Label& otherwise) {
   const memory::Pager& pager = workshop_.machine.stack().pager();
   emit_.mov(frame, table_entry(pager.table<Access::write>()));
   emit_.mov(rax, record_register);
@@ -27,7 +27,7 @@ void CodeTranslator::require_first_stack_page(Gp frame, Label otherwise) {
 }
 
 // The general path needs the two arguments: the receiver, and the primitive's closure.
-void CodeTranslator::capture_continuation(Label general) {
+void CodeTranslator::capture_continuation(const Label& general) {
   const Gp receiver = word_register(0);
   const Gp bytes = word_register(2);
   const Gp record = word_register(3);
@@ -107,7 +107,7 @@ void CodeTranslator::capture_continuation(Label general) {
   emit_.jmp(gateway_.call_afresh);
 }
 
-void CodeTranslator::resume_continuation(Label general) {
+void CodeTranslator::resume_continuation(const Label& general) {
   require_first_stack_page(rdx, general);
   emit_.mov(x86::qword_ptr(rdx), word_register(0));
   emit_.lea(record_register, x86::ptr(rdx, first_record_offset));

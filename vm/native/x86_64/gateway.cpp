@@ -204,7 +204,7 @@ class GatewayWriter {
 
 Gateway::Gateway(Workshop& workshop) { GatewayWriter{workshop, *this}.write(); }
 
-Mem emit_target_search(Emitter& emit, Mem target_rows,
+Mem emit_target_search(Emitter& emit, const Mem& target_rows,
                        const std::function<void(CondCode)>& jump_if) {
   emit.mov(x86::edx, x86::eax);
   emit.and_(x86::edx, TargetCache::offset_mask);
@@ -214,7 +214,7 @@ Mem emit_target_search(Emitter& emit, Mem target_rows,
   return x86::qword_ptr(rdx, offsetof(TargetCache::Row, code));
 }
 
-Mem emit_return_by_word(Emitter& emit, Mem target_rows,
+Mem emit_return_by_word(Emitter& emit, const Mem& target_rows,
                         const std::function<void(CondCode)>& jump_if) {
   const Mem word = record_cell(-1).cloneResized(4);
   emit.mov(x86::eax, word.cloneAdjusted(4));

@@ -36,10 +36,10 @@ struct Gateway {
 
 // Points rdx at the TargetCache's row for the key that is in eax, and returns the row's code.
 // `jump_if` is given the condition that holds if the row has another key.
-Mem emit_target_search(Emitter& emit, Mem target_rows,
+Mem emit_target_search(Emitter& emit, const Mem& target_rows,
                        const std::function<void(CondCode)>& jump_if);
 // The same for the top record's return word. If that is found, the record is popped.
-Mem emit_return_by_word(Emitter& emit, Mem target_rows,
+Mem emit_return_by_word(Emitter& emit, const Mem& target_rows,
                         const std::function<void(CondCode)>& jump_if);
 
 }  // namespace mtvm::vm::native::x86_64

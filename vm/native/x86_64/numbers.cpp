@@ -33,7 +33,7 @@ asmjit::Operand CodeTranslator::fixnum_operand(const Number& number) {
 }
 
 // A fixnum is converted into `spare`, if it is so small that the step would convert it.
-Xmm CodeTranslator::double_operand(const Number& number, Xmm spare) {
+Xmm CodeTranslator::double_operand(const Number& number, const Xmm& spare) {
   if (!number.index) {
     emit_.mov(rax, std::bit_cast<std::uint64_t>(static_cast<double>(number.constant.as_fixnum())));
     emit_.movq(spare, rax);
@@ -159,7 +159,8 @@ CodeTranslator::Flow CodeTranslator::divide_integers() {
 
 // Both have their tags on, and the dividend is not negative. Below 2^63, multiplying by the
 // reciprocal rounded up to 64 bits gives the exact quotient (Granlund and Montgomery, 1994).
-void CodeTranslator::divide_by_constant(Gp result, Gp dividend, std::int32_t divisor) {
+void CodeTranslator::divide_by_constant(const Gp& result, const Gp& dividend,
+                                        std::int32_t divisor) {
   const bool wants_quotient = instruction_.opcode == Opcode::Quotient;
   const int shift = std::bit_width(static_cast<std::uint32_t>(divisor)) - 1;
   if (std::has_single_bit(static_cast<std::uint32_t>(divisor))) {

@@ -285,7 +285,8 @@ CodeTranslator::Flow CodeTranslator::store(unsigned object, unsigned value,
 
 // A cell that holds a young object is remembered already. `write_address` puts the cell's address
 // where `spare` points.
-void CodeTranslator::remember_unless_young(Mem cell, Label plain, Label is_full, Gp spare,
+void CodeTranslator::remember_unless_young(const Mem& cell, const Label& plain,
+                                           const Label& is_full, const Gp& spare,
                                            const std::function<void()>& write_address) {
   const Label remember = emit_.newLabel();
   emit_.mov(spare, cell);
@@ -389,7 +390,7 @@ CodeTranslator::Flow CodeTranslator::length(Kind kind) {
 // The allocation limit is within one page, which is mapped for writing. `fill` may use rdx.
 CodeTranslator::Flow CodeTranslator::allocate(std::uint64_t bytes, Tag tag, Type type,
                                               std::uint64_t detail,
-                                              const std::function<void(Mem)>& fill) {
+                                              const std::function<void(const Mem&)>& fill) {
   const Place result = take_result();
   if (bytes > granule_size) {
     emit_.lea(rax, x86::ptr(nursery_top_register, static_cast<std::int32_t>(bytes - granule_size)));
@@ -413,7 +414,7 @@ void CodeTranslator::use_allocation_page() {
 }
 
 CodeTranslator::Flow CodeTranslator::cons() {
-  return allocate(granule_size, Tag::pair, Type::pair, 0, [&](Mem start) {
+  return allocate(granule_size, Tag::pair, Type::pair, 0, [&](const Mem& start) {
     places_.write(start, instruction_.b, rdx);
     places_.write(start.cloneAdjusted(cell_size), instruction_.c, rdx);
   });
@@ -429,7 +430,7 @@ CodeTranslator::Flow CodeTranslator::make() {
                                : type == Type::record ? header.cell().bits()
                                                       : 0;
   const auto tag = static_cast<Tag>(instruction_.b);
-  return allocate(header.size_in_bytes(), tag, type, detail, [&](Mem start) {
+  return allocate(header.size_in_bytes(), tag, type, detail, [&](const Mem& start) {
     emit_.mov(rdx, header.cell().bits());
     emit_.mov(start, rdx);
     for (unsigned index = 0; index < instruction_.c; ++index) {

@@ -127,7 +127,7 @@ void Placer::copy(unsigned to, unsigned from, Place wish) {
   context[to] = slot;
 }
 
-void Placer::load(Gp to, const Slot& slot) {
+void Placer::load(const Gp& to, const Slot& slot) {
   if (slot.word != nowhere) {
     emit_.mov(to, word_register(slot.word));
   } else if (slot.is_constant) {
@@ -141,7 +141,7 @@ void Placer::load(Gp to, const Slot& slot) {
   }
 }
 
-void Placer::load(Xmm to, const Slot& slot) {
+void Placer::load(const Xmm& to, const Slot& slot) {
   if (slot.is_constant) {
     emit_.mov(rax, std::bit_cast<std::uint64_t>(Value::from_bits(slot.detail).as_small_flonum()));
   } else {
@@ -152,7 +152,7 @@ void Placer::load(Xmm to, const Slot& slot) {
   emit_.movq(to, rax);
 }
 
-void Placer::write(Mem to, unsigned index, Gp spare) {
+void Placer::write(const Mem& to, unsigned index, const Gp& spare) {
   const Slot slot = context.get(index);
   if (slot.word != nowhere) {
     emit_.mov(to, word_register(slot.word));

@@ -42,7 +42,7 @@ class Placer {
   }
 
   // It uses only `spare`, and changes nothing in the context.
-  void write(Mem to, unsigned index, Gp spare);
+  void write(const Mem& to, unsigned index, const Gp& spare);
   void store(RegisterSet registers);
   // Moves every value to where `wanted` has it. The context is then good only for its knowledge.
   void conform(const Context& wanted);
@@ -61,8 +61,8 @@ class Placer {
   Place take(Pool& pool, Place wish, RegisterSet keep);
   Place evict(Pool& pool);
   void note_use(Pool& pool, Place place);
-  void load(Gp to, const Slot& slot);
-  void load(Xmm to, const Slot& slot);
+  void load(const Gp& to, const Slot& slot);
+  void load(const Xmm& to, const Slot& slot);
   void store(Slot& slot);
   void fill_places(const Context& wanted, Place Slot::*kind, const auto& register_at,
                    const auto& spare);

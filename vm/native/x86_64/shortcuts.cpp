@@ -146,19 +146,19 @@ CodeTranslator::Flow CodeTranslator::define_truth(CondCode test) {
 Gp CodeTranslator::take_spare() { return word_register(places_.take_word(nowhere, ~0ULL)); }
 
 // Afterwards `part_of` may be used on it.
-void CodeTranslator::require_pair_in(Gp value, Label otherwise) {
+void CodeTranslator::require_pair_in(const Gp& value, const Label& otherwise) {
   emit_.lea(rax, x86::ptr(value, car_displacement));
   emit_.test(x86::al, Value::tag_mask);
   emit_.jnz(otherwise);
   require_page(Access::read);
 }
 
-Mem CodeTranslator::part_of(Gp pointer, std::int32_t displacement) {
+Mem CodeTranslator::part_of(const Gp& pointer, std::int32_t displacement) {
   return x86::qword_ptr(heap_entry_register, pointer, 0, displacement);
 }
 
 // `visit` must leave the pair's page as it found it, and exit if the list is too long.
-void CodeTranslator::walk_list(Gp cursor, const std::function<void()>& visit) {
+void CodeTranslator::walk_list(const Gp& cursor, const std::function<void()>& visit) {
   const Label turn = emit_.newLabel();
   const Label end = emit_.newLabel();
   emit_.cmp(cursor, Value::null().bits());

@@ -81,7 +81,7 @@ class CodeTranslator {
   Flow call_unknown_closure();
   Flow call_by_apply(CodeAddress entry, bool takes_values);
   Mem find_target();
-  Flow call_target(Mem target);
+  Flow call_target(const Mem& target);
   void gather_rest(unsigned required, unsigned count);
   void pass_arguments(const Context& callees, RegisterSet live);
   Flow make_call(const std::function<void()>& emit_call);
@@ -96,9 +96,9 @@ class CodeTranslator {
   [[nodiscard]] unsigned first_argument() const;
 
   // continuations.cpp
-  void require_first_stack_page(Gp frame, Label otherwise);
-  void capture_continuation(Label general);
-  void resume_continuation(Label general);
+  void require_first_stack_page(const Gp& frame, const Label& otherwise);
+  void capture_continuation(const Label& general);
+  void resume_continuation(const Label& general);
   Code translate_underflow();
 
   // objects.cpp
@@ -119,8 +119,8 @@ class CodeTranslator {
   void require_object(unsigned index, Type type, std::uint64_t detail = 0);
   Flow load(std::int32_t displacement);
   Flow load_through(std::int32_t first, std::int32_t second);
-  void remember_unless_young(Mem cell, Label plain, Label is_full, Gp spare,
-                             const std::function<void()>& write_address);
+  void remember_unless_young(const Mem& cell, const Label& plain, const Label& is_full,
+                             const Gp& spare, const std::function<void()>& write_address);
   Flow store(unsigned object, unsigned value, const std::function<Mem()>& find_cell);
   Mem array_element(unsigned object, unsigned index, Kind kind, Access access);
   Mem vector_element_at(unsigned object, Access access);
@@ -129,7 +129,7 @@ class CodeTranslator {
   Flow length(Kind kind);
   void require_kind(unsigned index, Kind kind);
   Flow allocate(std::uint64_t bytes, Tag tag, Type type, std::uint64_t detail,
-                const std::function<void(Mem)>& fill);
+                const std::function<void(const Mem&)>& fill);
   Flow cons();
   Flow make();
   void use_allocation_page();
@@ -147,12 +147,12 @@ class CodeTranslator {
   [[nodiscard]] Number number_in(unsigned index) const;
   Type require_number(const Number& number, unsigned position);
   asmjit::Operand fixnum_operand(const Number& number);
-  Xmm double_operand(const Number& number, Xmm spare);
+  Xmm double_operand(const Number& number, const Xmm& spare);
   Flow arithmetic(Opcode operation, unsigned left, const Number& right);
   Flow fixnum_arithmetic(Opcode operation, unsigned left, const Number& right);
   Flow define_double(Place place);
   Flow divide_integers();
-  void divide_by_constant(Gp result, Gp dividend, std::int32_t divisor);
+  void divide_by_constant(const Gp& result, const Gp& dividend, std::int32_t divisor);
   Flow compare(CondCode relation, const Number& right);
   Flow branch_on_number();
   Flow branch_on_even();
@@ -164,9 +164,9 @@ class CodeTranslator {
   std::optional<Flow> ternary_shortcut(const Primitive& primitive);
   Flow define_truth(CondCode test);
   Gp take_spare();
-  void require_pair_in(Gp value, Label otherwise);
-  Mem part_of(Gp pointer, std::int32_t displacement);
-  void walk_list(Gp cursor, const std::function<void()>& visit);
+  void require_pair_in(const Gp& value, const Label& otherwise);
+  Mem part_of(const Gp& pointer, std::int32_t displacement);
+  void walk_list(const Gp& cursor, const std::function<void()>& visit);
   Flow search_list(bool looks_up, bool needs_immediate_key);
   Flow list_length();
   Flow skip_pairs(bool takes_element);
