@@ -14,10 +14,16 @@ using native::Resumption;
 using native::SideExit;
 
 // Translating an instruction takes about as long as this many turns of it through the steps.
-constexpr unsigned first_hot_arrivals = 300;
-constexpr unsigned most_hot_arrivals = 60'000;
+constexpr unsigned usual_hot_arrivals = 300;
 // An exit costs far more than a step, so it is replaced sooner.
 constexpr unsigned arrivals_for_each_exit = 10;
+// With smaller pages, the exits at each new page of the nursery or the stack outweigh the gain.
+constexpr std::size_t least_page_size = 1024;
+// Code has not paid if translating took more than one part in this many of its life. The plain
+// `switch` takes over once that has happened a few times in a row, or the cap is reached twice.
+constexpr unsigned life_for_each_translation = 16;
+constexpr unsigned most_waste = 8;
+constexpr std::chrono::seconds rest{1};
 
 }  // namespace
 
@@ -25,7 +31,7 @@ Tiering::Tiering(Evaluator& evaluator)
     : Host{on_exit, on_call, on_return, on_primitive, Evaluator::general_function},
       evaluator_(evaluator),
       is_eager_(machine_.options().native == NativeCode::eager),
-      hot_arrivals_(is_eager_ ? 0 : first_hot_arrivals) {
+      hot_arrivals_(is_eager_ ? 0 : usual_hot_arrivals) {
   machine_.code().change_watcher() = [this](CodeAddress first, std::uint64_t words,
                                             CodeSpace::Change change) {
     if (engine_) engine_->note_change(first, words);
@@ -36,15 +42,16 @@ Tiering::Tiering(Evaluator& evaluator)
 
 Tiering::~Tiering() { machine_.code().change_watcher() = nullptr; }
 
-// The stack changes page too seldom to matter.
-bool Tiering::is_worthwhile() const {
-  using memory::Space;
-  const auto misses_often = [&](Space space) {
+bool Tiering::is_worthwhile() {
+  if (resting_until_ && Clock::now() < *resting_until_) return false;
+  resting_until_.reset();
+  using enum memory::Space;
+  const auto misses_often = [&](memory::Space space) {
     return machine_.memory().space(space).misses_at_every_change_of_page();
   };
-  return !has_given_up_ &&
-         (is_eager_ ||
-          std::ranges::none_of(std::array{Space::heap, Space::symbol, Space::code}, misses_often));
+  return is_eager_ || (std::ranges::none_of(std::array{heap, symbol, code}, misses_often) &&
+                       std::min(machine_.heap().pager().page_size(), stack_.pager().page_size()) >=
+                           least_page_size);
 }
 
 Value Tiering::run() {
@@ -119,7 +126,7 @@ Resumption Tiering::on_return(Host& host) noexcept {
     const Code code = self.is_hot(word.address())
                           ? self.translate([&] { return engine.landing(word); })
                           : nullptr;
-    // The stub's landing has only a common case, and may be what has just failed.
+    // Native code for Underflow comes here when it gives up, so going back to it would never end.
     if (code == nullptr || word.address() == CodeSpace::underflow_stub) return self.warm_up();
     return self.resume(Resumption::same_record, code);
   });
@@ -161,7 +168,7 @@ Resumption Tiering::take(SideExit& exit) {
   registers_.record = engine_->exchange().record;
   const Bearings before = bearings();
   bool has_arrived = false;
-  if (exit.reason == SideExit::Reason::arrival) {
+  if (exit.reason == SideExit::Reason::unmapped_return) {
     evaluator_.go_to(exit.address);
   } else {
     take_place(exit.address);
@@ -206,7 +213,7 @@ Resumption Tiering::go_on(const Bearings& before, bool has_arrived) {
   const Bearings now = bearings();
   const bool is_in_step = now.rearrangements == before.rearrangements;
   if (is_in_step && !has_dropped_code_ && now.top < before.top) {
-    // It takes the return back, for native code to make again.
+    // The return is undone and left to native code, which must pop its own stack too.
     registers_.record += (before.top - now.top) / cell_size;
     engine_->exchange().words[0] = std::exchange(registers_.record[-1], before.return_word);
     return resume(Resumption::by_returning, nullptr);
@@ -219,7 +226,7 @@ Resumption Tiering::go_on(const Bearings& before, bool has_arrived) {
 
 Resumption Tiering::warm_up() {
   for (;;) {
-    if (has_given_up_) {
+    if (resting_until_) {
       evaluator_.run_plain();
       return Resumption::leaving;
     }
@@ -264,18 +271,24 @@ Code Tiering::entry_here() {
 // Returns null if there is no new code. Older code may have been dropped then.
 template <class Translate>
 Code Tiering::translate(Translate work) {
-  if (has_given_up_ || drop_outdated_code()) return nullptr;
+  if (drop_outdated_code() || resting_until_) return nullptr;
   try {
-    if (!engine_)
+    if (!engine_) {
       engine_ = std::make_unique<native::Engine>(machine_, static_cast<Host&>(*this), notebook_);
-    if (!engine_->is_full()) return work();
-    hot_arrivals_ = std::min(4 * hot_arrivals_, most_hot_arrivals);
-    engine_->drop_code();
+    }
+    if (!engine_->is_full()) {
+      const Clock::time_point start = Clock::now();
+      const Code code = work();
+      translating_ += Clock::now() - start;
+      return code;
+    }
+    drop_code(true);
+    return nullptr;
   } catch (const native::ExecutionRefused&) {
-    has_given_up_ = true;
   } catch (const std::bad_alloc&) {
-    has_given_up_ = true;  // The program itself may never need the memory that was refused.
+    // The program itself may never need the memory that was refused.
   }
+  resting_until_ = Clock::time_point::max();
   notebook_.clear();
   has_dropped_code_ = true;
   return nullptr;
@@ -284,14 +297,25 @@ Code Tiering::translate(Translate work) {
 // Says whether it has dropped any.
 bool Tiering::drop_outdated_code() {
   const bool is_outdated = engine_ && engine_->is_outdated();
-  if (!is_outdated && !is_notebook_outdated_) [[likely]] {
-    return false;
+  if (is_outdated) [[unlikely]] {
+    drop_code(false);
+  } else if (is_notebook_outdated_) [[unlikely]] {
+    notebook_.clear();
+    is_notebook_outdated_ = false;
   }
-  if (is_outdated) engine_->drop_code();
-  has_dropped_code_ = has_dropped_code_ || is_outdated;
+  return is_outdated;
+}
+
+void Tiering::drop_code(bool is_full) {
+  const Clock::time_point now = Clock::now();
+  const Clock::duration life = now - std::exchange(fresh_at_, now);
+  const bool has_paid = std::exchange(translating_, {}) * life_for_each_translation < life;
+  waste_ = is_full ? waste_ + most_waste / 2 : has_paid ? 0 : waste_ + 1;
+  if (waste_ >= most_waste && !is_eager_ && !resting_until_) resting_until_ = now + rest;
+  engine_->drop_code();
   notebook_.clear();
   is_notebook_outdated_ = false;
-  return is_outdated;
+  has_dropped_code_ = true;
 }
 
 }  // namespace mtvm::vm

@@ -8,8 +8,10 @@
 //   tiering.cpp  when to translate, and the way back into native code after an exit
 //   warming.cpp  the steps, one at a time
 
+#include <chrono>
 #include <exception>
 #include <memory>
+#include <optional>
 
 #include "vm/evaluator/evaluator.h"
 #include "vm/native/engine.h"
@@ -24,12 +26,13 @@ class Tiering : private native::Host {
   ~Tiering();
 
   // False if the plain `switch` would be faster, or there can be no native code.
-  [[nodiscard]] bool is_worthwhile() const;
+  [[nodiscard]] bool is_worthwhile();
   // As Evaluator::run_plain. If an Error ends native code, it is not thrown a second time: this
   // returns what Evaluator::prepare_raise has made of it. Otherwise the result is absent.
   Value run();
 
  private:
+  using Clock = std::chrono::steady_clock;
   // What the native stack agreed with when native code left off.
   struct Bearings {
     std::uint64_t top;
@@ -63,6 +66,7 @@ class Tiering : private native::Host {
   template <class Translate>
   native::Code translate(Translate work);
   bool drop_outdated_code();
+  void drop_code(bool is_full);
   void take_place(CodeAddress address);
   Bearings bearings();
   CodeAddress code_of(Value closure);
@@ -73,12 +77,16 @@ class Tiering : private native::Host {
   CodeSpace& code_ = machine_.code();
   Registers& registers_ = evaluator_.registers_;
   const bool is_eager_;
-  // Arrivals before code is translated. It rises each time that the cap is reached.
-  unsigned hot_arrivals_;
+  const unsigned hot_arrivals_;  // Before code is translated.
   native::Notebook notebook_;
   bool is_notebook_outdated_ = false;
   std::unique_ptr<native::Engine> engine_;  // Made when some code is first hot.
-  bool has_given_up_ = false;
+  // Since code was last dropped.
+  Clock::time_point fresh_at_ = Clock::now();
+  Clock::duration translating_{};
+  unsigned waste_ = 0;  // Rises while code is dropped before it has paid for itself.
+  // Until then the plain `switch` runs. It does not come back here before its run ends.
+  std::optional<Clock::time_point> resting_until_;
   bool has_dropped_code_ = false;  // Since the last exit.
   Value raised_ = Value::absent();
   std::exception_ptr failure_;  // On its way out of native code.

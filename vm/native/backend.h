@@ -49,7 +49,7 @@ class Backend {
 
   // Code that goes on at `address` with every register in the record.
   virtual Code translate_entry(CodeAddress address) = 0;
-  // These two are for the TargetCache.
+  // These two are for the TargetCache. A *landing* is the code that a return comes to.
   virtual Code translate_landing(ReturnWord word) = 0;
   virtual Code translate_procedure(CodeAddress first_entry, unsigned argument_count) = 0;
   // Code to take the place of the exit, from now on. `note` describes the present operands.

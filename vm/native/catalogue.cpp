@@ -33,6 +33,9 @@ unsigned loss(const Context& version, const Context& context, Approach approach)
 
 }  // namespace
 
+// Room that is never touched takes no memory, where growing would need twice as much for a moment.
+Catalogue::Catalogue() { slots_.reserve(std::size_t{1} << 19); }
+
 Version& Catalogue::choose_version(CodeAddress address, const Context& context, Approach approach) {
   Context wanted = context.generalized();
   Context common = wanted;
@@ -72,7 +75,7 @@ SavedContext Catalogue::save(const Context& context) {
 
 std::size_t Catalogue::bytes() const {
   return versions_.size() * (sizeof(Version) + 32) + exits_.size() * sizeof(SideExit) +
-         2 * slots_.capacity() * sizeof(Slot);  // It is copied as it grows.
+         slots_.size() * sizeof(Slot);
 }
 
 }  // namespace mtvm::vm::native

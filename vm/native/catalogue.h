@@ -31,8 +31,8 @@ struct Version {
 struct SideExit {
   enum class Reason : std::uint8_t {
     // After these two the evaluator does what is needed, and native code goes on if it can.
-    unusual,  // A miss, a safe point or an error.
-    arrival,  // A return has come to a page of code that is not mapped.
+    unusual,          // A miss, a safe point or an error.
+    unmapped_return,  // A return has come to a page of code that is not mapped.
     // These are replaced by more native code once they have been taken often enough.
     cold,
     other_operands,  // They are not what the translator guessed.
@@ -55,6 +55,8 @@ struct SideExit {
 class Catalogue {
  public:
   enum class Approach : std::uint8_t { forward, looping, calling };
+
+  Catalogue();
 
   // The version to go to from `context`, which has only live registers. It may be a new one.
   Version& choose_version(CodeAddress address, const Context& context, Approach approach);

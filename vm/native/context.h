@@ -55,11 +55,12 @@ struct Slot {
   Place word = nowhere;      // Holds the value.
   Place unboxed = nowhere;   // Holds the double that it stands for.
   bool is_stored = true;     // The record itself holds it.
-  bool is_constant = false;  // `detail` is the value.
+  bool is_constant = false;  // Never a pointer, since code holds no heap address.
   // Those that are known to be on mapped pages. Any call out of native code may unmap them.
   Granules readable = 0;
   Granules writable = 0;
-  // Otherwise a record's header, the address of a closure's code, or zero if that is not known.
+  // A constant's bits, the header for Type::record, or the address of the code for Type::closure.
+  // For those two it is zero if that is not known.
   std::uint64_t detail = 0;
 
   [[nodiscard]] bool is_plain() const { return *this == Slot{.index = index}; }

@@ -89,7 +89,7 @@ bool Engine::is_full() const {
 void Engine::drop_code() {
   workshop_->memory.truncate(first_translation_);
   workshop_->graph.clear();
-  workshop_->catalogue = {};
+  workshop_->catalogue = Catalogue{};
   exchange_.heap_entry = workshop_->heap_home = heap_pages_.common_entry();
   starts_.clear();
   has_changed_ = false;

@@ -23,7 +23,9 @@ class TargetCache {
     Code code;
   };
   static constexpr std::uint32_t row_count = 1 << 15;
-  // A key has its row's offset in these bits.
+  // A key times the first has its row's offset in the bits of the second. Multiplying gives a
+  // procedure another row for each number of arguments.
+  static constexpr std::uint32_t spread = sizeof(Row) + 1;
   static constexpr std::uint32_t offset_mask = (row_count - 1) * sizeof(Row);
   // Stands in place of a number of arguments.
   static constexpr unsigned returning = 15;
@@ -33,7 +35,7 @@ class TargetCache {
     return static_cast<std::uint32_t>(address) * 2 + argument_count;
   }
   static constexpr std::uint32_t count_mask = 0b1111;
-  Row& row(std::uint32_t key) { return rows_[(key & offset_mask) / sizeof(Row)]; }
+  Row& row(std::uint32_t key) { return rows_[(key * spread & offset_mask) / sizeof(Row)]; }
 
  private:
   std::array<Row, row_count> rows_;

@@ -302,7 +302,7 @@ CodeTranslator::Flow CodeTranslator::make_call(const std::function<void()>& emit
   context_[result] = context_on_return(result).get(result);
   begin_at(word.address());
   context_.keep_only(site_->live);
-  require_code_page(address_, Reason::arrival);
+  require_code_page(address_, Reason::unmapped_return);
   note_sequel();
   is_cold(workshop_.notebook[address_].arrivals) ? exit_as_cold() : go_to(address_);
   return Flow::elsewhere;

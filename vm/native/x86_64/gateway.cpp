@@ -206,7 +206,7 @@ Gateway::Gateway(Workshop& workshop) { GatewayWriter{workshop, *this}.write(); }
 
 Mem emit_target_search(Emitter& emit, const Mem& target_rows,
                        const std::function<void(CondCode)>& jump_if) {
-  emit.mov(x86::edx, x86::eax);
+  emit.imul(x86::edx, x86::eax, TargetCache::spread);
   emit.and_(x86::edx, TargetCache::offset_mask);
   emit.add(rdx, target_rows);
   emit.cmp(x86::eax, x86::dword_ptr(rdx, offsetof(TargetCache::Row, key)));

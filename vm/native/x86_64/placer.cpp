@@ -112,6 +112,7 @@ void Placer::define(const Slot& slot) {
 }
 
 void Placer::define_constant(unsigned index, Value value) {
+  MTVM_CHECK(!value.is_pointer(), "code holds no heap address");
   define({.index = static_cast<std::uint8_t>(index),
           .type = type_by_tag(value),
           .is_constant = true,

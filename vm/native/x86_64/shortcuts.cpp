@@ -157,7 +157,7 @@ Mem CodeTranslator::part_of(const Gp& pointer, std::int32_t displacement) {
   return x86::qword_ptr(heap_entry_register, pointer, 0, displacement);
 }
 
-// `visit` must leave the pair's page as it found it, and exit if the list is too long.
+// `visit` must not change `heap_entry_register`, and must exit if the list is too long.
 void CodeTranslator::walk_list(const Gp& cursor, const std::function<void()>& visit) {
   const Label turn = emit_.newLabel();
   const Label end = emit_.newLabel();

@@ -58,7 +58,7 @@ Code CodeTranslator::translate_landing(ReturnWord word) {
   begin_at(word.address());
   context_ = context_on_return(word.distance() - 1);
   context_.keep_only(site_->live);
-  require_code_page(address_, Reason::arrival);
+  require_code_page(address_, Reason::unmapped_return);
   note_sequel();
   return finish_at(address_);
 }
