@@ -14,6 +14,7 @@
 #include "memory/check.h"
 #include "memory/paged_memory.h"
 #include "memory/space/paged_space.h"
+#include "vm/bytecode/register_set.h"
 #include "vm/bytecode/return_word.h"
 #include "vm/code/entry_point.h"
 #include "vm/spaces/stack.h"
@@ -24,14 +25,7 @@
 namespace mtvm::vm {
 namespace {
 
-// Bit n stands for r[n].
-using RegisterSet = std::uint64_t;
 static_assert(Stack::max_register_limit <= 64);
-
-constexpr RegisterSet only_register(std::size_t index) { return RegisterSet{1} << index; }
-constexpr RegisterSet registers_below(std::size_t end) {
-  return end >= 64 ? ~RegisterSet{0} : only_register(end) - 1;
-}
 
 class Validator {
  public:
@@ -65,8 +59,7 @@ class Validator {
     std::size_t next = nowhere;
     std::size_t target = nowhere;  // Of a branch or a FarJump.
     RegisterSet reads = 0;
-    RegisterSet live = 0;         // Before it runs.
-    bool is_called_here = false;  // Whether it starts a body that a Call or a TailCall names.
+    RegisterSet live = 0;  // Before it runs.
   };
 
   [[nodiscard]] Opcode opcode(std::size_t at) const { return unfused(words_[at].opcode); }
@@ -315,13 +308,12 @@ class Validator {
     }
   }
 
-  void check_direct_call(std::size_t at) {
+  void check_direct_call(std::size_t at) const {
     if (opcode(at) != Opcode::Call && opcode(at) != Opcode::TailCall) return;
     const CodeAddress body{words_[at].address()};
     MTVM_RULE(at, is_entry(body + -std::int64_t{traits(Opcode::Entry).words}),
               "a direct call goes to the start of a body");
     if (index(body) >= words_.size()) return;
-    facts_[index(body)].is_called_here = true;
     MTVM_RULE(at, (live_before(index(body)) & ~registers_below(words_[at].b)) == 0,
               "a body reads no register that its caller has not set");
   }
@@ -336,8 +328,7 @@ class Validator {
     MTVM_RULE(at,
               point.next == CodeAddress{} || (point.next != point.address && is_entry(point.next)),
               "an Entry leads to another, or to none");
-    // A body that is called directly may also be passed the variables that it captures.
-    if (!goes_on(at) || facts_[facts_[at].next].is_called_here) return;
+    if (!goes_on(at)) return;
     const std::size_t parameters = point.least + (point.has_rest() ? 1 : 0);
     const std::size_t with_closure = (parameters <= max_register_arguments ? parameters : 1) + 1;
     MTVM_RULE(at, (facts_[at].live & ~registers_below(with_closure)) == 0,

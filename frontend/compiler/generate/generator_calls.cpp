@@ -78,8 +78,13 @@ void Generator::generate_member(Member& member, const vm::Primitive* primitive) 
   };
   for (std::size_t index = 0; index < clauses.size(); ++index) {
     const core::Clause& clause = clauses[index];
-    start_routine(clause.has_rest ? vm::Convention::rest : vm::Convention::fixed,
-                  clause.parameters.size() - (clause.has_rest ? 1 : 0),
+    // No closure leads to a lifted procedure. Its callers pass it a rest list ready made, and what
+    // it captures as further arguments.
+    const bool is_lifted = member.group->kind == Group::Kind::lifted;
+    const bool has_rest = clause.has_rest && !is_lifted;
+    start_routine(has_rest ? vm::Convention::rest : vm::Convention::fixed,
+                  clause.parameters.size() - (has_rest ? 1 : 0) +
+                      (is_lifted ? member.group->captured.size() : 0),
                   primitive == nullptr && index + 1 == clauses.size());
     generate_clause(member, index);
     code_.insert(code_.end(), cold_code_.begin(), cold_code_.end());
