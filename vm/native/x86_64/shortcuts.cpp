@@ -12,6 +12,9 @@ constexpr std::int32_t most_turns = 1 << 20;
 }  // namespace
 
 std::optional<CodeTranslator::Flow> CodeTranslator::take_shortcut(const Primitive& primitive) {
+  if (primitive.intrinsic == Intrinsic::is_record) return test_local_record();
+  if (primitive.intrinsic == Intrinsic::record_ref) return access_local_record(false);
+  if (primitive.intrinsic == Intrinsic::record_set) return access_local_record(true);
   if (instruction_.opcode == Opcode::Primitive1) return unary_shortcut(primitive);
   if (instruction_.opcode == Opcode::Primitive2) return binary_shortcut(primitive);
   if (instruction_.opcode == Opcode::Primitive3) return ternary_shortcut(primitive);
@@ -287,6 +290,55 @@ CodeTranslator::Flow CodeTranslator::copy_list(bool reverses) {
   return define_result(place);
 }
 
+// Instances of a record type that is defined in a procedure, and so is not a constant
+
+// Turns the header in rdx into its record type, if it has one. Otherwise rdx is no value at all.
+void CodeTranslator::find_record_type() {
+  const Label done = emit_.newLabel();
+  emit_.cmp(x86::dl, low_byte(Kind::record));
+  emit_.short_().jne(done);
+  emit_.shr(rdx, 32);
+  emit_.shl(rdx, Value::payload_shift);
+  emit_.or_(rdx, low_byte(Value::record_type({})));
+  emit_.bind(done);
+}
+
+CodeTranslator::Flow CodeTranslator::test_local_record() {
+  const Gp type = word(instruction_.c);
+  load_header_if_object(instruction_.b);
+  find_record_type();
+  emit_.cmp(rdx, type);
+  return define_truth(CondCode::kEqual);
+}
+
+std::optional<CodeTranslator::Flow> CodeTranslator::access_local_record(bool stores) {
+  // The setter has four arguments, which lie in a row.
+  const unsigned object = instruction_.b;
+  const unsigned type = stores ? object + 1 : instruction_.c;
+  const Number index = number_in(stores ? object + 2 : instruction_.d);
+  if (index.index) return std::nullopt;
+  const auto displacement = static_cast<std::int32_t>(payload_displacement + index.constant.bits());
+  // The compiler has taken the index from the type's definition, so it is in range.
+  const auto require_instance = [&] {
+    const Gp expected = word(type);
+    require(object, Type::object);
+    emit_.mov(rdx, cell(object, header_displacement, Access::read));
+    find_record_type();
+    emit_.cmp(rdx, expected);
+    exit_if(CondCode::kNotEqual);
+  };
+  if (!stores) {
+    require_instance();
+    return load(displacement);
+  }
+  store(object, object + 3, [&] {
+    require_instance();
+    return cell(object, displacement, Access::write);
+  });
+  places_.define_constant(instruction_.a, Value::unspecified());
+  return Flow::next;
+}
+
 // Numbers and characters
 
 std::optional<CodeTranslator::Flow> CodeTranslator::negate(bool only_if_negative) {
@@ -407,14 +459,20 @@ CodeTranslator::Flow CodeTranslator::test_integer() {
   return define_truth(test_tag(operand, Type::fixnum));
 }
 
-CodeTranslator::Flow CodeTranslator::test_string() {
-  const Gp value = word(instruction_.b);
-  const Label compare = emit_.newLabel();
-  emit_.mov(x86::edx, 0);  // No string's header ends so.
-  emit_.j(x86::negateCond(test_tag(instruction_.b, Type::object)), compare);
+// It goes to rdx. For any other value, that gets a header that no object has.
+void CodeTranslator::load_header_if_object(unsigned index) {
+  const Gp value = word(index);
+  const Label done = emit_.newLabel();
+  emit_.mov(x86::edx, low_byte(Kind::forwarded));
+  emit_.j(x86::negateCond(test_tag(index, Type::object)), done);
   require_page(Access::read);
-  emit_.movzx(x86::edx, part_of(value, header_displacement).cloneResized(1));
-  emit_.bind(compare);
+  emit_.mov(rdx, part_of(value, header_displacement));
+  emit_.bind(done);
+}
+
+CodeTranslator::Flow CodeTranslator::test_string() {
+  load_header_if_object(instruction_.b);
+  emit_.movzx(x86::edx, x86::dl);
   emit_.sub(x86::edx, low_byte(Kind::narrow_string));
   emit_.cmp(x86::edx, low_byte(Kind::widened_string) - low_byte(Kind::narrow_string));
   return define_truth(CondCode::kBE);

@@ -176,7 +176,11 @@ class CodeTranslator {
   Flow combine_fixnums(asmjit::InstId instruction, bool compares);
   Flow shift();
   Flow test_integer();
+  void load_header_if_object(unsigned index);
   Flow test_string();
+  void find_record_type();
+  Flow test_local_record();
+  std::optional<Flow> access_local_record(bool stores);
   Flow compare_characters(CondCode relation);
 
   Workshop& workshop_;

@@ -39,3 +39,15 @@
    (bytevector-u8-ref x y) (memq x y) (memv x y) (member x y) (assq x y) (assv x y) (assoc x y)
    (list-tail x y) (list-ref x y) (append x y) (vector-set! x y 'new) (bytevector-u8-set! x 1 y)
    (bytevector-u8-set! x y 255) (apply list x y) (call-with-values (lambda () x) y)))
+
+;; A record type in a procedure is a new one at each call.
+(define (local-type)
+  (define-record-type crate (make-crate a b) crate? (a crate-a) (b crate-b set-crate-b!))
+  (list (make-crate 1 2)
+        (lambda (x) (if (crate? x) 'yes (list (crate? x))))
+        (lambda (x) (set-crate-b! x (list (crate-a x) (crate-b x))) (crate-b x))))
+(let* ((first (local-type))
+       (operands (cons* (car first) (car (local-type)) (car first) 1 (others))))
+  (for-each (lambda (procedure)
+              (report 'local (map (lambda (x) (outcome procedure (list x))) operands)))
+            (cdr first)))
