@@ -180,7 +180,8 @@ def report_transfer(bench):
     size = bench.scaled(256)
 
     def pages_per_second(order):
-        runs = [figures(bench.run("touch", [size, order], size / 8, nodes=1))[0]
+        runs = [figures(bench.run("touch", [size, order], size / 8, nodes=1,
+                                  flags=["--run-ahead", "off"]))[0]
                 for _ in range(bench.options.repeat)]
         return max(pages / seconds for seconds, pages, _ in runs)
 
