@@ -11,7 +11,7 @@ namespace {
 
 // For the code and all that describes it. It is part of the fixed amount that the promise about
 // local memory allows beyond --memory.
-constexpr std::size_t cap_bytes = std::size_t{8} << 20;
+constexpr std::size_t cap_bytes = std::size_t{6} << 20;
 // A signal handler may run on the native stack.
 constexpr std::size_t signal_stack_bytes = std::size_t{256} << 10;
 // Stands in a key for a number of arguments.
