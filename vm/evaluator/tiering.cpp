@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "memory/page_runs.h"
 #include "memory/paged_memory.h"
 #include "vm/machine_options.h"
 
@@ -155,7 +156,6 @@ void Tiering::take_place(CodeAddress address) {
   const std::byte* frame = code.peek(memory::PageId{number >> code.page_shift()});
   registers_.pc = reinterpret_cast<const Instruction*>(frame + (number & (code.page_size() - 1)));
   registers_.code_bias = reinterpret_cast<std::uintptr_t>(registers_.pc) - number;
-  registers_.record = engine_->exchange().record;
 }
 
 Tiering::Bearings Tiering::bearings() {
@@ -190,8 +190,9 @@ Code Tiering::replacement(SideExit& exit) {
   native::Note note{};
   note.outcomes = notebook_[exit.address].outcomes;
   const Instruction instruction = *registers_.pc;
-  note_operands(note, instruction, registers_.record);
-  if (leaves_procedure(unfused(instruction.opcode)) && exit.reason != SideExit::Reason::cold) {
+  const Opcode opcode = unfused(instruction.opcode);
+  note_operands(note, opcode);
+  if (leaves_procedure(opcode) && exit.reason != SideExit::Reason::cold) {
     note.callee = code_of(registers_.record[instruction.c]);
   }
   return translate([&] { return engine_->replace(exit, note); });
@@ -199,10 +200,9 @@ Code Tiering::replacement(SideExit& exit) {
 
 // It makes no reference. Native code has just read the header, so its page is mapped.
 CodeAddress Tiering::code_of(Value closure) {
-  const memory::Pager& heap = machine_.heap().pager();
-  const auto address = static_cast<std::uint64_t>(closure.address());
-  const std::uintptr_t entry = heap.table<memory::Access::read>()[address >> heap.page_shift()];
-  return Header{*reinterpret_cast<const Value*>(entry + address)}.code();
+  const std::byte* header = memory::find_mapped<memory::Access::read>(
+      machine_.heap().pager(), static_cast<std::uint64_t>(closure.address()));
+  return Header{*reinterpret_cast<const Value*>(header)}.code();
 }
 
 // The native stack is kept if the next native code comes after at most one call or return.

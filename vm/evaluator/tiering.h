@@ -44,7 +44,8 @@ class Tiering : private native::Host {
   bool step();
   template <Opcode opcode>
   static bool step_for(Tiering& self);
-  static void note_operands(native::Note& note, Instruction instruction, const Value* record);
+  // Of the instruction at hand, whose unfused opcode this is.
+  void note_operands(native::Note& note, Opcode opcode) const;
 
   static native::Resumption on_exit(Host& host, native::ExitId id) noexcept;
   static native::Resumption on_call(Host& host, unsigned count) noexcept;

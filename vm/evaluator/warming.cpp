@@ -11,14 +11,13 @@ constexpr bool is_arithmetic(Opcode opcode) {
 
 }  // namespace
 
-void Tiering::note_operands(native::Note& note, Instruction instruction, const Value* record) {
-  const Opcode opcode = unfused(instruction.opcode);
+void Tiering::note_operands(native::Note& note, Opcode opcode) const {
   if (!is_arithmetic(opcode)) return;
-  const std::array fields{instruction.a, instruction.b, instruction.c};
+  const std::array fields{registers_.pc->a, registers_.pc->b, registers_.pc->c};
   std::size_t position = 0;
   for (std::size_t field = 0; field < fields.size(); ++field) {
     if (traits(opcode).fields[field] != 'r') continue;
-    note.operands[position++] = native::type_by_tag(record[fields[field]]);
+    note.operands[position++] = native::type_by_tag(registers_.record[fields[field]]);
   }
 }
 
@@ -29,11 +28,7 @@ template <Opcode opcode>
   Registers& registers = self.registers_;
   const Instruction* start = registers.pc;
   native::Note& note = self.notebook_[registers.address()];
-  if constexpr (is_arithmetic(opcode)) {
-    Instruction instruction = *start;
-    instruction.opcode = opcode;
-    note_operands(note, instruction, registers.record);
-  }
+  self.note_operands(note, opcode);
 
   Tally unused;
   steps::Processor<memory::Observation::off> cpu{self.machine_, unused, registers};

@@ -299,11 +299,7 @@ CodeTranslator::Flow CodeTranslator::make_call(const std::function<void()>& emit
 
   context_.keep_only(word.live_registers());
   context_.forget_places_and_pages();
-  context_[result] = context_on_return(result).get(result);
-  begin_at(word.address());
-  context_.keep_only(site_->live);
-  require_code_page(address_, Reason::unmapped_return);
-  note_sequel();
+  land(word);
   is_cold(workshop_.notebook[address_].arrivals) ? exit_as_cold() : go_to(address_);
   return Flow::elsewhere;
 }

@@ -55,12 +55,18 @@ Code CodeTranslator::translate_entry(CodeAddress address) {
 
 Code CodeTranslator::translate_landing(ReturnWord word) {
   if (word.address() == CodeSpace::underflow_stub) return translate_underflow();
+  land(word);
+  return finish_at(address_);
+}
+
+// Begins the code that a return comes to. The context has what is known of the caller's registers.
+void CodeTranslator::land(ReturnWord word) {
+  const unsigned result = word.distance() - 1;
+  context_[result] = context_on_return(result).get(result);
   begin_at(word.address());
-  context_ = context_on_return(word.distance() - 1);
   context_.keep_only(site_->live);
   require_code_page(address_, Reason::unmapped_return);
   note_sequel();
-  return finish_at(address_);
 }
 
 Code CodeTranslator::finish_at(CodeAddress address) {
@@ -423,34 +429,31 @@ bool CodeTranslator::is_cold(unsigned count) const {
 
 bool CodeTranslator::is_full() const { return emit_.offset() > full_piece_bytes; }
 
-ExitId CodeTranslator::add_exit(Reason reason) {
+const CodeTranslator::OpenExit& CodeTranslator::open_exit(Reason reason) {
   const auto open = std::ranges::find_if(open_exits_, [&](const OpenExit& each) {
     return catalogue_[each.id].reason == reason && each.evictions == places_.evictions() &&
            !each.is_stale;
   });
-  if (open != open_exits_.end()) return open->id;
+  if (open != open_exits_.end()) return *open;
   const ExitId id = catalogue_.add({.address = address_,
                                     .reason = reason,
                                     .guesses = guesses_,
                                     .context = catalogue_.save(context_)});
   open_exits_.push_back({id, stubs_.emplace_back(emit_.newLabel(), id).first, places_.evictions()});
-  return id;
+  return open_exits_.back();
 }
 
-Label CodeTranslator::exit_label(Reason reason) {
-  const ExitId id = add_exit(reason);
-  return std::ranges::find(open_exits_, id, &OpenExit::id)->label;
+void CodeTranslator::jump_to_exit(asmjit::InstId instruction, Reason reason) {
+  const OpenExit& exit = open_exit(reason);
+  emit_.emit(instruction, exit.label);
+  if (reason >= Reason::cold) catalogue_[exit.id].jumps.push_back(emit_.here());
 }
 
 void CodeTranslator::exit_if(CondCode condition, Reason reason) {
-  emit_.j(condition, exit_label(reason));
-  if (reason >= Reason::cold) catalogue_[add_exit(reason)].jumps.push_back(emit_.here());
+  jump_to_exit(x86::Inst::jccFromCond(condition), reason);
 }
 
-void CodeTranslator::exit_as_cold() {
-  emit_.jmp(exit_label(Reason::cold));
-  catalogue_[add_exit(Reason::cold)].jumps.push_back(emit_.here());
-}
+void CodeTranslator::exit_as_cold() { jump_to_exit(x86::Inst::kIdJmp, Reason::cold); }
 
 void CodeTranslator::note_sequel() {
   for (const OpenExit& open : open_exits_) {

@@ -43,6 +43,7 @@ class CodeTranslator {
   enum class Flow : std::uint8_t { next, elsewhere };
 
   // translator.cpp
+  void land(ReturnWord word);
   Code finish_at(CodeAddress address);
   Code finish_and_seal();
   Code finish();
@@ -61,8 +62,10 @@ class CodeTranslator {
   void branch_away(CondCode condition, CodeAddress address, unsigned times_seen);
   [[nodiscard]] bool is_cold(unsigned count) const;
   [[nodiscard]] bool is_full() const;
-  ExitId add_exit(Reason reason);
-  Label exit_label(Reason reason);
+  struct OpenExit;
+  const OpenExit& open_exit(Reason reason);
+  Label exit_label(Reason reason) { return open_exit(reason).label; }
+  void jump_to_exit(asmjit::InstId instruction, Reason reason);
   void exit_if(CondCode condition, Reason reason = Reason::unusual);
   void exit_as_cold();
   void note_sequel();
